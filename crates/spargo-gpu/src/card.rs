@@ -1,0 +1,60 @@
+//! An open card, and the kernels that it has loaded.
+#![allow(unsafe_code)]
+
+use std::sync::{PoisonError, RwLock};
+
+use crate::driver::Handle;
+use crate::{Define, Driver, Program, Result};
+
+pub(crate) struct Card {
+    pub(crate) driver: Box<dyn Driver>,
+    // A process loads a few dozen kernels, so a scan beats hashing the defines on each launch.
+    loaded: RwLock<Vec<Loaded>>,
+}
+
+struct Loaded {
+    program: &'static str,
+    defines: Vec<Define>,
+    entry: &'static str,
+    module: Handle,
+    function: Handle,
+}
+
+impl Card {
+    pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
+        Self { driver, loaded: RwLock::default() }
+    }
+
+    /// Finds a kernel, compiling its program if this is the first use of these defines.
+    pub(crate) fn function<A>(
+        &self,
+        program: &Program<A>,
+        defines: &[Define],
+        entry: &'static str,
+    ) -> Result<Handle> {
+        let same_module =
+            |known: &&Loaded| known.program == program.name && known.defines == defines;
+        let module = {
+            let loaded = self.loaded.read().unwrap_or_else(PoisonError::into_inner);
+            if let Some(known) =
+                loaded.iter().filter(|known| known.entry == entry).find(same_module)
+            {
+                return Ok(known.function);
+            }
+            loaded.iter().find(same_module).map(|known| known.module)
+        };
+
+        // No lock is held while compiling, so other threads keep launching. Two that race for one
+        // program both load it, which is harmless.
+        let module = match module {
+            Some(module) => module,
+            None => self.driver.load(&program.source(defines, self.driver.info().warp_width))?,
+        };
+        // SAFETY: the module came from this driver, which never unloads one.
+        let function = unsafe { self.driver.function(module, entry) }?;
+        let known =
+            Loaded { program: program.name, defines: defines.to_vec(), entry, module, function };
+        self.loaded.write().unwrap_or_else(PoisonError::into_inner).push(known);
+        Ok(function)
+    }
+}

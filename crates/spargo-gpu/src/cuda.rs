@@ -1,0 +1,340 @@
+//! NVIDIA's driver, through cudarc's raw bindings. Nothing newer than CUDA 12.0 is called.
+#![allow(unsafe_code)]
+
+use std::ffi::{CStr, CString, c_int, c_void};
+use std::ptr;
+
+use cudarc::driver::sys::CUdevice_attribute as Attribute;
+use cudarc::driver::sys::{self, CUresult};
+
+use crate::compiler::Compiler;
+use crate::driver::{Handle, Installation};
+use crate::{Address, Driver, Error, Grid, Info, Result, Source};
+
+/// Calls a driver function, and names it if it fails.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        check(stringify!($function), sys::$function($($argument),*))
+    };
+}
+
+fn check(function: &'static str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS {
+        return Ok(());
+    }
+    let mut words = ptr::null();
+    // SAFETY: the driver points `words` at a static string, or leaves it null.
+    let words = unsafe {
+        sys::cuGetErrorString(status, &mut words);
+        if words.is_null() { c"unknown error" } else { CStr::from_ptr(words) }
+    };
+    Err(Error::Call {
+        function,
+        message: format!("{} ({})", words.to_string_lossy(), status as u32),
+    })
+}
+
+/// The newest CUDA that the driver serves, as (major, minor).
+pub(crate) fn driver_version() -> Result<(u32, u32)> {
+    const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
+    // cudarc panics on the first call if the library is missing.
+    // SAFETY: this only tries to load the driver.
+    if !unsafe { sys::is_culib_present() } {
+        return Err(Error::unavailable("NVIDIA's driver (libcuda.so.1) was not found", INSTALL));
+    }
+    let mut version = 0;
+    // SAFETY: the pointer is to a live integer.
+    unsafe { call!(cuDriverGetVersion(&mut version)) }?;
+    let (major, minor) = (version as u32 / 1000, version as u32 % 1000 / 10);
+    if major < 12 {
+        return Err(Error::unavailable(
+            format!("NVIDIA's driver serves only CUDA {major}.{minor}"),
+            INSTALL,
+        ));
+    }
+    Ok((major, minor))
+}
+
+pub(crate) fn probe() -> Result<Installation> {
+    let (major, minor) = driver_version()?;
+    let mut cards = 0;
+    // SAFETY: the driver is loaded, and the pointer is to a live integer.
+    let counted = unsafe { call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut cards))) };
+    let cause = match counted {
+        Ok(()) if cards > 0 => {
+            return Ok(Installation {
+                driver: format!("CUDA {major}.{minor}"),
+                cards: cards as usize,
+            });
+        }
+        Ok(()) => "NVIDIA's driver sees no card".to_owned(),
+        Err(error) => format!("NVIDIA's driver sees no card: {error}"),
+    };
+    Err(Error::unavailable(cause, "check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
+}
+
+/// A card's primary context: the one that the CUDA runtime, PyTorch and CuPy use too.
+#[derive(Clone, Copy)]
+struct Context(Handle);
+
+/// While this lives, a context is current on the thread. The caller's own comes back after.
+struct Current {
+    pushed: bool,
+}
+
+impl Context {
+    fn enter(self) -> Result<Current> {
+        let mut current = ptr::null_mut();
+        // SAFETY: the context is retained for the life of the process.
+        unsafe {
+            call!(cuCtxGetCurrent(&mut current))?;
+            // A thread with no context keeps ours, as it would after a call into the CUDA runtime.
+            if current.is_null() {
+                call!(cuCtxSetCurrent(self.0.pointer()))?;
+            } else if current != self.0.pointer() {
+                call!(cuCtxPushCurrent_v2(self.0.pointer()))?;
+                return Ok(Current { pushed: true });
+            }
+        }
+        Ok(Current { pushed: false })
+    }
+}
+
+impl Drop for Current {
+    fn drop(&mut self) {
+        if self.pushed {
+            // SAFETY: this pops what `enter` pushed on this thread.
+            unsafe { sys::cuCtxPopCurrent_v2(&mut ptr::null_mut()) };
+        }
+    }
+}
+
+pub(crate) struct Cuda {
+    info: Info,
+    context: Context,
+    /// A memory pool of our own, so that its settings do not touch the caller's. Some cards have none.
+    pool: Option<Handle>,
+    compiler: Compiler,
+}
+
+impl Cuda {
+    /// Opens a card that `probe` has counted.
+    pub(crate) fn open(ordinal: usize) -> Result<Self> {
+        let (mut device, mut context, mut name, mut memory_bytes) =
+            (0, ptr::null_mut(), [0; 256], 0);
+        // SAFETY: the driver is initialised, and every pointer is to a live value of the stated size.
+        unsafe {
+            call!(cuDeviceGet(&mut device, ordinal as c_int))?;
+            call!(cuDeviceGetName(name.as_mut_ptr(), name.len() as c_int - 1, device))?;
+            call!(cuDeviceTotalMem_v2(&mut memory_bytes, device))?;
+            let attribute = |which| {
+                let mut value = 0;
+                call!(cuDeviceGetAttribute(&mut value, which, device)).map(|()| value as u32)
+            };
+            let capability = 10
+                * attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?
+                + attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+            if capability < 70 {
+                let cause = format!(
+                    "cuda:{ordinal} has compute capability {}.{}",
+                    capability / 10,
+                    capability % 10
+                );
+                return Err(Error::unavailable(cause, "use a card of 7.0 or more"));
+            }
+            let compiler = Compiler::nvrtc(driver_version()?.0, Some(capability))?;
+            let info = Info {
+                label: format!("cuda:{ordinal}"),
+                name: CStr::from_ptr(name.as_ptr()).to_string_lossy().into_owned(),
+                architecture: format!("sm_{capability}"),
+                warp_width: attribute(Attribute::CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
+                multiprocessors: attribute(Attribute::CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+                shared_bytes: attribute(
+                    Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN,
+                )?,
+                memory_bytes,
+            };
+
+            call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
+            let context = Context(Handle::of(context));
+            let _current = context.enter()?;
+            let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
+            let pool = has_pools.then(|| create_pool(device, memory_bytes)).transpose()?;
+            Ok(Self { info, context, pool, compiler })
+        }
+    }
+}
+
+/// A pool that keeps up to an eighth of the card between calls. By default it would give
+/// everything back at each wait, and the next allocation would cost milliseconds.
+fn create_pool(device: sys::CUdevice, memory_bytes: usize) -> Result<Handle> {
+    let properties = sys::CUmemPoolProps {
+        allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
+        handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
+        location: sys::CUmemLocation {
+            type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
+            id: device,
+        },
+        win32SecurityAttributes: ptr::null_mut(),
+        reserved: [0; 64],
+    };
+    let (mut pool, mut kept) = (ptr::null_mut(), memory_bytes as u64 / 8);
+    // SAFETY: every pointer is to a live value, and the threshold is a 64-bit integer.
+    unsafe {
+        call!(cuMemPoolCreate(&mut pool, &properties))?;
+        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+        call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut kept).cast()))?;
+    }
+    Ok(Handle::of(pool))
+}
+
+// Each body makes the context current and hands its arguments to the driver, whose requirements
+// are those of the trait's contract.
+#[allow(unsafe_op_in_unsafe_fn)]
+impl Driver for Cuda {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn create_stream(&self) -> Result<Handle> {
+        let _current = self.context.enter()?;
+        let mut stream = ptr::null_mut();
+        // SAFETY: the pointer is to a live handle.
+        unsafe {
+            call!(cuStreamCreate(&mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32))
+        }?;
+        Ok(Handle::of(stream))
+    }
+
+    unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuStreamSynchronize(stream.pointer()))
+    }
+
+    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
+        let _current = self.context.enter()?;
+        let mut address = 0;
+        let mut attempt = || match self.pool {
+            Some(pool) => {
+                sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.pointer(), stream.pointer())
+            }
+            None => sys::cuMemAlloc_v2(&mut address, bytes),
+        };
+        let mut status = attempt();
+        if let (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Some(pool)) = (status, self.pool) {
+            // Queued frees and the pool's reserve may be all that is in the way.
+            self.synchronize(stream)?;
+            call!(cuMemPoolTrimTo(pool.pointer(), 0))?;
+            status = attempt();
+        }
+        if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+            return Err(Error::OutOfMemory { device: self.info.label.clone(), bytes });
+        }
+        check("cuMemAlloc", status).map(|()| address)
+    }
+
+    unsafe fn free(&self, address: Address, stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        if self.pool.is_some() {
+            return call!(cuMemFreeAsync(address, stream.pointer()));
+        }
+        self.synchronize(stream)?;
+        call!(cuMemFree_v2(address))
+    }
+
+    unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuMemcpyHtoDAsync_v2(to, from.as_ptr().cast(), from.len(), stream.pointer()))
+    }
+
+    unsafe fn download(&self, to: &mut [u8], from: Address, stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), stream.pointer()))
+    }
+
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuMemcpyDtoDAsync_v2(to, from, bytes, stream.pointer()))
+    }
+
+    unsafe fn fill(&self, to: Address, byte: u8, bytes: usize, stream: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuMemsetD8Async(to, byte, bytes, stream.pointer()))
+    }
+
+    fn load(&self, source: &Source) -> Result<Handle> {
+        let binary = self.compiler.compile(source, &self.info.architecture)?;
+        let _current = self.context.enter()?;
+        let mut module = ptr::null_mut();
+        // SAFETY: the image is a whole cubin for this card.
+        unsafe { call!(cuModuleLoadData(&mut module, binary.as_ptr().cast())) }?;
+        Ok(Handle::of(module))
+    }
+
+    unsafe fn function(&self, module: Handle, name: &str) -> Result<Handle> {
+        use sys::CUfunction_attribute as Property;
+
+        let _current = self.context.enter()?;
+        let (name, mut function, mut fixed) =
+            (CString::new(name).unwrap_or_default(), ptr::null_mut(), 0);
+        call!(cuModuleGetFunction(&mut function, module.pointer(), name.as_ptr()))?;
+        // A launch may take more than 48 KiB of shared memory only if its kernel has asked before.
+        call!(cuFuncGetAttribute(
+            &mut fixed,
+            Property::CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
+            function
+        ))?;
+        let dynamic = self.info.shared_bytes as c_int - fixed;
+        call!(cuFuncSetAttribute(
+            function,
+            Property::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            dynamic
+        ))?;
+        Ok(Handle::of(function))
+    }
+
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        grid: Grid,
+        args: &[u8],
+        stream: Handle,
+    ) -> Result<()> {
+        let _current = self.context.enter()?;
+        let mut parameters = [args.as_ptr().cast_mut().cast::<c_void>()];
+        call!(cuLaunchKernel(
+            function.pointer(),
+            grid.blocks,
+            1,
+            1,
+            grid.threads,
+            1,
+            1,
+            grid.shared_bytes,
+            stream.pointer(),
+            parameters.as_mut_ptr(),
+            ptr::null_mut(),
+        ))
+    }
+
+    unsafe fn record_event(&self, stream: Handle) -> Result<Handle> {
+        let _current = self.context.enter()?;
+        let mut event = ptr::null_mut();
+        call!(cuEventCreate(&mut event, 0))?;
+        call!(cuEventRecord(event, stream.pointer()))?;
+        Ok(Handle::of(event))
+    }
+
+    unsafe fn seconds_between(&self, start: Handle, end: Handle) -> Result<f64> {
+        let _current = self.context.enter()?;
+        let mut milliseconds = 0.0;
+        call!(cuEventSynchronize(end.pointer()))?;
+        call!(cuEventElapsedTime(&mut milliseconds, start.pointer(), end.pointer()))?;
+        Ok(f64::from(milliseconds) / 1e3)
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuEventDestroy_v2(event.pointer()))
+    }
+}

@@ -1,0 +1,110 @@
+//! What a back end must do. CUDA, HIP and the emulator differ below this trait and nowhere above.
+#![allow(unsafe_code)]
+
+use crate::{Result, Source};
+
+/// An address in a card's memory. The host never reads through it.
+pub type Address = u64;
+
+/// A driver's own name for a stream, an event, a module or a function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Handle(pub usize);
+
+impl Handle {
+    pub(crate) fn of<T>(pointer: *mut T) -> Self {
+        Self(pointer.expose_provenance())
+    }
+
+    pub(crate) fn pointer<T>(self) -> *mut T {
+        std::ptr::with_exposed_provenance_mut(self.0)
+    }
+}
+
+/// What a platform's driver says of itself.
+#[derive(Clone, Debug)]
+pub struct Installation {
+    /// Its version, in words.
+    pub driver: String,
+    /// How many cards it sees; at least one.
+    pub cards: usize,
+}
+
+/// The facts about a card that strategies and reports need.
+#[derive(Clone, Debug)]
+pub struct Info {
+    /// How users name the card: `cuda:0`.
+    pub label: String,
+    /// The maker's name for it.
+    pub name: String,
+    /// What kernels are compiled for: `sm_90`, `gfx90a`.
+    pub architecture: String,
+    /// Lanes in a warp or wavefront.
+    pub warp_width: u32,
+    /// Streaming multiprocessors or compute units.
+    pub multiprocessors: u32,
+    /// The most shared memory that one block may ask for, in bytes.
+    pub shared_bytes: u32,
+    /// The size of the card's memory, in bytes.
+    pub memory_bytes: usize,
+}
+
+/// The shape of a launch. Grids and blocks have one dimension.
+#[derive(Clone, Copy, Debug)]
+pub struct Grid {
+    /// Blocks in the grid.
+    pub blocks: u32,
+    /// Threads in a block.
+    pub threads: u32,
+    /// Dynamic shared memory of a block, in bytes.
+    pub shared_bytes: u32,
+}
+
+/// One card. Work is queued on a stream and runs in order.
+///
+/// # Safety
+///
+/// The unsafe methods share one contract: handles are live and belong to this card, and each
+/// address range lies in the card's memory and stays allocated until the stream has passed the call.
+#[allow(clippy::missing_safety_doc)]
+pub trait Driver: Send + Sync {
+    /// Describes the card.
+    fn info(&self) -> &Info;
+
+    /// Makes a stream that does not wait for the default one. It lasts as long as the driver.
+    fn create_stream(&self) -> Result<Handle>;
+    /// Waits until the stream is idle.
+    unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
+
+    /// Allocates at least one byte, aligned to 256 and not initialised.
+    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address>;
+    /// Frees an allocation once the stream has passed this point.
+    unsafe fn free(&self, address: Address, stream: Handle) -> Result<()>;
+    /// Queues a copy to the card. `from` must not change until the stream has passed it.
+    unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()>;
+    /// Queues a copy from the card. `to` must not be touched until the stream has passed it.
+    unsafe fn download(&self, to: &mut [u8], from: Address, stream: Handle) -> Result<()>;
+    /// Queues a copy within the card.
+    unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<()>;
+    /// Queues the filling of a range with one byte.
+    unsafe fn fill(&self, to: Address, byte: u8, bytes: usize, stream: Handle) -> Result<()>;
+
+    /// Compiles a source and loads it as a module, which lasts as long as the driver.
+    fn load(&self, source: &Source) -> Result<Handle>;
+    /// Finds a kernel in a module.
+    unsafe fn function(&self, module: Handle, name: &str) -> Result<Handle>;
+    /// Queues a kernel whose one parameter has the bytes of `args`.
+    unsafe fn launch(
+        &self,
+        function: Handle,
+        grid: Grid,
+        args: &[u8],
+        stream: Handle,
+    ) -> Result<()>;
+
+    /// Makes an event and records it on the stream.
+    unsafe fn record_event(&self, stream: Handle) -> Result<Handle>;
+    /// Waits for `end`, and gives the seconds between the two events.
+    unsafe fn seconds_between(&self, start: Handle, end: Handle) -> Result<f64>;
+    /// Frees an event.
+    unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
+}

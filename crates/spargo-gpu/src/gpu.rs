@@ -1,0 +1,271 @@
+//! A stream on a card, and the buffers, kernels and events that belong to it.
+#![allow(unsafe_code)]
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use bytemuck::{NoUninit, Pod};
+
+use crate::card::Card;
+use crate::driver::Handle;
+use crate::{Address, Define, Driver, Error, Grid, Info, Program, Result};
+
+/// One stream on one card. All work queued through it runs in order.
+#[derive(Clone)]
+pub struct Gpu {
+    card: Arc<Card>,
+    stream: Handle,
+}
+
+impl Gpu {
+    /// Wraps a driver, on a new stream.
+    pub fn new(driver: Box<dyn Driver>) -> Result<Self> {
+        let stream = driver.create_stream()?;
+        Ok(Self { card: Arc::new(Card::new(driver)), stream })
+    }
+
+    /// The same card on a stream of the caller's.
+    ///
+    /// # Safety
+    ///
+    /// `stream` belongs to this card's primary context, and outlives the result, its clones and
+    /// all that they allocate.
+    pub unsafe fn with_stream(&self, stream: Handle) -> Self {
+        Self { card: self.card.clone(), stream }
+    }
+
+    /// The vendor's handle of the stream.
+    pub fn stream(&self) -> Handle {
+        self.stream
+    }
+
+    /// Describes the card.
+    pub fn info(&self) -> &Info {
+        self.card.driver.info()
+    }
+
+    /// Whether `other` is a stream on the same card.
+    pub fn same_card(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.card, &other.card)
+    }
+
+    /// Waits for all queued work.
+    pub fn synchronize(&self) -> Result<()> {
+        // SAFETY: the stream is live for as long as `self`.
+        unsafe { self.card.driver.synchronize(self.stream) }
+    }
+
+    /// Allocates room for `len` values of `T`, not initialised.
+    pub fn allocate<T>(&self, len: usize) -> Result<Buffer> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let address = match bytes {
+            0 => 0,
+            _ if bytes > self.info().memory_bytes => {
+                return Err(Error::OutOfMemory { device: self.info().label.clone(), bytes });
+            }
+            // SAFETY: the stream is live for as long as `self`.
+            _ => unsafe { self.card.driver.allocate(bytes, self.stream) }?,
+        };
+        Ok(Buffer { gpu: self.clone(), address, bytes })
+    }
+
+    /// Allocates `len` values of `T`, every byte zero.
+    pub fn zeroed<T>(&self, len: usize) -> Result<Buffer> {
+        let buffer = self.allocate::<T>(len)?;
+        // SAFETY: the range is the new buffer.
+        unsafe { self.fill(buffer.address, 0, buffer.bytes) }?;
+        Ok(buffer)
+    }
+
+    /// Copies `from` to the card, and waits for the copy.
+    ///
+    /// # Safety
+    ///
+    /// `to` is the start of a writable range of that size on this card.
+    pub unsafe fn upload<T: NoUninit>(&self, to: Address, from: &[T]) -> Result<()> {
+        if from.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for `to`, and `from` is borrowed until the wait ends.
+        unsafe { self.card.driver.upload(to, bytemuck::cast_slice(from), self.stream) }?;
+        self.synchronize()
+    }
+
+    /// Fills `to` from the card, after all queued work.
+    ///
+    /// # Safety
+    ///
+    /// `from` is the start of a range of that size on this card.
+    pub unsafe fn download<T: Pod>(&self, to: &mut [T], from: Address) -> Result<()> {
+        if to.is_empty() {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for `from`, and `to` is borrowed until the wait ends.
+        unsafe { self.card.driver.download(bytemuck::cast_slice_mut(to), from, self.stream) }?;
+        self.synchronize()
+    }
+
+    /// Queues a copy within the card.
+    ///
+    /// # Safety
+    ///
+    /// Both ranges lie in this card's memory, and do not overlap.
+    pub unsafe fn copy(&self, to: Address, from: Address, bytes: usize) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the ranges.
+        unsafe { self.card.driver.copy(to, from, bytes, self.stream) }
+    }
+
+    /// Queues the filling of a range with one byte.
+    ///
+    /// # Safety
+    ///
+    /// The range lies in this card's memory.
+    pub unsafe fn fill(&self, to: Address, byte: u8, bytes: usize) -> Result<()> {
+        if bytes == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the range.
+        unsafe { self.card.driver.fill(to, byte, bytes, self.stream) }
+    }
+
+    /// Finds the kernel `entry` of a program, which is compiled on first use.
+    pub fn kernel<A>(
+        &self,
+        program: &Program<A>,
+        defines: &[Define],
+        entry: &'static str,
+    ) -> Result<Kernel<A>> {
+        let function = self.card.function(program, defines, entry)?;
+        Ok(Kernel { function, args: PhantomData })
+    }
+
+    /// Queues a kernel. An empty grid does nothing.
+    ///
+    /// # Safety
+    ///
+    /// `kernel` came from this card, and with this grid and these arguments it touches only
+    /// memory that it may.
+    pub unsafe fn launch<A: NoUninit>(
+        &self,
+        kernel: Kernel<A>,
+        grid: Grid,
+        args: &A,
+    ) -> Result<()> {
+        if grid.blocks == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the kernel, whose source asserts the size of `A`.
+        unsafe {
+            self.card.driver.launch(kernel.function, grid, bytemuck::bytes_of(args), self.stream)
+        }
+    }
+
+    /// Marks this point of the stream, for timing.
+    pub fn record(&self) -> Result<Event> {
+        // SAFETY: the stream is live for as long as `self`.
+        let handle = unsafe { self.card.driver.record_event(self.stream) }?;
+        Ok(Event { card: self.card.clone(), handle })
+    }
+}
+
+impl PartialEq for Gpu {
+    fn eq(&self, other: &Self) -> bool {
+        self.same_card(other) && self.stream == other.stream
+    }
+}
+
+impl Eq for Gpu {}
+
+impl fmt::Debug for Gpu {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} on stream {:#x}", self.info().label, self.stream.0)
+    }
+}
+
+/// Owned memory on a card. It is freed in stream order, so it may be dropped while queued work
+/// still uses it.
+#[derive(Debug)]
+pub struct Buffer {
+    gpu: Gpu,
+    address: Address,
+    bytes: usize,
+}
+
+impl Buffer {
+    /// Where it starts; 0 if it is empty.
+    pub fn address(&self) -> Address {
+        self.address
+    }
+
+    /// Its size.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// Its first `N` values of `T`, after all queued work.
+    ///
+    /// # Panics
+    ///
+    /// If the buffer is shorter.
+    pub fn read<T: Pod, const N: usize>(&self) -> Result<[T; N]> {
+        let mut values = [T::zeroed(); N];
+        assert!(size_of_val(&values) <= self.bytes, "read past the end of a buffer");
+        // SAFETY: the range lies in this buffer.
+        unsafe { self.gpu.download(&mut values, self.address) }?;
+        Ok(values)
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        if self.bytes > 0 {
+            // A free fails only on a lost card, which the next call reports.
+            // SAFETY: the allocation is ours, and work that uses it was queued on this stream.
+            let _ = unsafe { self.gpu.card.driver.free(self.address, self.gpu.stream) };
+        }
+    }
+}
+
+/// A loaded kernel whose parameter is an `A`.
+pub struct Kernel<A> {
+    function: Handle,
+    args: PhantomData<fn(A)>,
+}
+
+impl<A> Clone for Kernel<A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for Kernel<A> {}
+
+/// A point in a stream.
+pub struct Event {
+    card: Arc<Card>,
+    handle: Handle,
+}
+
+impl Event {
+    /// Waits for this event, and gives the seconds that the card took from `start` to it.
+    ///
+    /// # Panics
+    ///
+    /// If `start` belongs to another card.
+    pub fn seconds_since(&self, start: &Self) -> Result<f64> {
+        assert!(Arc::ptr_eq(&self.card, &start.card), "events of different cards");
+        // SAFETY: both events are live and belong to this card.
+        unsafe { self.card.driver.seconds_between(start.handle, self.handle) }
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: the event is ours.
+        let _ = unsafe { self.card.driver.destroy_event(self.handle) };
+    }
+}

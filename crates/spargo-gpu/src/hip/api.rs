@@ -1,0 +1,73 @@
+//! The part of HIP's C interface that the driver uses. It is the same in ROCm 5 and 6, and
+//! `tests.rs` checks each line against both releases' headers.
+#![allow(unsafe_code)]
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use crate::function_table;
+
+pub(super) type Status = c_int;
+pub(super) type CopyKind = c_int;
+pub(super) type Stream = *mut c_void;
+pub(super) type Event = *mut c_void;
+pub(super) type Module = *mut c_void;
+pub(super) type Function = *mut c_void;
+
+pub(super) const SUCCESS: Status = 0;
+pub(super) const OUT_OF_MEMORY: Status = 2;
+pub(super) const HOST_TO_DEVICE: CopyKind = 1;
+pub(super) const DEVICE_TO_HOST: CopyKind = 2;
+pub(super) const DEVICE_TO_DEVICE: CopyKind = 3;
+pub(super) const STREAM_NON_BLOCKING: c_uint = 1;
+pub(super) const PARAM_BUFFER_POINTER: usize = 1;
+pub(super) const PARAM_BUFFER_SIZE: usize = 2;
+pub(super) const PARAM_END: usize = 3;
+
+/// ROCm 5's `hipDeviceProp_t`. ROCm 6 keeps this layout behind the symbol
+/// `hipGetDeviceProperties`; its header renames calls to a newer symbol.
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+pub(super) struct Properties {
+    pub name: [u8; 256],
+    pub total_memory: usize,
+    pub shared_memory_per_block: usize,
+    _registers: c_int,
+    pub warp_size: c_int,
+    _limits: [u8; 56],
+    pub multiprocessors: c_int,
+    _features: [u8; 56],
+    pub architecture: [u8; 256],
+    _rest: [u8; 372],
+}
+
+function_table! {
+    pub(super) struct Api {
+        fn GetErrorString(Status) -> *const c_char;
+        fn RuntimeGetVersion(*mut c_int) -> Status;
+        fn GetDeviceCount(*mut c_int) -> Status;
+        fn GetDeviceProperties(*mut Properties, c_int) -> Status;
+        fn GetDevice(*mut c_int) -> Status;
+        fn SetDevice(c_int) -> Status;
+        fn StreamCreateWithFlags(*mut Stream, c_uint) -> Status;
+        fn StreamSynchronize(Stream) -> Status;
+        fn Malloc(*mut *mut c_void, usize) -> Status;
+        fn Free(*mut c_void) -> Status;
+        fn MemcpyAsync(*mut c_void, *const c_void, usize, CopyKind, Stream) -> Status;
+        fn MemsetAsync(*mut c_void, c_int, usize, Stream) -> Status;
+        fn ModuleLoadData(*mut Module, *const c_void) -> Status;
+        fn ModuleGetFunction(*mut Function, Module, *const c_char) -> Status;
+        fn ModuleLaunchKernel(Function, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Stream, *mut *mut c_void, *mut *mut c_void) -> Status;
+        fn EventCreate(*mut Event) -> Status;
+        fn EventRecord(Event, Stream) -> Status;
+        fn EventSynchronize(Event) -> Status;
+        fn EventElapsedTime(*mut f32, Event, Event) -> Status;
+        fn EventDestroy(Event) -> Status;
+    }
+}
+
+function_table! {
+    pub(super) struct StreamOrdered {
+        fn MallocAsync(*mut *mut c_void, usize, Stream) -> Status;
+        fn FreeAsync(*mut c_void, Stream) -> Status;
+    }
+}

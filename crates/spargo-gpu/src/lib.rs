@@ -1,0 +1,25 @@
+//! The GPU layer of spargo: drivers, memory, streams and run-time compilation. It knows no matrices.
+//!
+//! This crate is an internal part of `spargo`, and its interface may change in any release.
+//!
+//! A [`Gpu`] is one stream on one card. It hands out [`Buffer`]s, and launches the kernels of a
+//! [`Program`], which it compiles on first use. Behind it stands a [`Driver`]: CUDA, HIP or, in
+//! tests, an emulator. Vendor libraries are loaded at run time, so nothing here needs a toolkit
+//! to build.
+
+mod card;
+pub mod compiler;
+mod cuda;
+pub mod driver;
+mod error;
+mod gpu;
+mod hip;
+pub mod library;
+mod platform;
+mod program;
+
+pub use driver::{Address, Driver, Grid, Info};
+pub use error::{Error, Result};
+pub use gpu::{Buffer, Event, Gpu, Kernel};
+pub use platform::Platform;
+pub use program::{Define, Program, Source};

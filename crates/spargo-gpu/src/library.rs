@@ -1,0 +1,123 @@
+//! Finding vendors' shared libraries, and binding their functions at run time.
+#![allow(unsafe_code)]
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+pub use libloading::Library;
+
+/// How to look for one library.
+pub struct Search<'a> {
+    /// The file's name without its version: `libnvrtc.so`.
+    pub file: &'a str,
+    /// The major versions that will do, best first.
+    pub majors: &'a [u32],
+    /// An environment variable that names the file, and so replaces the search.
+    pub variable: &'a str,
+}
+
+impl Search<'_> {
+    /// Each copy that loads, best first, with the path or name it was loaded by.
+    pub fn open(&self) -> impl Iterator<Item = (PathBuf, Library)> {
+        self.candidates().into_iter().filter_map(|path| Some((path.clone(), open(&path)?)))
+    }
+
+    /// Says that nothing was found, and where a setting narrowed the search.
+    pub fn failure(&self) -> String {
+        match env::var_os(self.variable) {
+            Some(path) => {
+                format!("{} names {path:?}, which is not a usable {}", self.variable, self.file)
+            }
+            None => format!("no usable {} was found", self.file),
+        }
+    }
+
+    fn candidates(&self) -> Vec<PathBuf> {
+        if let Some(path) = env::var_os(self.variable) {
+            return vec![path.into()];
+        }
+        let directories = directories();
+        let mut candidates = Vec::new();
+        for major in self.majors {
+            // The bare name comes first: it finds a copy that the process has already loaded.
+            let name = format!("{}.{major}", self.file);
+            candidates.push(PathBuf::from(&name));
+            candidates
+                .extend(directories.iter().map(|dir| dir.join(&name)).filter(|path| path.exists()));
+        }
+        candidates
+    }
+}
+
+pub(crate) fn open(path: &Path) -> Option<Library> {
+    // SAFETY: these are vendors' libraries, whose initialisers are made to run at any time.
+    unsafe { Library::new(path) }.ok()
+}
+
+/// The paths that match `pattern` under `root`, newest version first.
+fn matches(root: &Path, pattern: &str) -> Vec<PathBuf> {
+    let root = glob::Pattern::escape(&root.to_string_lossy());
+    let mut paths: Vec<_> =
+        glob::glob(&format!("{root}/{pattern}")).into_iter().flatten().flatten().collect();
+    paths.reverse();
+    paths
+}
+
+/// Where toolkits, conda and NVIDIA's pip wheels put libraries that the system's loader misses.
+fn directories() -> Vec<PathBuf> {
+    let named = ["VIRTUAL_ENV", "CONDA_PREFIX", "CUDA_HOME", "CUDA_PATH", "ROCM_PATH"];
+    let mut prefixes: Vec<PathBuf> =
+        named.iter().filter_map(env::var_os).map(PathBuf::from).collect();
+    let programs = env::var_os("PATH").unwrap_or_default();
+    prefixes.extend(env::split_paths(&programs).filter_map(|bin| Some(bin.parent()?.to_owned())));
+    prefixes.extend(dirs::home_dir().map(|home| home.join(".local")));
+    for toolkit in ["usr/local/cuda*", "opt/cuda*", "opt/rocm*"] {
+        prefixes.extend(matches(Path::new("/"), toolkit));
+    }
+
+    let mut directories = Vec::new();
+    // A relative entry of PATH would make the working directory a source of code.
+    for prefix in prefixes.iter().filter(|prefix| prefix.is_absolute()) {
+        for pattern in ["lib64", "lib", "lib/python3*/*-packages/nvidia/*/lib"] {
+            for directory in matches(prefix, pattern) {
+                if !directories.contains(&directory) {
+                    directories.push(directory);
+                }
+            }
+        }
+    }
+    directories
+}
+
+/// Declares a table of C functions, with `bind(library, prefix)` to fill it from a loaded library.
+///
+/// Each symbol is the prefix followed by the field's name.
+#[macro_export]
+macro_rules! function_table {
+    ($visibility:vis struct $table:ident { $(fn $name:ident($($argument:ty),* $(,)?) -> $result:ty;)* }) => {
+        #[allow(non_snake_case)]
+        $visibility struct $table {
+            $($visibility $name: unsafe extern "C" fn($($argument),*) -> $result,)*
+        }
+
+        impl $table {
+            /// The name, parameter types and result type of each function, as written in Rust.
+            #[cfg(test)]
+            #[allow(dead_code)]
+            $visibility const SIGNATURES: &[(&str, &[&str], &str)] =
+                &[$((stringify!($name), &[$(stringify!($argument)),*], stringify!($result))),*];
+
+            /// Gives `None` if a symbol is missing.
+            ///
+            /// # Safety
+            ///
+            /// The library's functions have the declared signatures, and it outlives every call.
+            $visibility unsafe fn bind(library: &$crate::library::Library, prefix: &str) -> Option<Self> {
+                // SAFETY: the caller vouches for the signatures.
+                Some(unsafe {
+                    Self { $($name: *library.get(format!("{prefix}{}", stringify!($name))).ok()?,)* }
+                })
+            }
+        }
+    };
+}

@@ -1,0 +1,73 @@
+//! Finding and opening the cards of each vendor.
+
+use std::fmt;
+use std::sync::{Mutex, PoisonError};
+
+use crate::compiler::Compiler;
+use crate::driver::Installation;
+use crate::{Driver, Error, Gpu, Result, cuda, hip};
+
+/// A vendor's GPU software.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Platform {
+    /// NVIDIA's.
+    Cuda,
+    /// AMD's.
+    Hip,
+}
+
+impl Platform {
+    /// Every platform, in order of preference.
+    pub const ALL: [Self; 2] = [Self::Cuda, Self::Hip];
+
+    /// Loads the driver and counts its cards, without opening any.
+    pub fn probe(self) -> Result<Installation> {
+        match self {
+            Self::Cuda => cuda::probe(),
+            Self::Hip => hip::probe(),
+        }
+    }
+
+    /// Finds the compiler that this platform's cards would use.
+    pub fn compiler(self) -> Result<Compiler> {
+        match self {
+            Self::Cuda => {
+                Compiler::nvrtc(cuda::driver_version().map_or(u32::MAX, |version| version.0), None)
+            }
+            Self::Hip => Compiler::hiprtc(),
+        }
+    }
+
+    /// Opens a card, on the library's own stream. Each card is opened once and stays open.
+    pub fn open(self, ordinal: usize) -> Result<Gpu> {
+        static OPEN: Mutex<Vec<(Platform, usize, Gpu)>> = Mutex::new(Vec::new());
+
+        let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((.., gpu)) = open.iter().find(|card| (card.0, card.1) == (self, ordinal)) {
+            return Ok(gpu.clone());
+        }
+        let last = self.probe()?.cards - 1;
+        if ordinal > last {
+            return Err(Error::unavailable(
+                format!("there is no card {self}:{ordinal}"),
+                format!("the last one is {self}:{last}"),
+            ));
+        }
+        let driver: Box<dyn Driver> = match self {
+            Self::Cuda => Box::new(cuda::Cuda::open(ordinal)?),
+            Self::Hip => Box::new(hip::Hip::open(ordinal)?),
+        };
+        let gpu = Gpu::new(driver)?;
+        open.push((self, ordinal, gpu.clone()));
+        Ok(gpu)
+    }
+}
+
+impl fmt::Display for Platform {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Cuda => "cuda",
+            Self::Hip => "hip",
+        })
+    }
+}

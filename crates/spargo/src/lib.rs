@@ -1,0 +1,1 @@
+//! Sparse linear algebra for GPUs and CPUs.

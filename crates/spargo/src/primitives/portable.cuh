@@ -1,0 +1,149 @@
+// All that differs between CUDA and HIP. Kernels use these names and no vendor's intrinsic.
+// The host defines WARP, the number of lanes: 32 or 64. Every lane of a warp must reach a
+// collective together.
+
+typedef unsigned char u8;
+typedef unsigned short u16;
+typedef unsigned int u32;
+typedef unsigned long long u64;
+typedef int i32;
+typedef long long i64;
+
+#define DEVICE __device__ inline __attribute__((always_inline))
+
+// The emulator brings its own meaning for these three.
+#ifndef KERNEL
+#define KERNEL(name, threads) extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
+#define SHARED(Type, name) __shared__ Type name
+#define DYNAMIC_SHARED(Type, name)                                  \
+    extern __shared__ __attribute__((aligned(16))) u8 name##_bytes[]; \
+    Type* const name = (Type*)name##_bytes
+#endif
+
+template <bool condition, class Then, class Else> struct Choose { typedef Then Type; };
+template <class Then, class Else> struct Choose<false, Then, Else> { typedef Else Type; };
+
+// One bit a lane.
+typedef Choose<WARP == 64, u64, u32>::Type Mask;
+
+#ifdef __HIP__
+
+#ifdef __AMDGCN_WAVEFRONT_SIZE
+static_assert(WARP == __AMDGCN_WAVEFRONT_SIZE, "the host and the compiler disagree on the warp width");
+#endif
+
+typedef u32 Bytes8 __attribute__((vector_size(8)));
+typedef u32 Bytes16 __attribute__((vector_size(16)));
+
+DEVICE Mask ballot(bool vote) { return (Mask)__ballot(vote); }
+DEVICE u32 word_from(u32 word, int lane) { return __shfl(word, lane); }
+DEVICE u32 word_from_below(u32 word, int distance) { return __shfl_up(word, distance); }
+template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __builtin_nontemporal_load(from); }
+template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return *from; }
+
+DEVICE void sync_warp() {
+    __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+    __builtin_amdgcn_wave_barrier();
+    __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+
+#else
+
+typedef uint2 Bytes8;
+typedef uint4 Bytes16;
+
+DEVICE Mask ballot(bool vote) { return __ballot_sync(~0u, vote); }
+DEVICE u32 word_from(u32 word, int lane) { return __shfl_sync(~0u, word, lane); }
+DEVICE u32 word_from_below(u32 word, int distance) { return __shfl_up_sync(~0u, word, distance); }
+template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __ldcs(from); }
+template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return __ldg(from); }
+DEVICE void sync_warp() { __syncwarp(); }
+
+#endif
+
+DEVICE void sync_block() { __syncthreads(); }
+
+DEVICE int lane_id() { return threadIdx.x % WARP; }
+DEVICE int warp_in_block() { return threadIdx.x / WARP; }
+DEVICE i64 thread_in_grid() { return (i64)blockIdx.x * blockDim.x + threadIdx.x; }
+DEVICE i64 warp_in_grid() { return (i64)blockIdx.x * (blockDim.x / WARP) + warp_in_block(); }
+DEVICE i64 threads_in_grid() { return (i64)gridDim.x * blockDim.x; }
+
+template <class Number> DEVICE Number smaller(Number a, Number b) { return b < a ? b : a; }
+template <class Number> DEVICE Number larger(Number a, Number b) { return a < b ? b : a; }
+
+DEVICE int count_bits(u32 bits) { return __popc(bits); }
+DEVICE int count_bits(u64 bits) { return __popcll(bits); }
+// The position of the lowest or highest set bit, or -1 if there is none.
+DEVICE int lowest_bit(u32 bits) { return (int)__ffs((i32)bits) - 1; }
+DEVICE int lowest_bit(u64 bits) { return (int)__ffsll((i64)bits) - 1; }
+DEVICE int highest_bit(u32 bits) { return 31 - __clz((i32)bits); }
+DEVICE int highest_bit(u64 bits) { return 63 - __clzll((i64)bits); }
+
+DEVICE Mask lanes_below() { return ((Mask)1 << lane_id()) - 1; }
+
+template <class To, class From> DEVICE To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From), "a bit cast keeps the size");
+    union { From from; To to; } both = {from};
+    return both.to;
+}
+
+// N values that travel together.
+template <class Item, int N> struct Array {
+    Item at[N];
+    DEVICE Item& operator[](int i) { return at[i]; }
+    DEVICE const Item& operator[](int i) const { return at[i]; }
+};
+
+// The value that `lane` holds.
+template <class Item> DEVICE Item from_lane(Item item, int lane) {
+    auto words = bit_cast<Array<u32, sizeof(Item) / 4>>(item);
+#pragma unroll
+    for (int i = 0; i < (int)sizeof(Item) / 4; i++) words[i] = word_from(words[i], lane);
+    return bit_cast<Item>(words);
+}
+
+// The value held `distance` lanes below. The lowest lanes get their own.
+template <class Item> DEVICE Item from_below(Item item, int distance) {
+    auto words = bit_cast<Array<u32, sizeof(Item) / 4>>(item);
+#pragma unroll
+    for (int i = 0; i < (int)sizeof(Item) / 4; i++) words[i] = word_from_below(words[i], distance);
+    return bit_cast<Item>(words);
+}
+
+template <int bytes> struct RawOf { typedef Bytes16 Type; };
+template <> struct RawOf<8> { typedef Bytes8 Type; };
+template <> struct RawOf<4> { typedef u32 Type; };
+template <> struct RawOf<2> { typedef u16 Type; };
+template <> struct RawOf<1> { typedef u8 Type; };
+
+// Reads an item in pieces of `piece` bytes, to which its address must be aligned.
+template <bool streamed, int piece, class Item> DEVICE Item load_pieces(const Item* from) {
+    typedef typename RawOf<piece>::Type Raw;
+    constexpr int PIECES = sizeof(Item) / sizeof(Raw);
+    Array<Raw, PIECES> raw;
+#pragma unroll
+    for (int i = 0; i < PIECES; i++)
+        raw[i] = streamed ? raw_streamed((const Raw*)from + i) : raw_cached((const Raw*)from + i);
+    return bit_cast<Item>(raw);
+}
+
+// Reads data that this kernel does not write and reads once, so that it leaves the caches first.
+template <class Item> DEVICE Item load_streamed(const Item* from) { return load_pieces<true, alignof(Item)>(from); }
+
+// Reads data that this kernel does not write and may read again.
+template <class Item> DEVICE Item load_cached(const Item* from) { return load_pieces<false, alignof(Item)>(from); }
+
+// Streams N items by the widest loads. The address is a multiple of their size, or of 16.
+template <int N, class Item> DEVICE Array<Item, N> load_aligned(const Item* from) {
+    return load_pieces<true, sizeof(Item) * N>((const Array<Item, N>*)from);
+}
+
+// Each returns the value that was there before.
+DEVICE float atomic_add(float* to, float term) { return atomicAdd(to, term); }
+DEVICE double atomic_add(double* to, double term) { return atomicAdd(to, term); }
+DEVICE u32 atomic_add(u32* to, u32 term) { return atomicAdd(to, term); }
+DEVICE u64 atomic_add(u64* to, u64 term) { return atomicAdd(to, term); }
+DEVICE u32 atomic_or(u32* to, u32 bits) { return atomicOr(to, bits); }
+DEVICE u64 atomic_min(u64* to, u64 candidate) { return atomicMin(to, candidate); }
+DEVICE u64 atomic_max(u64* to, u64 candidate) { return atomicMax(to, candidate); }
