@@ -1,1 +1,27 @@
 //! Sparse linear algebra for GPUs and CPUs.
+
+mod device;
+mod error;
+mod format;
+mod host;
+mod index;
+mod ops;
+mod primitives;
+mod scalar;
+
+pub use device::Device;
+pub use error::{Error, Result};
+pub use format::{
+    Coefficient, Csr, CsrView, Pattern, PatternView, Slice, SliceMut, Structure, Vector,
+};
+pub use host::threads::{num_threads, set_num_threads};
+pub use index::{Base, I32, I64, I64I32, Index, Indices};
+pub use num_complex::Complex;
+pub use scalar::{Dtype, Scalar};
+
+/// What spargo's other crates share with this one. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::host::memory::zeroed;
+    pub use crate::host::threads::install;
+}

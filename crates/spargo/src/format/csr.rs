@@ -1,0 +1,116 @@
+//! Owned CSR matrices.
+
+use super::validate;
+use crate::{
+    Base, CsrView, Device, I32, Indices, Pattern, Result, Scalar, Slice, SliceMut, Structure,
+    Vector,
+};
+
+/// A matrix in compressed sparse row form, on any device. Its values may change, its pattern not.
+///
+/// ```
+/// // [1 0 2]
+/// // [0 3 0]
+/// let a: spargo::Csr<f64> = spargo::Csr::new((2, 3), vec![0, 2, 3], vec![0, 2, 1], vec![1.0, 2.0, 3.0])?;
+/// assert_eq!(a.nnz(), 3);
+/// # Ok::<(), spargo::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Csr<T: Scalar, X: Indices = I32> {
+    pattern: Pattern<X>,
+    values: Vector<T>,
+    structure: Structure,
+}
+
+impl<T: Scalar, X: Indices> Csr<T, X> {
+    /// Takes the three arrays of a matrix, counted from 0. [`Pattern::new`] says what is valid,
+    /// and takes other bases.
+    pub fn new(
+        shape: (usize, usize),
+        offsets: impl Into<Vector<X::Offset>>,
+        columns: impl Into<Vector<X::Column>>,
+        values: impl Into<Vector<T>>,
+    ) -> Result<Self> {
+        Self::from_pattern(Pattern::new(shape, Base::Zero, offsets, columns)?, values)
+    }
+
+    /// The general matrix with these values, one for each entry of the pattern. Matrices that
+    /// share a pattern can share plans.
+    pub fn from_pattern(pattern: Pattern<X>, values: impl Into<Vector<T>>) -> Result<Self> {
+        let values = values.into();
+        CsrView::new(&pattern, &values)?;
+        Ok(Self { pattern, values, structure: Structure::General })
+    }
+
+    /// Declares the structure. Any but [`Structure::General`] refuses a matrix with entries on
+    /// both sides of the diagonal.
+    pub fn with_structure(self, structure: Structure) -> Result<Self> {
+        self.view().assume_structure(structure)?;
+        if structure != Structure::General && self.structure == Structure::General {
+            validate::one_triangle(self.pattern.view(), structure)?;
+        }
+        Ok(Self { structure, ..self })
+    }
+
+    /// A copy on `device`. If the matrix is there already, the copy shares its pattern.
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        let values = Vector::from_slice(device, &self.values)?;
+        Ok(Self { pattern: self.pattern.to_device(device)?, values, structure: self.structure })
+    }
+
+    /// Moves the matrix to `device`, which costs nothing if it is there.
+    pub fn into_device(self, device: &Device) -> Result<Self> {
+        if self.device() == device { Ok(self) } else { self.to_device(device) }
+    }
+
+    /// Gives up the pattern and the values.
+    pub fn into_parts(self) -> (Pattern<X>, Vector<T>) {
+        (self.pattern, self.values)
+    }
+
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
+        self.pattern.shape()
+    }
+
+    /// The number of stored entries.
+    pub fn nnz(&self) -> usize {
+        self.pattern.nnz()
+    }
+
+    /// The positions of the entries.
+    pub fn pattern(&self) -> &Pattern<X> {
+        &self.pattern
+    }
+
+    /// The value of each entry.
+    pub fn values(&self) -> Slice<'_, T> {
+        self.values.as_slice()
+    }
+
+    /// The values, to change. Plans stay valid, and see the change.
+    pub fn values_mut(&mut self) -> SliceMut<'_, T> {
+        self.values.as_slice_mut()
+    }
+
+    /// Which matrix the stored entries stand for.
+    pub fn structure(&self) -> Structure {
+        self.structure
+    }
+
+    /// Where the arrays are.
+    pub fn device(&self) -> &Device {
+        self.pattern.device()
+    }
+
+    /// Lends the matrix.
+    pub fn view(&self) -> CsrView<'_, T, X> {
+        CsrView { pattern: self.pattern.view(), values: self.values(), structure: self.structure }
+    }
+}
+
+impl<'a, T: Scalar, X: Indices> From<&'a Csr<T, X>> for CsrView<'a, T, X> {
+    fn from(matrix: &'a Csr<T, X>) -> Self {
+        matrix.view()
+    }
+}

@@ -1,0 +1,19 @@
+//! Vectors and matrices: what they own, what they lend, and what makes them valid.
+
+mod coefficient;
+mod csr;
+mod pattern;
+mod slice;
+#[cfg(test)]
+mod tests;
+mod validate;
+mod vector;
+mod view;
+
+pub use coefficient::Coefficient;
+pub use csr::Csr;
+pub use pattern::Pattern;
+pub use slice::{Slice, SliceMut};
+pub use vector::Vector;
+pub use view::{CsrView, PatternView, Structure};
+pub(crate) use view::{Identity, Rows};

@@ -1,0 +1,116 @@
+//! Owned, validated patterns.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::validate;
+use crate::{Base, Device, I32, Indices, PatternView, Result, Slice, Vector};
+
+/// The positions of a CSR matrix's entries: validated once, then immutable. Clones share the arrays.
+#[derive(Clone, Debug)]
+pub struct Pattern<X: Indices = I32>(Arc<Shared<X>>);
+
+#[derive(Debug)]
+struct Shared<X: Indices> {
+    shape: (usize, usize),
+    base: Base,
+    offsets: Vector<X::Offset>,
+    columns: Vector<X::Column>,
+    canonical: bool,
+    serial: u64,
+}
+
+impl<X: Indices> Pattern<X> {
+    /// Takes the row offsets and the columns of a `shape.0`×`shape.1` matrix, counted from `base`.
+    ///
+    /// The offsets, one more than the rows, start at the base, never fall, and end at the number
+    /// of entries plus the base. Each column is in range. A row's columns may come in any order
+    /// and may repeat; repeated entries add up. Anything else is an error that names its place.
+    pub fn new(
+        shape: (usize, usize),
+        base: Base,
+        offsets: impl Into<Vector<X::Offset>>,
+        columns: impl Into<Vector<X::Column>>,
+    ) -> Result<Self> {
+        let (offsets, columns) = (offsets.into(), columns.into());
+        let canonical = validate::contents(PatternView::<X>::measured(
+            shape,
+            base,
+            offsets.as_slice(),
+            columns.as_slice(),
+        )?)?;
+        Ok(Self::trusted(shape, base, offsets, columns, canonical))
+    }
+
+    /// Takes arrays that an operation has made valid.
+    pub(crate) fn trusted(
+        shape: (usize, usize),
+        base: Base,
+        offsets: Vector<X::Offset>,
+        columns: Vector<X::Column>,
+        canonical: bool,
+    ) -> Self {
+        static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
+        let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
+        Self(Arc::new(Shared { shape, base, offsets, columns, canonical, serial }))
+    }
+
+    /// This pattern on `device`: a clone if it is there, and else a copy.
+    pub fn to_device(&self, device: &Device) -> Result<Self> {
+        if self.device() == device {
+            return Ok(self.clone());
+        }
+        let (offsets, columns) = (
+            Vector::from_slice(device, self.offsets())?,
+            Vector::from_slice(device, self.columns())?,
+        );
+        Ok(Self::trusted(self.shape(), self.base(), offsets, columns, self.is_canonical()))
+    }
+
+    /// The numbers of rows and of columns.
+    pub fn shape(&self) -> (usize, usize) {
+        self.0.shape
+    }
+
+    /// The number of stored entries.
+    pub fn nnz(&self) -> usize {
+        self.0.columns.len()
+    }
+
+    /// What offsets and columns count from.
+    pub fn base(&self) -> Base {
+        self.0.base
+    }
+
+    /// Where each row starts, and then where the last one ends.
+    pub fn offsets(&self) -> Slice<'_, X::Offset> {
+        self.0.offsets.as_slice()
+    }
+
+    /// The column of each entry.
+    pub fn columns(&self) -> Slice<'_, X::Column> {
+        self.0.columns.as_slice()
+    }
+
+    /// Whether every row's columns ascend, with none repeated.
+    pub fn is_canonical(&self) -> bool {
+        self.0.canonical
+    }
+
+    /// Where the arrays are.
+    pub fn device(&self) -> &Device {
+        self.0.offsets.device()
+    }
+
+    /// Lends the pattern.
+    pub fn view(&self) -> PatternView<'_, X> {
+        let Shared { shape, base, serial, .. } = *self.0;
+        PatternView { shape, base, offsets: self.offsets(), columns: self.columns(), serial }
+    }
+}
+
+impl<'a, X: Indices> From<&'a Pattern<X>> for PatternView<'a, X> {
+    fn from(pattern: &'a Pattern<X>) -> Self {
+        pattern.view()
+    }
+}

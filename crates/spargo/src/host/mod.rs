@@ -1,0 +1,4 @@
+//! The CPU's resources: threads and memory.
+
+pub mod memory;
+pub mod threads;

@@ -1,0 +1,137 @@
+//! Assembly on the CPU: group the entries into rows, then sort and sum each row in place.
+
+use std::ops::Range;
+
+use crate::host::memory;
+use crate::primitives::group::{self, Entries, Output};
+use crate::primitives::split::{self, take};
+use crate::{Base, Csr, Error, Index, Indices, Pattern, Result, Scalar};
+
+struct Triplets<'a, T, X: Indices> {
+    rows: &'a [X::Column],
+    columns: &'a [X::Column],
+    values: &'a [T],
+}
+
+impl<T: Scalar, X: Indices> Entries<T, X> for Triplets<'_, T, X> {
+    fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    fn rows(&self, range: Range<usize>, mut visit: impl FnMut(usize)) {
+        self.rows[range].iter().for_each(|row| visit(row.to_usize()));
+    }
+
+    fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, T)) {
+        let places = self.rows[range.clone()].iter().zip(&self.columns[range.clone()]);
+        places
+            .zip(&self.values[range])
+            .for_each(|((row, &column), &value)| visit(row.to_usize(), column, value));
+    }
+}
+
+pub(super) fn assemble<T: Scalar, X: Indices>(
+    shape: (usize, usize),
+    rows: &[X::Column],
+    columns: &[X::Column],
+    values: &[T],
+) -> Result<Csr<T, X>> {
+    let len = values.len();
+    let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
+    let strays =
+        split::map(split::evenly(len, split::part_count(len, 1)), |mut part| part.find(outside));
+    if let Some(at) = strays.into_iter().flatten().next() {
+        let cause = format!(
+            "({}, {}) is outside the {}×{} matrix",
+            rows[at], columns[at], shape.0, shape.1
+        );
+        return Err(Error::InvalidMatrix { row: None, position: Some(at), cause });
+    }
+
+    let triplets = Triplets::<T, X> { rows, columns, values };
+    let (mut offsets, mut columns, mut values) =
+        (memory::zeroed(shape.0 + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
+    group::into_rows(
+        &triplets,
+        0,
+        Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values },
+    )?;
+    sort_and_sum(&mut offsets, &mut columns, &mut values);
+    Csr::from_pattern(
+        Pattern::trusted(shape, Base::Zero, offsets.into(), columns.into(), true),
+        values,
+    )
+}
+
+/// Sorts each row by column and sums its repeats, in the order they are stored.
+fn sort_and_sum<T: Scalar, O: Index, C: Index>(
+    offsets: &mut [O],
+    columns: &mut Vec<C>,
+    values: &mut Vec<T>,
+) {
+    let (rows, base) = (offsets.len() - 1, offsets[0].to_usize());
+    let start = |row: usize| offsets[row].to_usize() - base;
+    let parts =
+        split::by_cost(rows, split::part_count(values.len() + rows, 4), |row| start(row) + row);
+    let parts: Vec<_> =
+        parts.into_iter().map(|part| (start(part.start)..start(part.end), part)).collect();
+
+    let mut rest = (&mut offsets[1..], &mut columns[..], &mut values[..]);
+    let tasks = parts.iter().map(|(entries, rows)| {
+        (
+            entries.start + base,
+            take(&mut rest.0, rows.len()),
+            take(&mut rest.1, entries.len()),
+            take(&mut rest.2, entries.len()),
+        )
+    });
+    let kept = split::map(tasks.collect(), |(first, ends, columns, values)| {
+        sort_and_sum_part(first, ends, columns, values)
+    });
+
+    // Each part has packed itself to the left. Close the gaps between them.
+    let mut len = 0;
+    for ((entries, rows), kept) in parts.into_iter().zip(kept) {
+        let gap = entries.start - len;
+        if gap > 0 {
+            columns.copy_within(entries.start..entries.start + kept, len);
+            values.copy_within(entries.start..entries.start + kept, len);
+            offsets[1..][rows]
+                .iter_mut()
+                .for_each(|end| *end = O::from_usize(end.to_usize() - gap));
+        }
+        len += kept;
+    }
+    columns.truncate(len);
+    values.truncate(len);
+    columns.shrink_to_fit();
+    values.shrink_to_fit();
+}
+
+/// Does the rows that end at `ends`, the first of which starts at `first`. Gives the entries left.
+fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
+    first: usize,
+    ends: &mut [O],
+    columns: &mut [C],
+    values: &mut [T],
+) -> usize {
+    let (mut start, mut kept, mut spare) = (0, 0, Vec::new());
+    for end in ends {
+        let row = start..end.to_usize() - first;
+        start = row.end;
+        if kept == row.start && columns[row.clone()].is_sorted_by(|a, b| a < b) {
+            kept = row.end;
+            continue;
+        }
+        spare.clear();
+        spare.extend(columns[row.clone()].iter().copied().zip(values[row].iter().copied()));
+        spare.sort_by_key(|entry| entry.0);
+        for repeats in spare.chunk_by(|a, b| a.0 == b.0) {
+            columns[kept] = repeats[0].0;
+            values[kept] = repeats[1..].iter().fold(repeats[0].1, |sum, entry| sum + entry.1);
+            kept += 1;
+        }
+        *end = O::from_usize(first + kept);
+    }
+    kept
+}

@@ -1,0 +1,3 @@
+//! One folder an operation: its checks and plan, its CPU loops, its kernels and its tests.
+
+pub mod assemble;

@@ -1,0 +1,4 @@
+//! The pieces that operations share, on the CPU and in kernels.
+
+pub mod group;
+pub mod split;
