@@ -17,6 +17,7 @@ pub use format::{
 pub use host::threads::{num_threads, set_num_threads};
 pub use index::{Base, I32, I64, I64I32, Index, Indices};
 pub use num_complex::Complex;
+pub use ops::spmv::{Op, SpmvPlan, spmv};
 pub use scalar::{Dtype, Scalar};
 
 /// What spargo's other crates share with this one. It may change in any release.

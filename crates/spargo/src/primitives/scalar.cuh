@@ -1,0 +1,33 @@
+// The value type and its arithmetic. The host defines Real and COMPLEX.
+
+// Aligned as its parts are, like num-complex's and C's, so a caller's array always qualifies.
+struct Complex {
+    Real re, im;
+};
+
+typedef Choose<COMPLEX, Complex, Real>::Type Value;
+
+DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
+DEVICE Complex operator*(Complex a, Complex b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+
+DEVICE Real conjugate_if(bool, Real a) { return a; }
+DEVICE Complex conjugate_if(bool wanted, Complex a) { return {a.re, wanted ? -a.im : a.im}; }
+
+DEVICE bool equals(Real a, Real real) { return a == real; }
+DEVICE bool equals(Complex a, Real real) { return a.re == real && a.im == 0; }
+
+DEVICE void atomic_add(Complex* to, Complex term) {
+    atomic_add(&to->re, term.re);
+    atomic_add(&to->im, term.im);
+}
+
+// A scalar argument: at `address`, or in `bits` if that is null.
+struct Coefficient {
+    union {
+        u64 bits[2];
+        Value value;
+    };
+    const Value* address;
+
+    DEVICE Value get() const { return address ? load_cached(address) : value; }
+};
