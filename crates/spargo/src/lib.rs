@@ -8,6 +8,8 @@ mod index;
 mod ops;
 mod primitives;
 mod scalar;
+#[cfg(test)]
+mod testing;
 
 pub use device::Device;
 pub use error::{Error, Result};

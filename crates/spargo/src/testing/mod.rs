@@ -1,0 +1,72 @@
+//! What every operation's tests share. A case written once in [`cases!`] runs for each value and
+//! index type, on the CPU, in the emulator and on the card.
+
+mod devices;
+mod sample;
+mod shapes;
+
+use std::fmt::Debug;
+
+pub use devices::{Emulated, emulator, on_devices, real_card};
+pub use sample::{Sample, small_values};
+pub use shapes::{Columns, awkward_rows, filling_size};
+
+use crate::Scalar;
+
+/// Declares tests that are generic over `T` and `X` and take a device.
+///
+/// The emulator compiles slowly, so it gets four of the twelve pairs, which hold every type.
+macro_rules! cases {
+    ($($(#[$attribute:meta])* fn $name:ident<$T:ident, $X:ident>($device:ident: &Device) $body:block)*) => {$(
+        $(#[$attribute])*
+        #[test]
+        fn $name() {
+            use $crate::testing::{Emulated, on_devices};
+            use $crate::{Complex, I32, I64, I64I32};
+
+            #[allow(clippy::extra_unused_type_parameters)]
+            fn case<$T: $crate::Scalar, $X: $crate::Indices>($device: &$crate::Device) $body
+
+            on_devices("f32 I32", Emulated::AndCompiled, case::<f32, I32>);
+            on_devices("f32 I64I32", Emulated::No, case::<f32, I64I32>);
+            on_devices("f32 I64", Emulated::No, case::<f32, I64>);
+            on_devices("f64 I32", Emulated::Yes, case::<f64, I32>);
+            on_devices("f64 I64I32", Emulated::No, case::<f64, I64I32>);
+            on_devices("f64 I64", Emulated::No, case::<f64, I64>);
+            on_devices("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
+            on_devices("c64 I64I32", Emulated::Yes, case::<Complex<f32>, I64I32>);
+            on_devices("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
+            on_devices("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
+            on_devices("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
+            on_devices("c128 I64", Emulated::AndCompiled, case::<Complex<f64>, I64>);
+        }
+    )*};
+}
+pub(crate) use cases;
+
+/// A real number as any value type.
+pub fn real<T: Scalar>(value: impl Into<f64>) -> T {
+    T::from_parts(value.into(), 0.0)
+}
+
+pub fn reals<T: Scalar>(values: &[impl Into<f64> + Copy]) -> Vec<T> {
+    values.iter().map(|&value| real(value)).collect()
+}
+
+pub fn complexes<T: Scalar>(values: &[(i32, i32)]) -> Vec<T> {
+    values.iter().map(|&(re, im)| T::from_parts(re.into(), im.into())).collect()
+}
+
+/// Like `assert_eq!`, but prints only the first difference of long arrays.
+#[track_caller]
+pub fn assert_same<T: PartialEq + Debug>(found: &[T], expected: &[T], context: impl Debug) {
+    assert_eq!(found.len(), expected.len(), "lengths, for {context:?}");
+    if let Some(at) = (0..found.len()).find(|&at| found[at] != expected[at]) {
+        panic!(
+            "item {at} of {} is {:?}, not {:?}, for {context:?}",
+            found.len(),
+            found[at],
+            expected[at]
+        );
+    }
+}
