@@ -12,8 +12,8 @@ pub use cache::Cache;
 use crate::library::{self, Library, Search};
 use crate::{Error, Result, Source, function_table};
 
-type RtcProgram = *mut c_void;
-type RtcResult = c_int;
+pub(crate) type RtcProgram = *mut c_void;
+pub(crate) type RtcResult = c_int;
 
 function_table! {
     pub(crate) struct Rtc {
@@ -90,7 +90,7 @@ impl Compiler {
 
     /// Finds hiprtc. Early releases of ROCm 5 keep it inside the runtime library.
     pub fn hiprtc() -> Result<Self> {
-        let search = |file| Search { file, majors: &[6, 5], variable: "SPARGO_HIPRTC" };
+        let search = |file| Search { file, majors: &[7, 6, 5], variable: "SPARGO_HIPRTC" };
         let (own, runtime) = (search("libhiprtc.so"), search("libamdhip64.so"));
         let found = own.open().chain(runtime.open()).find_map(|(path, library)| {
             // SAFETY: tests check the signatures against hiprtc.h, and `new` keeps the library loaded.
@@ -100,7 +100,7 @@ impl Compiler {
         found.ok_or_else(|| {
             Error::unavailable(
                 own.failure(),
-                "install ROCm 5 or 6, or set SPARGO_HIPRTC to the file",
+                "install ROCm 5, 6 or 7, or set SPARGO_HIPRTC to the file",
             )
         })
     }

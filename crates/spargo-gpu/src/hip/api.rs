@@ -1,5 +1,5 @@
-//! The part of HIP's C interface that the driver uses. It is the same in ROCm 5 and 6, and
-//! `tests.rs` checks each line against both releases' headers.
+//! The part of HIP's C interface that the driver uses. `tests.rs` checks each line against the
+//! headers of ROCm 5, 6 and 7.
 #![allow(unsafe_code)]
 
 use std::ffi::{c_char, c_int, c_uint, c_void};
@@ -23,8 +23,7 @@ pub(super) const PARAM_BUFFER_POINTER: usize = 1;
 pub(super) const PARAM_BUFFER_SIZE: usize = 2;
 pub(super) const PARAM_END: usize = 3;
 
-/// ROCm 5's `hipDeviceProp_t`. ROCm 6 keeps this layout behind the symbol
-/// `hipGetDeviceProperties`; its header renames calls to a newer symbol.
+/// ROCm 5's `hipDeviceProp_t`. Later releases keep it as `hipDeviceProp_tR0000`.
 #[repr(C)]
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 pub(super) struct Properties {
@@ -37,7 +36,7 @@ pub(super) struct Properties {
     pub multiprocessors: c_int,
     _features: [u8; 56],
     pub architecture: [u8; 256],
-    _rest: [u8; 372],
+    _rest: [u8; 140],
 }
 
 function_table! {
@@ -45,7 +44,6 @@ function_table! {
         fn GetErrorString(Status) -> *const c_char;
         fn RuntimeGetVersion(*mut c_int) -> Status;
         fn GetDeviceCount(*mut c_int) -> Status;
-        fn GetDeviceProperties(*mut Properties, c_int) -> Status;
         fn GetDevice(*mut c_int) -> Status;
         fn SetDevice(c_int) -> Status;
         fn StreamCreateWithFlags(*mut Stream, c_uint) -> Status;
@@ -62,6 +60,18 @@ function_table! {
         fn EventSynchronize(Event) -> Status;
         fn EventElapsedTime(*mut f32, Event, Event) -> Status;
         fn EventDestroy(Event) -> Status;
+    }
+}
+
+function_table! {
+    pub(super) struct Rocm5 {
+        fn GetDeviceProperties(*mut Properties, c_int) -> Status;
+    }
+}
+
+function_table! {
+    pub(super) struct SinceRocm6 {
+        fn GetDevicePropertiesR0000(*mut Properties, c_int) -> Status;
     }
 }
 

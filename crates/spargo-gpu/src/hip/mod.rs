@@ -9,7 +9,7 @@ use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
 use std::sync::OnceLock;
 
-use api::{Api, Properties, Status, StreamOrdered};
+use api::{Api, Properties, Rocm5, SinceRocm6, Status, StreamOrdered};
 
 use crate::compiler::Compiler;
 use crate::driver::{Handle, Installation};
@@ -26,6 +26,7 @@ macro_rules! call {
 /// The loaded `libamdhip64`.
 struct Runtime {
     api: Api,
+    properties: unsafe extern "C" fn(*mut Properties, c_int) -> Status,
     /// Missing before ROCm 5.2.
     stream_ordered: Option<StreamOrdered>,
 }
@@ -33,7 +34,7 @@ struct Runtime {
 impl Runtime {
     fn get() -> Result<&'static Self> {
         const SEARCH: Search =
-            Search { file: "libamdhip64.so", majors: &[6, 5], variable: "SPARGO_HIP" };
+            Search { file: "libamdhip64.so", majors: &[7, 6, 5], variable: "SPARGO_HIP" };
         static RUNTIME: OnceLock<Option<Runtime>> = OnceLock::new();
 
         let load = || {
@@ -41,8 +42,13 @@ impl Runtime {
                 let library = Box::leak(Box::new(library));
                 // SAFETY: tests check the signatures against ROCm's headers, and the library stays loaded.
                 unsafe {
+                    let properties = match SinceRocm6::bind(library, "hip") {
+                        Some(table) => table.GetDevicePropertiesR0000,
+                        None => Rocm5::bind(library, "hip")?.GetDeviceProperties,
+                    };
                     Some(Self {
                         api: Api::bind(library, "hip")?,
+                        properties,
                         stream_ordered: StreamOrdered::bind(library, "hip"),
                     })
                 }
@@ -51,7 +57,7 @@ impl Runtime {
         RUNTIME.get_or_init(load).as_ref().ok_or_else(|| {
             Error::unavailable(
                 SEARCH.failure(),
-                "install ROCm 5 or 6, or set SPARGO_HIP to the file",
+                "install ROCm 5, 6 or 7, or set SPARGO_HIP to the file",
             )
         })
     }
@@ -117,8 +123,9 @@ impl Hip {
     pub(crate) fn open(ordinal: usize) -> Result<Self> {
         let runtime = Runtime::get()?;
         let mut properties: Properties = bytemuck::Zeroable::zeroed();
-        // SAFETY: the struct is at least as large as the runtime's.
-        unsafe { call!(runtime, GetDeviceProperties(&mut properties, ordinal as c_int)) }?;
+        // SAFETY: the struct has the runtime's layout.
+        let status = unsafe { (runtime.properties)(&mut properties, ordinal as c_int) };
+        runtime.check("hipGetDeviceProperties", status)?;
         let text = |bytes: &[u8]| {
             CStr::from_bytes_until_nul(bytes).unwrap_or_default().to_string_lossy().into_owned()
         };
