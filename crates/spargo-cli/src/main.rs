@@ -1,0 +1,45 @@
+//! The `spargo` command.
+
+mod commands;
+mod dispatch;
+mod settings;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::commands::Command;
+use crate::settings::Settings;
+
+/// Sparse matrices on GPUs and CPUs.
+#[derive(Parser)]
+#[command(name = "spargo", version, max_term_width = 100)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    settings: Settings,
+}
+
+fn main() -> ExitCode {
+    let Cli { command, settings } = Cli::parse();
+    match settings.apply().and_then(|()| command.run(&settings)) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever read our output has all that they wanted, as with `| head`.
+        Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::say(format_args!("error: {error:#}"));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn is_closed_pipe(error: &anyhow::Error) -> bool {
+    let closed = io::ErrorKind::BrokenPipe;
+    error.downcast_ref().is_some_and(|error: &io::Error| error.kind() == closed)
+        || (error.downcast_ref()).is_some_and(|error: &spargo_io::Error| {
+            error.kind() == spargo_io::ErrorKind::Io(closed)
+        })
+}
