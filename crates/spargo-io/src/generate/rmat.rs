@@ -36,7 +36,8 @@ impl Model for Rmat {
     fn draw(&self, row: usize, random: &mut Random, columns: &mut Vec<usize>) {
         let quadrants = |level: u32| QUADRANTS[row >> level & 1];
         let share: f64 = (0..self.scale).map(quadrants).map(|[left, right]| left + right).product();
-        columns.resize(random.poisson(self.draws as f64 * share), 0);
+        // The first row is never empty, so neither is the smallest graph.
+        columns.resize(random.poisson(self.draws as f64 * share).max(usize::from(row == 0)), 0);
         for level in 0..self.scale {
             let [left, right] = quadrants(level);
             let threshold = (right / (left + right) * 65536.0) as u16;
