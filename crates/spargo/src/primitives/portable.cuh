@@ -64,7 +64,8 @@ DEVICE void sync_warp() { __syncwarp(); }
 DEVICE void sync_block() { __syncthreads(); }
 
 DEVICE int lane_id() { return threadIdx.x % WARP; }
-DEVICE int warp_in_block() { return threadIdx.x / WARP; }
+// The shuffle tells the compiler that all lanes agree, which spares registers and divergence checks.
+DEVICE int warp_in_block() { return word_from(threadIdx.x / WARP, 0); }
 DEVICE i64 thread_in_grid() { return (i64)blockIdx.x * blockDim.x + threadIdx.x; }
 DEVICE i64 warp_in_grid() { return (i64)blockIdx.x * (blockDim.x / WARP) + warp_in_block(); }
 DEVICE i64 threads_in_grid() { return (i64)gridDim.x * blockDim.x; }
@@ -95,7 +96,7 @@ template <class Item, int N> struct Array {
     DEVICE const Item& operator[](int i) const { return at[i]; }
 };
 
-// The value that `lane` holds.
+// The value that `lane`, modulo WARP, holds.
 template <class Item> DEVICE Item from_lane(Item item, int lane) {
     auto words = bit_cast<Array<u32, sizeof(Item) / 4>>(item);
 #pragma unroll

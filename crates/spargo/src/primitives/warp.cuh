@@ -17,14 +17,12 @@ template <class Item> DEVICE Item warp_min(Item item) {
 
 // The sum of the items from the nearest lane of `heads` at or below this one, up to this one.
 template <class Item> DEVICE Item warp_segmented_scan(Item item, Mask heads) {
-    // The lanes whose sums do not reach their heads yet. Short segments leave the loop early.
-    Mask open = ~(heads | 1);
+    const int reach = lane_id() - highest_bit((heads | 1) & (lanes_below() << 1 | 1));
 #pragma unroll
     for (int distance = 1; distance < WARP; distance *= 2) {
-        if (!open) break;
+        if (distance % 4 == 0 && !ballot(reach >= distance)) break;
         const Item below = from_below(item, distance);
-        if (open >> lane_id() & 1) item = below + item;
-        open &= open << distance;
+        if (reach >= distance) item = below + item;
     }
     return item;
 }

@@ -25,31 +25,32 @@ KERNEL(mark_ends, BLOCK) {
     typedef Array<u32, BLOCK> Words;
     SHARED(Words, words);
     const Tiling& tiling = args.tiling;
-    if (warp_in_grid() >= tiling.tiles) return;
-    const Tile tile(tiling, warp_in_grid());
+    const i64 index = warp_in_grid();
+    if (index >= tiling.tiles) return;
+    const Tile tile(tiling, index);
     tiling.ends[thread_in_grid()] = find_ends(tiling, tile, &words[warp_in_block() * WARP], [](int, bool, bool) {});
 }
 
 // Covers a tile's columns greedily with windows, and counts the tiles for which that succeeds.
 KERNEL(pack_columns, BLOCK) {
-    typedef Choose<sizeof(Column) == 4, u32, u64>::Type Unsigned;
-    constexpr Unsigned NONE = ~(Unsigned)0;
+    constexpr UnsignedColumn NONE = ~(UnsignedColumn)0;
     constexpr int HELD = RUN * STEPS;
 
     const Tiling& tiling = args.tiling;
-    if (warp_in_grid() >= tiling.tiles) return;
-    const Tile tile(tiling, warp_in_grid());
+    const i64 index = warp_in_grid();
+    if (index >= tiling.tiles) return;
+    const Tile tile(tiling, index);
     const int lane = lane_id();
 
-    Unsigned columns[HELD];
+    UnsignedColumn columns[HELD];
 #pragma unroll
     for (int i = 0; i < HELD; i++)
         columns[i] = tile.holds(i * WARP + lane) ? load_streamed(tiling.columns + tile.origin + i * WARP + lane) : NONE;
 
     // Lane w holds window w, so they ascend across the warp.
-    Unsigned window = NONE, covered = 0;
+    UnsignedColumn window = NONE, covered = 0;
     for (int used = 0;; used++) {
-        Unsigned least = NONE;
+        UnsignedColumn least = NONE;
 #pragma unroll
         for (int i = 0; i < HELD; i++) least = columns[i] >= covered ? smaller(least, columns[i]) : least;
         least = warp_min(least);
@@ -59,7 +60,7 @@ KERNEL(pack_columns, BLOCK) {
             return;
         }
         if (lane == used) window = least;
-        covered = least + (1 << WINDOW_BITS);
+        covered = least + WINDOW_WIDTH;
     }
 
 #pragma unroll
@@ -68,7 +69,7 @@ KERNEL(pack_columns, BLOCK) {
 #pragma unroll
         for (int stride = WINDOWS / 2; stride > 0; stride /= 2)
             if (from_lane(window, chosen + stride) <= columns[i]) chosen += stride;
-        const u16 code = chosen << WINDOW_BITS | (int)(columns[i] - from_lane(window, chosen));
+        const u16 code = (columns[i] - from_lane(window, chosen)) * WINDOWS + chosen;
         if (tile.holds(i * WARP + lane)) tiling.codes[tile.origin + i * WARP + lane] = code;
     }
     if (lane < WINDOWS) tiling.windows[tile.index * WINDOWS + lane] = window == NONE ? 0 : window;

@@ -7,6 +7,7 @@ struct Args {
     Tiling tiling;
     const Value* values;
     const Value* x;
+    const Value* x_by_column;  // x less the index base
     Value* y;
     Value* carries;  // for each tile, its part of the row that it leaves unfinished
     Coefficient alpha, beta;
@@ -25,79 +26,103 @@ struct RowList {
     u16 rows[STEPS * STEP / 2];
 };
 
+// A lane's run of plain columns.
+struct PlainRun {
+    Array<Column, RUN> columns;
+    DEVICE UnsignedColumn column(int k, Column) const { return columns[k]; }
+};
+
+// A lane's run of packed columns. Lane w holds window w, modulo WINDOWS.
+struct PackedRun {
+    Array<u32, RUN / 2> pairs;
+    DEVICE UnsignedColumn column(int k, Column window) const {
+        const u32 pair = pairs[k / 2];
+        return from_lane(window, k % 2 ? pair >> 16 : pair) + (k % 2 ? pair : pair << 16) / (WINDOWS << 16);
+    }
+};
+
 // One warp's walk over its tile.
 struct Walk {
     const Args& args;
     const Tile& tile;
+    const Column window;
     const Value alpha, beta;
+    Value* const y;  // from the tile's first row on
     const u16* row_list;
-    u32 ends;        // this lane's row-end bits, from the current step on
-    int rank;        // how many rows have ended before the current step
-    Value open;      // the unfinished row's sum so far
-    bool is_spread;  // whether all lanes hold a part of that sum, or lane 0 the whole
+    u32 ends;       // this lane's row-end bits, from the current step on
+    u32 rank;       // how many rows have ended before the current step
+    Value open;     // this lane's part of the unfinished row's sum
+    int is_spread;  // whether any lane but 0 has such a part
 
-    DEVICE i64 row_at(int rank) const { return tile.first_row + (MARKED ? rank : row_list[rank]); }
+    DEVICE u32 row_at(u32 rank) const { return MARKED ? rank : row_list[rank]; }
 
-    DEVICE void finish_row(i64 row, Value sum) const {
-        Value* const y = args.y + row;
-        if (SCATTERS) atomic_add(y, alpha * sum);
-        else *y = equals(beta, 0) ? alpha * sum : alpha * sum + beta * *y;
+    DEVICE void finish_row(u32 row, Value sum) const {
+        if (SCATTERS) atomic_add(y + row, alpha * sum);
+        else y[row] = equals(beta, 0) ? alpha * sum : alpha * sum + beta * y[row];
     }
 
-    DEVICE Value take_open() {
-        const Value total = is_spread ? warp_sum(open) : open;
+    // Moves the unfinished row's sum to lane 0.
+    DEVICE void collect_open() {
+        if (!is_spread) return;
+        open = warp_sum(open);
+        if (lane_id() != 0) open = Value{};
         is_spread = false;
-        return lane_id() == 0 ? total : Value{};
     }
 
-    // Adds a run's products to their rows. `bits` marks those that end one, the first of rank `next`.
-    DEVICE void sum_rows(Array<Value, RUN> terms, u32 bits, Mask heads, int next) {
-        Value sum = take_open();
+    // Adds a run's terms to their rows. `bits` marks those that end one, the first of rank `next`.
+    // Unless `crowded`, no lane ends two.
+    DEVICE void sum_rows(Array<Value, RUN> terms, u32 bits, Mask heads, bool crowded, u32 next) {
+        collect_open();
+        Value sum = open, first = {};
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
             terms[k] = sum = sum + terms[k];
             if (bits >> k & 1) sum = Value{};
         }
-        // Each lane gets what the lanes below left unfinished; lane 0 gets what the whole step did.
-        open = from_lane(warp_segmented_scan(sum, heads), (lane_id() + WARP - 1) % WARP);
-        Value inherited = lane_id() == 0 ? Value{} : open;
-        if (lane_id() != 0) open = Value{};
 #pragma unroll
-        for (int k = 0; k < RUN; k++) {
-            if (!(bits >> k & 1)) continue;
-            finish_row(row_at(next++), inherited + terms[k]);
-            inherited = Value{};
-        }
+        for (int k = RUN - 1; k >= 0; k--)
+            if (bits >> k & 1) first = terms[k];
+
+        // Each lane gets what the lanes below left unfinished; lane 0 gets what the whole step did.
+        const Value left = from_lane(warp_segmented_scan(sum, heads), lane_id() + WARP - 1);
+        open = lane_id() == 0 ? left : Value{};
+        if (bits) finish_row(row_at(next), lane_id() == 0 ? first : left + first);
+        if (!crowded) return;
+        bits &= bits - 1;
+#pragma unroll
+        for (int k = 1; k < RUN; k++)
+            if (bits >> k & 1) finish_row(row_at(++next), terms[k]);
     }
 
-    // Takes one step. `live` marks the entries of this lane's run that belong to the tile.
-    DEVICE void step(Array<Value, RUN> values, Array<Column, RUN> columns, u32 live) {
-        const int base = args.tiling.base;
-        Array<Value, RUN> terms = {};
-#pragma unroll
-        for (int k = 0; k < RUN; k++)
-            if (GATHERS && live >> k & 1) terms[k] = load_cached(args.x - base + columns[k]);
-
+    // Takes one step. `terms` holds x at the columns, and `live` marks the entries that belong to the tile.
+    DEVICE void step(Array<Value, RUN> values, Array<UnsignedColumn, RUN> columns, Array<Value, RUN> terms, u32 live) {
         const u32 bits = ends & ((1 << RUN) - 1);
         ends >>= RUN;
         const Mask heads = ballot(bits != 0);
-        const int next = heads ? rank + warp_count_below<3>(count_bits(bits)) : rank;
-        if (heads) rank = from_lane(next + count_bits(bits), WARP - 1);
+        const bool crowded = ballot(bits & (bits - 1));
+        u32 next = rank;
+        if (crowded) {
+            next += warp_count_below<3>(count_bits(bits));
+            rank = from_lane(next + count_bits(bits), WARP - 1);
+        } else {
+            next += count_bits(heads & lanes_below());
+            rank += count_bits(heads);
+        }
 
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
-            if (!(live >> k & 1)) continue;
             bool conjugate = args.conjugate_gathered;
-            if (SCATTERS) {
-                const i64 row = row_at(next + count_bits(bits & ((1 << k) - 1))), column = columns[k] - base;
+            if (SCATTERS && live >> k & 1) {
+                const i64 row = tile.first_row + row_at(next + count_bits(bits & ((1 << k) - 1)));
+                const i64 column = columns[k] - args.tiling.base;
                 if (GATHERS && row == column) conjugate = args.conjugate_diagonal;
                 else atomic_add(args.y + column, conjugate_if(args.conjugate_scattered, values[k]) * (alpha * load_cached(args.x + row)));
             }
-            terms[k] = conjugate_if(conjugate, values[k]) * terms[k];
+            terms[k] = live >> k & 1 ? conjugate_if(conjugate, values[k]) * terms[k] : Value{};
         }
 
         if (!GATHERS) return;
-        if (heads) return sum_rows(terms, bits, heads, next);
+        if (heads) return sum_rows(terms, bits, heads, crowded, next);
         // Inside a long row, lanes need not talk.
 #pragma unroll
         for (int k = 0; k < RUN; k++) open = open + terms[k];
@@ -107,52 +132,48 @@ struct Walk {
     // This lane's run at `at`. Unless `wide`, it is read item by item and may be cut short.
     template <bool wide, class Item> DEVICE Array<Item, RUN> load_run(const Item* array, int at) const {
         const Item* const from = array + tile.origin + at;
+        if (wide && (MARKED || at < tile.to)) return load_aligned<RUN>(from);
         Array<Item, RUN> run = {};
-        if (wide) {
-            if (MARKED || at < tile.to) run = load_aligned<RUN>(from);
-        } else {
 #pragma unroll
-            for (int k = 0; k < RUN; k++)
-                if (at + k < tile.to) run[k] = load_streamed(from + k);
-        }
+        for (int k = 0; k < RUN; k++)
+            if (!wide && at + k < tile.to) run[k] = load_streamed(from + k);
         return run;
     }
 
-    // Takes every step. `decode` turns the items of `indices` into columns.
-    template <bool wide, class Item, class Decode> DEVICE void run(const Item* indices, Decode decode) {
-        int at = lane_id() * RUN;
-        Array<Item, RUN> items = load_run<wide>(indices, at);
-        Array<Value, RUN> values = load_run<wide>(args.values, at);
+    // Takes every step. Indices are loaded a step ahead, so that the loads of values and of x overlap.
+    template <bool wide, class Run, class Item> DEVICE void run(const Item* indices) {
+        Run ahead = bit_cast<Run>(load_run<wide>(indices, lane_id() * RUN));
 #pragma unroll 1
-        for (int left = tile.to; left > 0; left -= STEP) {
-            Array<Column, RUN> columns;
+        for (int done = 0; done < tile.to; done += STEP) {
+            const int at = done + lane_id() * RUN;
+            const Run run = ahead;
+            if (done + STEP < tile.to) ahead = bit_cast<Run>(load_run<wide>(indices, at + STEP));
+            const Array<Value, RUN> values = load_run<wide>(args.values, at);
+            Array<UnsignedColumn, RUN> columns;
+            Array<Value, RUN> gathered = {};
             u32 live = 0;
 #pragma unroll
             for (int k = 0; k < RUN; k++) {
-                columns[k] = decode(items[k]);
-                live |= ((MARKED && wide) || tile.holds(at + k)) << k;
+                const bool is_live = (MARKED && wide) || tile.holds(at + k);
+                live |= is_live << k;
+                columns[k] = run.column(k, window);
+                if (GATHERS && is_live) gathered[k] = load_cached(args.x_by_column + columns[k]);
             }
-            // The next step's loads are in flight while this one waits for x.
-            const Array<Value, RUN> current = values;
-            at += STEP;
-            if (left > STEP) {
-                items = load_run<wide>(indices, at);
-                values = load_run<wide>(args.values, at);
-            }
-            step(current, columns, live);
+            step(values, columns, gathered, live);
         }
     }
 };
 
 KERNEL(multiply, BLOCK) {
     const Tiling& tiling = args.tiling;
-    if (warp_in_grid() >= tiling.tiles) return;
-    const Tile tile(tiling, warp_in_grid());
-    const int lane = lane_id();
-    const Column window = PACKED ? load_streamed(tiling.windows + tile.index * WINDOWS + lane % WINDOWS) : NOT_PACKED;
-    Walk walk = {args, tile, args.alpha.get(), args.beta.get()};
+    const int lane = lane_id(), warp = warp_in_block();
+    const i64 index = (i64)blockIdx.x * (BLOCK / WARP) + warp;
+    if (index >= tiling.tiles) return;
+    const Tile tile(tiling, index);
+    const Column window = PACKED ? load_streamed(tiling.windows + index * WINDOWS + lane % WINDOWS) : NOT_PACKED;
+    Walk walk = {args, tile, window, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
     const auto scale_row = [&](int row) {
-        if (!SCATTERS) args.y[tile.first_row + row] = scaled(walk.beta, args.y + tile.first_row + row);
+        if (!SCATTERS) walk.y[row] = scaled(walk.beta, walk.y + row);
     };
 
     if (equals(walk.alpha, 0)) {
@@ -165,7 +186,7 @@ KERNEL(multiply, BLOCK) {
     } else {
         typedef Array<RowList, BLOCK / WARP> Lists;
         SHARED(Lists, lists);
-        RowList& list = lists[warp_in_block()];
+        RowList& list = lists[warp];
         int listed = 0;
         walk.ends = find_ends(tiling, tile, list.words, [&](int row, bool in_tile, bool has_entries) {
             const Mask listing = ballot(has_entries);
@@ -178,18 +199,16 @@ KERNEL(multiply, BLOCK) {
         walk.row_list = list.rows;
     }
 
-    const auto plain = [](Column column) { return column; };
-    const auto unpack = [&](u16 code) { return from_lane(window, code >> WINDOW_BITS) + (code & ((1 << WINDOW_BITS) - 1)); };
     const int reach = MARKED ? tiling.pitch() : (tile.to + RUN - 1) / RUN * RUN;
-    if (!args.aligned || tile.origin + reach > tiling.nnz) walk.run<false>(tiling.columns, plain);
-    else if (PACKED && window != NOT_PACKED) walk.run<true>(tiling.codes, unpack);
-    else walk.run<true>(tiling.columns, plain);
+    if (!args.aligned || tile.origin + reach > tiling.nnz) walk.run<false, PlainRun>(tiling.columns);
+    else if (PACKED && ballot(window != NOT_PACKED)) walk.run<true, PackedRun>(tiling.codes);
+    else walk.run<true, PlainRun>(tiling.columns);
 
     if (!GATHERS) return;
-    const Value carry = walk.take_open();
+    walk.collect_open();
     if (lane != 0) return;
-    if (!SCATTERS) args.carries[tile.index] = carry;
-    else if (!equals(carry, 0)) walk.finish_row(tile.first_row + tile.rows, carry);
+    if (!SCATTERS) args.carries[index] = walk.open;
+    else if (!equals(walk.open, 0)) walk.finish_row(tile.rows, walk.open);
 }
 
 // Adds the carries to their rows, in an order that the tiling fixes. A thread looks at one tile,

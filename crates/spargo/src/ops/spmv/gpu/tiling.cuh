@@ -8,11 +8,13 @@
 constexpr int STEP = RUN * WARP;
 static_assert(RUN * STEPS == 32, "a lane's row-end bits fill one word");
 
-// A packed column is the number of one of the tile's windows, then an offset into that window.
+// A packed column is WINDOWS times an offset into one of the tile's windows, plus that window's number.
 constexpr int WINDOWS = 32;
-constexpr int WINDOW_BITS = 11;
+constexpr int WINDOW_WIDTH = 65536 / WINDOWS;
 // In place of a tile's first window, if its columns did not fit.
 constexpr Column NOT_PACKED = -1;
+
+typedef Choose<sizeof(Column) == 4, u32, u64>::Type UnsignedColumn;
 
 struct Tiling {
     const Offset* offsets;
