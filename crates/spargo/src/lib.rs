@@ -19,6 +19,7 @@ pub use format::{
 pub use host::threads::{num_threads, set_num_threads};
 pub use index::{Base, I32, I64, I64I32, Index, Indices};
 pub use num_complex::Complex;
+pub use ops::add::{AddPlan, add};
 pub use ops::spmv::{Op, SpmvPlan, spmv};
 pub use scalar::{Dtype, Scalar};
 
@@ -27,4 +28,14 @@ pub use scalar::{Dtype, Scalar};
 pub mod internal {
     pub use crate::host::memory::zeroed;
     pub use crate::host::threads::install;
+
+    /// The phases of the operations, which write to arrays that the caller owns.
+    pub mod phases {
+        pub use crate::ops::add::{count as add_count, fill as add_fill};
+        pub use crate::ops::prune::{Keep, count as prune_count, fill as prune_fill, percentile};
+        pub use crate::ops::transpose::{
+            pattern_into as transpose_pattern, transpose_into as transpose,
+        };
+        pub use crate::primitives::phases::{Count, Tally, Target};
+    }
 }

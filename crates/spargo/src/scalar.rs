@@ -70,6 +70,23 @@ pub trait Scalar:
     fn conj(self) -> Self;
 }
 
+/// The absolute value; NaN if either part is. It has the same bits as `magnitude` in `scalar.cuh`,
+/// which a library's `hypot` would not promise.
+#[inline]
+pub(crate) fn magnitude<T: Scalar>(value: T) -> T::Real {
+    let (re, im) = value.to_parts();
+    if !T::DTYPE.is_complex() {
+        return T::Real::from_parts(re.abs(), 0.0);
+    }
+    let scale = match re.abs().max(im.abs()) {
+        big if big > 2_f64.powi(500) => 2_f64.powi(-600),
+        big if big < 2_f64.powi(-500) => 2_f64.powi(600),
+        _ => 1.0,
+    };
+    let (re, im) = (re * scale, im * scale);
+    T::Real::from_parts(re.mul_add(re, im * im).sqrt() / scale, 0.0)
+}
+
 mod sealed {
     pub trait Sealed {}
 }

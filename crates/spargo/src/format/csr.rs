@@ -42,6 +42,11 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         Ok(Self { pattern, values, structure: Structure::General })
     }
 
+    /// Declares a structure that an operation has kept true.
+    pub(crate) fn keeping(self, structure: Structure) -> Self {
+        Self { structure, ..self }
+    }
+
     /// Declares the structure. Any but [`Structure::General`] refuses a matrix with entries on
     /// both sides of the diagonal.
     pub fn with_structure(self, structure: Structure) -> Result<Self> {

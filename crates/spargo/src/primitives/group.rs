@@ -9,7 +9,7 @@ use std::slice::IterMut;
 
 use super::split::{self, take};
 use crate::host::memory;
-use crate::{Index, Indices, Result, Scalar};
+use crate::{Index, Indices, Result};
 
 /// A bucket of this many entries fits a core's own cache.
 const BUCKET_ENTRIES: usize = 1 << 14;
@@ -51,7 +51,7 @@ impl<T, C> Stretch<'_, T, C> {
 }
 
 /// Writes the entries row by row, keeping their order within each row. Offsets count from `base`.
-pub fn into_rows<T: Scalar, X: Indices>(
+pub fn into_rows<T: Copy + Send, X: Indices>(
     source: &impl Entries<T, X>,
     base: usize,
     output: Output<'_, T, X>,

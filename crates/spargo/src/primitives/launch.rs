@@ -1,10 +1,9 @@
 //! What every operation needs to specialise and launch its kernels.
 
-use bytemuck::NoUninit;
+use bytemuck::{NoUninit, Pod, Zeroable};
 use spargo_gpu::{Address, Define, Gpu, Grid};
 
-use crate::index::sealed::Sealed;
-use crate::{Coefficient, Indices, Scalar};
+use crate::{Coefficient, Index, Indices, PatternView, Scalar};
 
 /// Declares a program whose source is the named shared headers, then the named files beside the caller.
 macro_rules! program {
@@ -46,14 +45,17 @@ pub struct IndexTypes {
 
 impl IndexTypes {
     pub fn of<X: Indices>() -> Self {
-        // Defines precede the header that names these types.
-        let name = |rust| if rust == i32::NAME { "int" } else { "long long" };
         Self {
-            offset: Define::Type("Offset", name(X::Offset::NAME)),
-            column: Define::Type("Column", name(X::Column::NAME)),
+            offset: integer::<X::Offset>("Offset"),
+            column: integer::<X::Column>("Column"),
             column_bytes: size_of::<X::Column>(),
         }
     }
+}
+
+/// Names an index type. Defines precede the header that calls these `i32` and `i64`.
+pub fn integer<I: Index>(name: &'static str) -> Define {
+    Define::Type(name, if size_of::<I>() == 4 { "int" } else { "long long" })
 }
 
 /// A constant that is 0 or 1.
@@ -62,7 +64,7 @@ pub fn flag(name: &'static str, set: bool) -> Define {
 }
 
 /// The twin of `Coefficient` in `scalar.cuh`.
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub struct CoefficientArg {
     bits: [u64; 2],
@@ -71,13 +73,42 @@ pub struct CoefficientArg {
 
 impl<T: Scalar> From<Coefficient<'_, T>> for CoefficientArg {
     fn from(coefficient: Coefficient<'_, T>) -> Self {
-        let mut arg = Self { bits: [0; 2], address: 0 };
+        let mut arg = Self::default();
         match coefficient {
             Coefficient::Host(value) => bytemuck::cast_slice_mut(&mut arg.bits)[0] = value,
             Coefficient::Device(slice) => arg.address = slice.address(),
         }
         arg
     }
+}
+
+/// The twin of `Pattern` in `pattern.cuh`.
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+pub struct PatternArg {
+    offsets: Address,
+    columns: Address,
+    rows: usize,
+    nnz: usize,
+    base: usize,
+}
+
+impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
+    fn from(pattern: PatternView<'_, X>) -> Self {
+        let (offsets, columns) = (pattern.offsets.address(), pattern.columns.address());
+        Self {
+            offsets,
+            columns,
+            rows: pattern.shape.0,
+            nnz: pattern.nnz(),
+            base: pattern.base as usize,
+        }
+    }
+}
+
+/// A block of `block` threads for each tile.
+pub fn grid_of_tiles(tiles: usize, block: u32) -> Grid {
+    grid_of_threads(tiles * block as usize, block)
 }
 
 /// Blocks of `block` threads, enough for `threads`.

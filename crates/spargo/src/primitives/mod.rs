@@ -2,4 +2,8 @@
 
 pub mod group;
 pub mod launch;
+pub mod phases;
+pub mod rank;
+pub mod scan;
+pub mod sort;
 pub mod split;

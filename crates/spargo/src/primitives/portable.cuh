@@ -140,6 +140,10 @@ template <int N, class Item> DEVICE Array<Item, N> load_aligned(const Item* from
     return load_pieces<true, sizeof(Item) * N>((const Array<Item, N>*)from);
 }
 
+// A word that other blocks write or read while this kernel runs.
+DEVICE u64 load_live(const u64* from) { return *(const volatile u64*)from; }
+DEVICE void store_live(u64* to, u64 word) { *(volatile u64*)to = word; }
+
 // Each returns the value that was there before.
 DEVICE float atomic_add(float* to, float term) { return atomicAdd(to, term); }
 DEVICE double atomic_add(double* to, double term) { return atomicAdd(to, term); }

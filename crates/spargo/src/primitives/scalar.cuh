@@ -16,18 +16,27 @@ DEVICE Complex conjugate_if(bool wanted, Complex a) { return {a.re, wanted ? -a.
 DEVICE bool equals(Real a, Real real) { return a == real; }
 DEVICE bool equals(Complex a, Real real) { return a.re == real && a.im == 0; }
 
+// The same bits as `magnitude` in scalar.rs. Scaling by a power of two keeps the squares in range.
+DEVICE Real magnitude(Real a) { return a < 0 ? -a : a + 0; }
+DEVICE Real magnitude(Complex a) {
+    const double big = larger(fabs((double)a.re), fabs((double)a.im));
+    const double scale = big > 0x1p500 ? 0x1p-600 : big < 0x1p-500 ? 0x1p600 : 1;
+    const double re = a.re * scale, im = a.im * scale;
+    return sqrt(fma(re, re, im * im)) / scale;
+}
+
 DEVICE void atomic_add(Complex* to, Complex term) {
     atomic_add(&to->re, term.re);
     atomic_add(&to->im, term.im);
 }
 
 // A scalar argument: at `address`, or in `bits` if that is null.
-struct Coefficient {
+template <class Number> struct Coefficient {
     union {
         u64 bits[2];
-        Value value;
+        Number value;
     };
-    const Value* address;
+    const Number* address;
 
-    DEVICE Value get() const { return address ? load_cached(address) : value; }
+    DEVICE Number get() const { return address ? load_cached(address) : value; }
 };

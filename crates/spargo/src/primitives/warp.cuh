@@ -15,6 +15,16 @@ template <class Item> DEVICE Item warp_min(Item item) {
     return warp_reduce(item, [](Item a, Item b) { return smaller(a, b); });
 }
 
+// The sum of the items of this lane and those below.
+template <class Item> DEVICE Item warp_scan(Item item) {
+#pragma unroll
+    for (int distance = 1; distance < WARP; distance *= 2) {
+        const Item below = from_below(item, distance);
+        if (lane_id() >= distance) item = below + item;
+    }
+    return item;
+}
+
 // The sum of the items from the nearest lane of `heads` at or below this one, up to this one.
 template <class Item> DEVICE Item warp_segmented_scan(Item item, Mask heads) {
     const int reach = lane_id() - highest_bit((heads | 1) & (lanes_below() << 1 | 1));

@@ -8,14 +8,15 @@ mod shapes;
 use std::fmt::Debug;
 
 pub use devices::{Emulated, emulator, on_devices, real_card};
-pub use sample::{Sample, small_values};
+pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};
 
 use crate::Scalar;
 
 /// Declares tests that are generic over `T` and `X` and take a device.
 ///
-/// The emulator compiles slowly, so it gets four of the twelve pairs, which hold every type.
+/// Four of the twelve pairs hold every type. The other eight triple the time to build, so they are
+/// there only if `SPARGO_TEST_ALL_TYPES` is set for the build, and they skip the emulator.
 macro_rules! cases {
     ($($(#[$attribute:meta])* fn $name:ident<$T:ident, $X:ident>($device:ident: &Device) $body:block)*) => {$(
         $(#[$attribute])*
@@ -28,17 +29,19 @@ macro_rules! cases {
             fn case<$T: $crate::Scalar, $X: $crate::Indices>($device: &$crate::Device) $body
 
             on_devices("f32 I32", Emulated::AndCompiled, case::<f32, I32>);
-            on_devices("f32 I64I32", Emulated::No, case::<f32, I64I32>);
-            on_devices("f32 I64", Emulated::No, case::<f32, I64>);
             on_devices("f64 I32", Emulated::Yes, case::<f64, I32>);
-            on_devices("f64 I64I32", Emulated::No, case::<f64, I64I32>);
-            on_devices("f64 I64", Emulated::No, case::<f64, I64>);
-            on_devices("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
             on_devices("c64 I64I32", Emulated::Yes, case::<Complex<f32>, I64I32>);
-            on_devices("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
-            on_devices("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
-            on_devices("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
             on_devices("c128 I64", Emulated::AndCompiled, case::<Complex<f64>, I64>);
+            if const { option_env!("SPARGO_TEST_ALL_TYPES").is_some() } {
+                on_devices("f32 I64I32", Emulated::No, case::<f32, I64I32>);
+                on_devices("f32 I64", Emulated::No, case::<f32, I64>);
+                on_devices("f64 I64I32", Emulated::No, case::<f64, I64I32>);
+                on_devices("f64 I64", Emulated::No, case::<f64, I64>);
+                on_devices("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
+                on_devices("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
+                on_devices("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
+                on_devices("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
+            }
         }
     )*};
 }

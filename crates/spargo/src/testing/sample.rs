@@ -1,8 +1,11 @@
 //! Plain host matrices for oracles to read.
 
+use std::fmt::Debug;
+
 use bytemuck::Pod;
 use fastrand::Rng;
 
+use super::assert_same;
 use crate::{
     Base, Csr, CsrView, Device, Index, Indices, Pattern, PatternView, Scalar, Slice, Vector,
 };
@@ -10,6 +13,15 @@ use crate::{
 /// Small whole numbers. Their sums are exact in any order, so tests compare with no tolerance.
 pub fn small_values<T: Scalar>(rng: &mut Rng, len: usize) -> Vec<T> {
     (0..len).map(|_| T::from_parts(rng.i8(-3..=3).into(), rng.i8(-3..=3).into())).collect()
+}
+
+pub fn any_base(rng: &mut Rng) -> Base {
+    if rng.bool() { Base::One } else { Base::Zero }
+}
+
+/// Values whose sums round differently in each order.
+pub fn inexact_values<T: Scalar>(rng: &mut Rng, len: usize) -> Vec<T> {
+    (0..len).map(|_| T::from_parts(rng.f64() - 0.5, rng.f64() - 0.5)).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -75,6 +87,54 @@ impl<T: Scalar> Sample<T> {
     pub fn entries(&self) -> impl Iterator<Item = (usize, usize, T)> {
         (0..self.shape.0)
             .flat_map(|row| self.row(row).map(move |(column, value)| (row, column, value)))
+    }
+
+    /// The definition of assembly: sort by place, and sum repeats in the order given.
+    pub fn from_entries(
+        shape: (usize, usize),
+        entries: impl IntoIterator<Item = (usize, usize, T)>,
+    ) -> Self {
+        let mut rows = vec![Vec::new(); shape.0];
+        entries.into_iter().for_each(|(row, column, value)| rows[row].push((column, value)));
+        for row in &mut rows {
+            row.sort_by_key(|entry| entry.0);
+            row.dedup_by(|later, first| {
+                let is_repeat = later.0 == first.0;
+                if is_repeat {
+                    first.1 += later.1;
+                }
+                is_repeat
+            });
+        }
+        Self::from_rows(shape.1, rows)
+    }
+
+    pub fn canonical(&self) -> Self {
+        Self::from_entries(self.shape, self.entries())
+    }
+
+    /// Asserts that `matrix` stores exactly this, and knows whether that is canonical.
+    #[track_caller]
+    pub fn assert_is<X: Indices>(&self, matrix: &Csr<T, X>, context: impl Debug) {
+        // NaN is unequal to itself, and its bits differ between devices.
+        let comparable = |values: &[T]| -> Vec<_> {
+            let part = |part: f64| (!part.is_nan()).then_some(part);
+            values
+                .iter()
+                .map(|value| value.to_parts())
+                .map(|(re, im)| (part(re), part(im)))
+                .collect()
+        };
+        let found = Self::of(matrix);
+        assert_eq!(found.shape, self.shape, "{context:?}");
+        assert_same(&found.offsets, &self.offsets, ("offsets", &context));
+        assert_same(&found.columns, &self.columns, ("columns", &context));
+        assert_same(&comparable(&found.values), &comparable(&self.values), ("values", &context));
+        let ascends = self
+            .offsets
+            .windows(2)
+            .all(|row| self.columns[row[0]..row[1]].is_sorted_by(|a, b| a < b));
+        assert_eq!(matrix.pattern().is_canonical(), ascends, "{context:?}");
     }
 
     pub fn on<X: Indices>(&self, device: &Device, base: Base) -> Csr<T, X> {

@@ -2,10 +2,14 @@
 
 use std::ops::Range;
 
-use crate::host::memory;
+use rayon::prelude::*;
+
+use super::Ordering;
+use crate::host::{memory, threads};
 use crate::primitives::group::{self, Entries, Output};
-use crate::primitives::split::{self, take};
-use crate::{Base, Csr, Error, Index, Indices, Pattern, Result, Scalar};
+use crate::primitives::phases::{Arrays, Target};
+use crate::primitives::split::{self, GRAIN, take};
+use crate::{Base, Csr, Index, Indices, Pattern, PatternView, Result, Scalar};
 
 struct Triplets<'a, T, X: Indices> {
     rows: &'a [X::Column],
@@ -30,24 +34,20 @@ impl<T: Scalar, X: Indices> Entries<T, X> for Triplets<'_, T, X> {
     }
 }
 
-pub(super) fn assemble<T: Scalar, X: Indices>(
+/// The position of the first triplet that is outside the matrix.
+pub fn first_stray<C: Index>(shape: (usize, usize), rows: &[C], columns: &[C]) -> Option<usize> {
+    let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
+    let parts = split::evenly(rows.len(), split::part_count(rows.len(), 1));
+    split::map(parts, |mut part| part.find(outside)).into_iter().flatten().next()
+}
+
+pub fn assemble<T: Scalar, X: Indices>(
     shape: (usize, usize),
     rows: &[X::Column],
     columns: &[X::Column],
     values: &[T],
 ) -> Result<Csr<T, X>> {
     let len = values.len();
-    let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
-    let strays =
-        split::map(split::evenly(len, split::part_count(len, 1)), |mut part| part.find(outside));
-    if let Some(at) = strays.into_iter().flatten().next() {
-        let cause = format!(
-            "({}, {}) is outside the {}×{} matrix",
-            rows[at], columns[at], shape.0, shape.1
-        );
-        return Err(Error::InvalidMatrix { row: None, position: Some(at), cause });
-    }
-
     let triplets = Triplets::<T, X> { rows, columns, values };
     let (mut offsets, mut columns, mut values) =
         (memory::zeroed(shape.0 + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
@@ -134,4 +134,78 @@ fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
         *end = O::from_usize(first + kept);
     }
     kept
+}
+
+#[allow(unsafe_code)]
+pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>> {
+    let rows = pattern.host();
+    let work_before = |row| rows.start(row) + row;
+    let column = |position: &X::Offset| rows.columns[position.to_usize()];
+
+    let mut order = memory::zeroed::<X::Offset>(pattern.nnz())?;
+    let mut rest = &mut order[..];
+    let parts =
+        split::by_cost(rows.count(), split::part_count(work_before(rows.count()), 4), work_before)
+            .into_iter();
+    split::map(
+        parts.map(|part| (take(&mut rest, rows.entries(part.clone()).len()), part)).collect(),
+        |(mut order, part)| {
+            for entries in rows.each(part) {
+                let row = take(&mut order, entries.len());
+                row.iter_mut()
+                    .zip(entries)
+                    .for_each(|(slot, position)| *slot = X::Offset::from_usize(position));
+                row.sort_by_key(column);
+            }
+        },
+    );
+
+    // The places in a row's order at which a new column starts.
+    let heads = |entries: Range<usize>| {
+        let (first, order) = (entries.start, &order);
+        entries.filter(move |&at| at == first || column(&order[at - 1]) != column(&order[at]))
+    };
+    let fill = |part, columns: &mut [X::Column], starts: &mut [X::Offset]| {
+        for (at, (to_column, start)) in
+            rows.each(part).flat_map(heads).zip(columns.iter_mut().zip(starts))
+        {
+            (*to_column, *start) = (column(&order[at]), X::Offset::from_usize(at));
+        }
+    };
+    let Arrays { offsets, columns, values: starts } = Arrays::<X::Offset, X>::build(
+        pattern.device(),
+        (rows.count(), pattern.base, 1),
+        |tally| {
+            Ok(tally.count_rows(work_before, |part| {
+                rows.each(part).map(|entries| heads(entries).count())
+            }))
+        },
+        |target: Target<'_, _, X>| {
+            // SAFETY: the arrays are new, and sized by the count above.
+            unsafe { target.fill_rows(1, work_before, fill) };
+            Ok(())
+        },
+    )?;
+    Ok(Ordering {
+        pattern: Pattern::trusted(pattern.shape, pattern.base, offsets, columns, true),
+        order: order.into(),
+        starts,
+    })
+}
+
+pub fn sum<T: Scalar, X: Indices>(ordering: &Ordering<X>, values: &[T], sums: &mut [T]) {
+    let (order, starts) = (ordering.order.as_slice().host(), ordering.starts.as_slice().host());
+    let sum_part = |(index, sums): (usize, &mut [T])| {
+        for (entry, sum) in (index * GRAIN..).zip(sums) {
+            let end = starts.get(entry + 1).map_or(order.len(), |end| end.to_usize());
+            let terms = order[starts[entry].to_usize()..end]
+                .iter()
+                .map(|position| values[position.to_usize()]);
+            *sum = terms.reduce(|sum, term| sum + term).unwrap_or(T::ZERO);
+        }
+    };
+    if sums.len() <= GRAIN {
+        return sum_part((0, sums));
+    }
+    threads::install(|| sums.par_chunks_mut(GRAIN).enumerate().for_each(sum_part));
 }

@@ -92,7 +92,9 @@ impl Plan {
             tiling: self.tiling.arg(),
             values: a.values.address(),
             x: x.address(),
-            x_by_column: x.address().wrapping_sub((a.pattern.base as usize * size_of::<T>()) as Address),
+            x_by_column: x
+                .address()
+                .wrapping_sub((a.pattern.base as usize * size_of::<T>()) as Address),
             y: y.address(),
             carries: self.carries.address(),
             alpha: alpha.into(),

@@ -10,7 +10,7 @@ struct Args {
     const Value* x_by_column;  // x less the index base
     Value* y;
     Value* carries;  // for each tile, its part of the row that it leaves unfinished
-    Coefficient alpha, beta;
+    Coefficient<Value> alpha, beta;
     i64 y_len;
     u16 aligned;  // whether values and columns allow 16-byte loads
     u16 conjugate_gathered, conjugate_scattered, conjugate_diagonal;

@@ -4,12 +4,8 @@ use fastrand::Rng;
 use spargo_emu::{Emulator, Order};
 
 use super::{OPS, both_paths, check};
-use crate::testing::{Columns, Sample, cases, emulator, filling_size};
+use crate::testing::{Columns, Sample, cases, emulator, filling_size, inexact_values};
 use crate::{Base, Csr, Device, Op, Scalar, SpmvPlan, Vector};
-
-fn inexact_values<T: Scalar>(rng: &mut Rng, len: usize) -> Vec<T> {
-    (0..len).map(|_| T::from_parts(rng.f64() - 0.5, rng.f64() - 0.5)).collect()
-}
 
 /// Rows of all lengths, whose sums round differently in each order.
 fn rounding_sample<T: Scalar>(rng: &mut Rng, hub: usize) -> (Sample<T>, Vec<T>) {

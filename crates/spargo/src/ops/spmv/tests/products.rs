@@ -3,12 +3,8 @@
 use fastrand::Rng;
 
 use super::{OPS, check};
-use crate::testing::{Columns, Sample, awkward_rows, cases, filling_size, real_card};
+use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size, real_card};
 use crate::{Base, Csr, I64I32, Op, Structure, Vector};
-
-fn any_base(rng: &mut Rng) -> Base {
-    if rng.bool() { Base::One } else { Base::Zero }
-}
 
 /// Every awkward shape in one matrix, which is large enough for the largest tiles.
 fn filling_rows(rng: &mut Rng, size: usize, shortest: usize) -> Vec<usize> {

@@ -1,0 +1,96 @@
+//! Pruning on the CPU. No loop branches on a value, since which entries stay is unpredictable.
+#![allow(unsafe_code)]
+
+use std::ops::Range;
+
+use super::Keep;
+use crate::primitives::phases::{Count, Tally, Target};
+use crate::primitives::split;
+use crate::scalar::magnitude;
+use crate::{CsrView, Index, Indices, Scalar};
+
+/// The bits of a magnitude that one pass of the selection finds.
+const DIGIT_BITS: u32 = 13;
+
+#[allow(clippy::neg_cmp_op_on_partial_ord, reason = "the negation is what lets NaN through")]
+fn rule<T: Scalar>(keep: Keep<'_, T::Real>) -> impl Fn(T) -> bool + Sync + use<T> {
+    let (threshold, nan_stays) = (keep.threshold.host(), keep.nan_stays);
+    let bar = if keep.floor > threshold { keep.floor } else { threshold };
+    move |value| if nan_stays { !(magnitude(value) <= bar) } else { magnitude(value) > bar }
+}
+
+pub fn count<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+    tally: Tally<'_, X>,
+) -> Count<X> {
+    let (rows, values, stays) = (a.pattern.host(), a.values.host(), &rule::<T>(keep));
+    let kept = move |entries: Range<usize>| {
+        values[entries].iter().map(|&value| usize::from(stays(value))).sum()
+    };
+    tally.count_rows(|row| rows.start(row) + row, |part| rows.each(part).map(kept))
+}
+
+/// # Safety
+///
+/// As for [`super::fill`].
+pub unsafe fn fill<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+    target: Target<'_, T, X>,
+) {
+    let (rows, values, stays, base) =
+        (a.pattern.host(), a.values.host(), rule::<T>(keep), target.base as usize);
+    let fill = |part, to_columns: &mut [X::Column], to_values: &mut [T]| {
+        let (entries, mut next) = (rows.entries(part), 0);
+        // Each entry is written, and then overwritten unless it stays.
+        for (column, &value) in rows.columns[entries.clone()].iter().zip(&values[entries]) {
+            let (Some(to_column), Some(to_value)) =
+                (to_columns.get_mut(next), to_values.get_mut(next))
+            else {
+                break;
+            };
+            (*to_column, *to_value) =
+                (X::Column::from_usize(column.to_usize() - rows.base + base), value);
+            next += usize::from(stays(value));
+        }
+    };
+    // SAFETY: the caller vouches for the target.
+    unsafe { target.fill_rows(1, |row| rows.start(row), fill) }
+}
+
+pub fn percentile<T: Scalar>(values: &[T], percent: f64) -> T::Real {
+    let parts = split::evenly(values.len(), split::part_count(values.len(), 1));
+    let (mut found, mut unknown_bits, mut rank) = (0_u64, u64::BITS - 1, None);
+    while unknown_bits > 0 {
+        let shift = unknown_bits.saturating_sub(DIGIT_BITS);
+        let histograms = split::map(parts.clone(), |part| {
+            let mut counts = vec![0_usize; 1 << DIGIT_BITS];
+            let sizes = values[part]
+                .iter()
+                .map(|&value| magnitude(value).to_parts().0)
+                .filter(|size| !size.is_nan());
+            for rest in
+                sizes.map(|size| size.to_bits() ^ found).filter(|rest| rest >> unknown_bits == 0)
+            {
+                counts[(rest >> shift) as usize] += 1;
+            }
+            counts
+        });
+        let count = |digit: usize| histograms.iter().map(|counts| counts[digit]).sum::<usize>();
+        let rank = rank.get_or_insert_with(|| {
+            let total: usize = (0..1 << DIGIT_BITS).map(count).sum();
+            total.min((total as f64 * percent / 100.0).ceil() as usize)
+        });
+        if *rank == 0 {
+            return -T::Real::ONE;
+        }
+        let mut digit = 0;
+        while *rank > count(digit) {
+            *rank -= count(digit);
+            digit += 1;
+        }
+        (found, unknown_bits) = (found | (digit as u64) << shift, shift);
+    }
+    T::Real::from_parts(f64::from_bits(found), 0.0)
+}

@@ -1,0 +1,183 @@
+//! Pruning on a GPU. `count` marks each entry with a bit and reads the row offsets off the bits;
+//! `fill` compacts the entries in one pass.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+
+use super::Keep;
+use crate::primitives::launch::{
+    CoefficientArg, IndexTypes, PatternArg, ValueType, grid_of_tiles, grid_striding, program,
+};
+use crate::primitives::phases::{Count, Tally, Target};
+use crate::primitives::scan::{Chain, scan};
+use crate::{Coefficient, CsrView, Indices, Result, Scalar, Slice, Vector};
+
+const BLOCK: u32 = 256;
+/// The bytes of values that a thread holds.
+const THREAD_BYTES: usize = 128;
+/// The bits of a magnitude that one pass of the selection finds.
+const DIGIT_BITS: u32 = 11;
+
+static PRUNE: Program<Args> = program!(
+    "prune",
+    ["portable.cuh", "scalar.cuh", "pattern.cuh", "warp.cuh", "block.cuh", "chain.cuh"],
+    ["prune.cu"]
+);
+static SELECT: Program<SelectArgs> =
+    program!("select", ["portable.cuh", "scalar.cuh", "warp.cuh", "block.cuh"], ["select.cu"]);
+
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Args {
+    a: PatternArg,
+    values: Address,
+    marks: Address,
+    kept: Address,
+    to_offsets: Address,
+    to_columns: Address,
+    to_values: Address,
+    chain: Address,
+    threshold: CoefficientArg,
+    floor: CoefficientArg,
+    to_base: u32,
+    nan_stays: u32,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct SelectArgs {
+    values: Address,
+    selection: Address,
+    result: Address,
+    len: usize,
+    percent: f64,
+    unknown_bits: u32,
+    shift: u32,
+}
+
+impl Args {
+    fn reading<T: Scalar, X: Indices>(a: CsrView<'_, T, X>, keep: Keep<'_, T::Real>) -> Self {
+        Self {
+            a: a.pattern.into(),
+            values: a.values.address(),
+            threshold: keep.threshold.into(),
+            floor: Coefficient::Host(keep.floor).into(),
+            nan_stays: keep.nan_stays.into(),
+            ..Self::default()
+        }
+    }
+}
+
+/// The entries that a thread takes.
+fn items<T>() -> usize {
+    THREAD_BYTES / size_of::<T>().max(8)
+}
+
+fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
+    let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
+    let defines = [
+        value.real,
+        value.complex,
+        index.offset,
+        index.column,
+        Define::Int("BLOCK", BLOCK),
+        Define::Int("ITEMS", items::<T>() as u32),
+    ];
+    Ok(gpu.kernel(&PRUNE, &defines, entry)?)
+}
+
+pub fn count<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+    tally: Tally<'_, X>,
+) -> Result<Count<X>> {
+    let warp = gpu.info().warp_width as usize;
+    let words = a.nnz() / warp + 1;
+    let marks = gpu.allocate::<u8>(words * warp / 8)?;
+    let mut kept = Vector::<X::Offset>::unwritten(a.device(), words + 1)?;
+    let args = Args {
+        marks: marks.address(),
+        kept: kept.as_slice().address(),
+        to_offsets: tally.offsets.address(),
+        ..Args::reading(a, keep)
+    };
+    let tiles = (a.nnz() + 1).div_ceil(BLOCK as usize * items::<T>());
+    // SAFETY: the pattern is valid, the scratch has a word for each position in it, and the offsets were checked.
+    unsafe {
+        gpu.launch(kernel::<T, X>(gpu, "mark")?, grid_of_tiles(tiles, BLOCK), &args)?;
+        let chain = scan(gpu, kept.as_slice_mut(), tally.base as usize)?;
+        gpu.launch(
+            kernel::<T, X>(gpu, "read_offsets")?,
+            grid_striding(gpu, tally.offsets.len(), BLOCK),
+            &args,
+        )?;
+        Ok(Count::queued(gpu, chain, tally.base))
+    }
+}
+
+/// # Safety
+///
+/// As for [`super::fill`].
+pub unsafe fn fill<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+    target: Target<'_, T, X>,
+) -> Result<()> {
+    let tiles = a.nnz().div_ceil(BLOCK as usize * items::<T>());
+    let (chain, (to_columns, to_values)) = (Chain::new(gpu, tiles)?, target.addresses());
+    let args = Args {
+        to_columns,
+        to_values,
+        chain: chain.address(),
+        to_base: target.base as u32,
+        ..Args::reading(a, keep)
+    };
+    // SAFETY: the caller vouches that the target has room for the entries that stay.
+    Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "compact")?, grid_of_tiles(tiles, BLOCK), &args) }?)
+}
+
+pub fn percentile<T: Scalar>(
+    gpu: &Gpu,
+    values: Slice<'_, T>,
+    percent: f64,
+) -> Result<Vector<T::Real>> {
+    let value = ValueType::of::<T>();
+    let defines = [
+        value.real,
+        value.complex,
+        Define::Int("BLOCK", BLOCK),
+        Define::Int("DIGITS", 1 << DIGIT_BITS),
+    ];
+    let (selection, result) =
+        (gpu.zeroed::<u64>(2 + (1 << DIGIT_BITS))?, Vector::unwritten(values.device(), 1)?);
+    // A block clears and adds a whole histogram, so it should see many more values than that has digits.
+    let counting = grid_striding(gpu, values.len().div_ceil(64), BLOCK);
+    let mut unknown_bits = 8 * size_of::<T::Real>() as u32 - 1;
+    while unknown_bits > 0 {
+        let shift = unknown_bits.saturating_sub(DIGIT_BITS);
+        let (selection, result) = (selection.address(), result.as_slice().address());
+        let args = SelectArgs {
+            values: values.address(),
+            selection,
+            result,
+            len: values.len(),
+            percent,
+            unknown_bits,
+            shift,
+        };
+        // SAFETY: the kernels read `values`, and write the two allocations above.
+        unsafe {
+            gpu.launch(gpu.kernel(&SELECT, &defines, "count_digits")?, counting, &args)?;
+            gpu.launch(
+                gpu.kernel(&SELECT, &defines, "pick_digit")?,
+                grid_of_tiles(1, BLOCK),
+                &args,
+            )?;
+        }
+        unknown_bits = shift;
+    }
+    Ok(result)
+}

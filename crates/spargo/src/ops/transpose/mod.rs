@@ -1,0 +1,118 @@
+//! Transposition: a stable sort of the entries by column.
+
+mod cpu;
+mod gpu;
+#[cfg(test)]
+mod tests;
+
+use bytemuck::Pod;
+
+use crate::index::check_fit;
+use crate::primitives::phases::{Tally, check_offsets};
+use crate::{
+    Csr, CsrView, Error, Indices, Pattern, PatternView, Result, Scalar, Slice, SliceMut, Structure,
+    Vector,
+};
+
+const NAME: &str = "transpose";
+
+impl<T: Scalar, X: Indices> Csr<T, X> {
+    /// Aᵀ, with its rows sorted and summed.
+    ///
+    /// To multiply by it only a few times, pass [`Op::Transpose`](crate::Op::Transpose) instead.
+    pub fn transpose(&self) -> Result<Self> {
+        let (shape, base, device) =
+            ((self.shape().1, self.shape().0), self.pattern().base(), self.device());
+        let mut offsets = Vector::unwritten(device, shape.0 + 1)?;
+        let (mut columns, mut values) =
+            (Vector::unwritten(device, self.nnz())?, Vector::unwritten(device, self.nnz())?);
+        transpose_into(
+            self.view(),
+            Tally { base, offsets: offsets.as_slice_mut() },
+            columns.as_slice_mut(),
+            values.as_slice_mut(),
+        )?;
+        // The rows come out sorted, but only a canonical input is known to have no repeats.
+        let pattern =
+            Pattern::trusted(shape, base, offsets, columns, self.pattern().is_canonical());
+        Self::from_pattern(pattern, values)?.keeping(self.structure()).into_canonical()
+    }
+
+    /// Aᴴ, with its rows sorted and summed.
+    pub fn conjugate_transpose(&self) -> Result<Self> {
+        let mut transposed = self.transpose()?;
+        let values = transposed.values_mut();
+        match self.device().as_gpu() {
+            _ if !T::DTYPE.is_complex() => {}
+            Some(gpu) => gpu::conjugate::<T, X>(gpu, values)?,
+            None => cpu::conjugate(values.host()),
+        }
+        Ok(transposed)
+    }
+
+    /// What a symmetric or Hermitian matrix stands for and does not store, with zeros where it has a
+    /// diagonal entry.
+    pub(crate) fn mirror_image(&self) -> Result<Self> {
+        let image = if self.structure() == Structure::Hermitian {
+            self.conjugate_transpose()
+        } else {
+            self.transpose()
+        };
+        let (pattern, mut values) = image?.into_parts();
+        match self.device().as_gpu() {
+            Some(gpu) => gpu::clear_diagonal(gpu, pattern.view(), values.as_slice_mut())?,
+            None => cpu::clear_diagonal(pattern.view(), values.as_slice_mut().host()),
+        }
+        Self::from_pattern(pattern, values)
+    }
+}
+
+/// Writes the three arrays of Aᵀ, without waiting. Its rows are sorted; repeats stay, in their order.
+pub fn transpose_into<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    tally: Tally<'_, X>,
+    columns: SliceMut<'_, X::Column>,
+    values: SliceMut<'_, T>,
+) -> Result<()> {
+    check_room(a.pattern, values.as_slice())?;
+    carrying(a.pattern, a.values, tally, columns, values)
+}
+
+/// As [`transpose_into`], for a pattern alone.
+pub fn pattern_into<X: Indices>(
+    a: PatternView<'_, X>,
+    tally: Tally<'_, X>,
+    columns: SliceMut<'_, X::Column>,
+) -> Result<()> {
+    carrying(
+        a,
+        Slice::from(&vec![(); a.nnz()]),
+        tally,
+        columns,
+        SliceMut::from(&mut vec![(); a.nnz()]),
+    )
+}
+
+fn carrying<L: Pod + Send + Sync, X: Indices>(
+    a: PatternView<'_, X>,
+    loads: Slice<'_, L>,
+    tally: Tally<'_, X>,
+    columns: SliceMut<'_, X::Column>,
+    to_loads: SliceMut<'_, L>,
+) -> Result<()> {
+    check_offsets(NAME, a.device(), a.shape.1, tally.offsets.as_slice())?;
+    check_room(a, columns.as_slice())?;
+    check_fit::<X>(a.shape, a.nnz(), tally.base)?;
+    match a.device().as_gpu() {
+        Some(gpu) => gpu::transpose(gpu, a, loads, tally, columns, to_loads),
+        None => cpu::transpose(a, loads.host(), tally, columns.host(), to_loads.host()),
+    }
+}
+
+fn check_room<I: Pod, X: Indices>(a: PatternView<'_, X>, output: Slice<'_, I>) -> Result<()> {
+    if output.len() != a.nnz() {
+        let cause = format!("the output has room for {} entries, not {}", output.len(), a.nnz());
+        return Err(Error::ShapeMismatch { operation: NAME, cause });
+    }
+    a.device().check_holds(NAME, "the input", &[("the output", output.device())])
+}

@@ -1,0 +1,69 @@
+use fastrand::Rng;
+
+use super::pattern_into;
+use crate::primitives::phases::Tally;
+use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size};
+use crate::{Base, Csr, Pattern, Scalar, Structure, Vector};
+
+fn oracle<T: Scalar>(a: &Sample<T>, change: fn(T) -> T) -> Sample<T> {
+    Sample::from_entries(
+        (a.shape.1, a.shape.0),
+        a.entries().map(|(row, column, value)| (column, row, change(value))),
+    )
+}
+
+cases! {
+    fn empty_shapes_get_whole_offsets<T, X>(device: &Device) {
+        for (rows, cols) in [(3, 0), (0, 3), (0, 0), (2, 5)] {
+            let a = Sample::<T>::from_entries((rows, cols), []).on::<X>(device, Base::One);
+            Sample { shape: (cols, rows), offsets: vec![0; cols + 1], columns: vec![], values: vec![] }.assert_is(&a.transpose().unwrap(), ());
+        }
+    }
+
+    fn any_rows_and_any_width<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(1);
+        // One, two and three passes of the sort, on either side of their limits.
+        let widths = [1, 2, 256, 257, 3000, 65_536, 70_000].into_iter().cycle();
+        for (index, ((name, lengths), cols)) in awkward_rows(rng).into_iter().zip(widths).enumerate() {
+            let mut sample = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere);
+            if let Some(last) = sample.columns.last_mut() {
+                *last = cols - 1;
+            }
+            if index % 2 == 0 {
+                oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, any_base(rng)).transpose().unwrap(), name);
+            } else {
+                let a = sample.canonical().on::<X>(device, any_base(rng));
+                oracle(&sample, T::conj).assert_is(&a.conjugate_transpose().unwrap(), name);
+            }
+        }
+    }
+
+    fn many_tiles_for_each_block<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(2);
+        let lengths = vec![20; filling_size(device).clamp(230_000, 1 << 24) / 20];
+        let cols = if device.to_string().starts_with("emulator") { 250 } else { 100_000 };
+        let sample = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere).canonical();
+        oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), ());
+    }
+
+    fn a_pattern_alone_into_another_base<T, X>(device: &Device) {
+        let sample = Sample::<T>::random(&mut Rng::with_seed(3), &[7; 60], 300, Columns::Anywhere).canonical();
+        let (a, expected) = (sample.unaligned::<X>(device, Base::One), oracle(&sample, |value| value));
+        let (mut offsets, mut columns) = (Vector::zeros(device, 301).unwrap(), Vector::zeros(device, sample.columns.len()).unwrap());
+        pattern_into(a.view().pattern(), Tally { base: Base::Zero, offsets: offsets.as_slice_mut() }, columns.as_slice_mut()).unwrap();
+        let pattern = Pattern::<X>::new((300, 60), Base::Zero, offsets, columns).unwrap();
+        expected.assert_is(&Csr::from_pattern(pattern, Vector::from_slice(device, &expected.values).unwrap()).unwrap(), ());
+    }
+
+    fn one_stored_triangle_stands_for_the_whole<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(4);
+        for (structure, mirror) in [(Structure::Symmetric, (|value| value) as fn(T) -> T), (Structure::Hermitian, T::conj)] {
+            let sample = Sample::<T>::random(rng, &[4; 50], 50, Columns::Lower(9));
+            let images = sample.entries().filter(|entry| entry.0 != entry.1).map(|(row, column, value)| (column, row, mirror(value)));
+            let whole = Sample::from_entries(sample.shape, sample.entries().chain(images));
+            let a = sample.on::<X>(device, any_base(rng)).with_structure(structure).unwrap();
+            oracle(&whole, T::conj).assert_is(&a.conjugate_transpose().unwrap().into_general().unwrap(), structure);
+            whole.assert_is(&a.into_general().unwrap(), structure);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! From row offsets to each entry's row, and back, on a GPU. Both count the items of a sorted array
+//! that lie below each of a range of numbers, which costs the same for any row lengths.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Define, Gpu, Program};
+
+use super::launch::{grid_of_threads, integer, program};
+use crate::{Base, Index, Indices, PatternView, Result, Slice, SliceMut, Vector};
+
+const BLOCK: u32 = 128;
+const ITEMS: u32 = 16;
+
+static RANK: Program<Args> = program!("rank", ["portable.cuh", "search.cuh"], ["rank.cu"]);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    sorted: Address,
+    ranks: Address,
+    len: usize,
+    queries: usize,
+    first_query: usize,
+    start: usize,
+}
+
+/// The row of each entry, counted from `base`.
+pub fn rows_of_entries<X: Indices>(
+    gpu: &Gpu,
+    pattern: PatternView<'_, X>,
+    base: Base,
+) -> Result<Vector<X::Column>> {
+    let mut rows = Vector::unwritten(pattern.device(), pattern.nnz())?;
+    let ends = pattern.offsets.slice(1..pattern.offsets.len());
+    rank(gpu, ends, pattern.base as usize + 1, base as usize, rows.as_slice_mut())?;
+    Ok(rows)
+}
+
+/// The offsets, counted from `base`, of entries whose `rows` ascend and count from `rows_base`.
+pub fn offsets_of_rows<C: Index, O: Index>(
+    gpu: &Gpu,
+    rows: Slice<'_, C>,
+    rows_base: Base,
+    offsets: SliceMut<'_, O>,
+    base: Base,
+) -> Result<()> {
+    rank(gpu, rows, rows_base as usize, base as usize, offsets)
+}
+
+fn rank<I: Index, R: Index>(
+    gpu: &Gpu,
+    sorted: Slice<'_, I>,
+    first_query: usize,
+    start: usize,
+    ranks: SliceMut<'_, R>,
+) -> Result<()> {
+    let defines = [
+        integer::<I>("Item"),
+        integer::<R>("Rank"),
+        Define::Int("BLOCK", BLOCK),
+        Define::Int("ITEMS", ITEMS),
+    ];
+    let args = Args {
+        sorted: sorted.address(),
+        ranks: ranks.address(),
+        len: sorted.len(),
+        queries: ranks.len(),
+        first_query,
+        start,
+    };
+    let grid = grid_of_threads(
+        ranks.len().next_multiple_of((BLOCK * ITEMS) as usize) / ITEMS as usize,
+        BLOCK,
+    );
+    // SAFETY: the kernel stays within the two slices, whatever they hold.
+    Ok(unsafe { gpu.launch(gpu.kernel(&RANK, &defines, "rank")?, grid, &args) }?)
+}

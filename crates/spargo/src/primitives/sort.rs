@@ -1,0 +1,100 @@
+//! A stable radix sort of records on a GPU.
+#![allow(unsafe_code)]
+
+use bytemuck::{NoUninit, Pod};
+use spargo_gpu::{Address, Define, Gpu, Program};
+
+use super::launch::{grid_of_tiles, integer, program};
+use super::scan::scan;
+use crate::{Index, Result, Slice, SliceMut, Vector};
+
+const BLOCK: u32 = 256;
+const ITEMS: u32 = 12;
+const DIGIT_BITS: u32 = 8;
+/// Chunks grow until each multiprocessor has no more than this many.
+const CHUNKS_PER_MULTIPROCESSOR: usize = 32;
+
+static SORT: Program<Args> =
+    program!("sort", ["portable.cuh", "warp.cuh", "block.cuh"], ["sort.cu"]);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    from: [Address; 3],
+    to: [Address; 3],
+    counts: Address,
+    len: usize,
+    chunk: usize,
+    shift: u32,
+    bits: u32,
+}
+
+/// Records to sort: each has a key, and a tag and a load that travel with it.
+pub type Unsorted<'a, K, L> = (Slice<'a, K>, Slice<'a, K>, Slice<'a, L>);
+/// Room for the keys, the tags and the loads.
+pub type Sorted<'a, K, L> = (SliceMut<'a, K>, SliceMut<'a, K>, SliceMut<'a, L>);
+
+/// Sorts by keys that are less than `bound`, keeping the order of equal ones. `L` may be `()`.
+pub fn sort<K: Index, L: Pod>(
+    gpu: &Gpu,
+    bound: usize,
+    from: Unsorted<'_, K, L>,
+    to: Sorted<'_, K, L>,
+) -> Result<()> {
+    let (len, device) = (from.0.len(), from.0.device());
+    assert_eq!([from.1.len(), from.2.len(), to.0.len(), to.1.len(), to.2.len()], [len; 5]);
+    if len == 0 {
+        return Ok(());
+    }
+    let key_bits = bound.max(2).next_power_of_two().ilog2();
+    let passes = key_bits.div_ceil(DIGIT_BITS);
+    let bits = key_bits.div_ceil(passes);
+
+    let wide_words =
+        size_of::<L>().is_multiple_of(8) && (from.2.address() | to.2.address()).is_multiple_of(8);
+    let (word, word_bytes) = if wide_words { ("long long", 8) } else { ("int", 4) };
+    let defines = [
+        integer::<K>("Key"),
+        Define::Type("Word", word),
+        Define::Int("WORDS", (size_of::<L>() / word_bytes) as u32),
+        Define::Int("BLOCK", BLOCK),
+        Define::Int("ITEMS", ITEMS),
+        Define::Int("DIGITS", 1 << DIGIT_BITS),
+    ];
+    let [count_digits, distribute] =
+        [gpu.kernel(&SORT, &defines, "count_digits")?, gpu.kernel(&SORT, &defines, "distribute")?];
+
+    let most_chunks = gpu.info().multiprocessors as usize * CHUNKS_PER_MULTIPROCESSOR;
+    let chunk = len.div_ceil(most_chunks).next_multiple_of((BLOCK * ITEMS) as usize);
+    let grid = grid_of_tiles(len.div_ceil(chunk), BLOCK);
+    let mut counts = Vector::<i64>::unwritten(device, ((grid.blocks as usize) << bits) + 1)?;
+    let spare = if passes > 1 { len } else { 0 };
+    let spare = [gpu.allocate::<K>(spare)?, gpu.allocate::<K>(spare)?, gpu.allocate::<L>(spare)?];
+
+    // The passes alternate between the two sets of arrays, and end in the caller's.
+    let targets = [
+        [to.0.address(), to.1.address(), to.2.address()],
+        spare.each_ref().map(|buffer| buffer.address()),
+    ];
+    let mut from = [from.0.address(), from.1.address(), from.2.address()];
+    for pass in 0..passes {
+        let to = targets[(passes - 1 - pass) as usize % 2];
+        let args = Args {
+            from,
+            to,
+            counts: counts.as_slice().address(),
+            len,
+            chunk,
+            shift: pass * bits,
+            bits,
+        };
+        // SAFETY: every array holds `len` records, and the scanned counts place each exactly once.
+        unsafe {
+            gpu.launch(count_digits, grid, &args)?;
+            scan(gpu, counts.as_slice_mut(), 0)?;
+            gpu.launch(distribute, grid, &args)?;
+        }
+        from = to;
+    }
+    Ok(())
+}
