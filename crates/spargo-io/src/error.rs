@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use crate::memory;
+
 /// The result of any call that can fail.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -61,6 +63,21 @@ impl Error {
     pub(crate) fn invalid(cause: impl Into<String>) -> Self {
         Self::new(ErrorKind::Invalid, cause)
     }
+
+    pub(crate) fn on_line(mut self, line: u64) -> Self {
+        self.0.line = Some(line);
+        self
+    }
+
+    pub(crate) fn in_member(mut self, member: &str) -> Self {
+        self.0.member.get_or_insert_with(|| member.into());
+        self
+    }
+
+    pub(crate) fn in_file(mut self, path: Option<&Path>) -> Self {
+        self.0.path = path.map(Into::into);
+        self
+    }
 }
 
 impl fmt::Display for Error {
@@ -68,7 +85,7 @@ impl fmt::Display for Error {
         let Details { path, member, line, cause, .. } = &*self.0;
         let place = [
             path.as_ref().map(|path| path.display().to_string()),
-            member.as_ref().map(|member| format!("member {member}")),
+            member.as_ref().map(|member| format!("member {member:?}")),
             line.map(|line| format!("line {line}")),
         ];
         let place: Vec<_> = place.into_iter().flatten().collect();
@@ -86,10 +103,35 @@ impl From<spargo::Error> for Error {
     fn from(error: spargo::Error) -> Self {
         let kind = match error {
             spargo::Error::IndexOverflow { .. } => ErrorKind::Type,
-            spargo::Error::OutOfMemory { .. } => ErrorKind::OutOfMemory,
+            spargo::Error::OutOfMemory { bytes, .. } => return memory::exhausted(bytes),
             spargo::Error::Driver { .. } | spargo::Error::Unavailable { .. } => ErrorKind::Device,
             _ => ErrorKind::Invalid,
         };
         Self::new(kind, error.to_string())
     }
+}
+
+#[doc(hidden)]
+impl From<io::Error> for Error {
+    fn from(error: io::Error) -> Self {
+        // Our own errors travel through decoders inside an `io::Error`.
+        error
+            .downcast()
+            .unwrap_or_else(|error| Self::new(ErrorKind::Io(error.kind()), error.to_string()))
+    }
+}
+
+/// Returns an [`ErrorKind::Invalid`] error with this cause.
+macro_rules! refuse {
+    ($($cause:tt)*) => {
+        return Err($crate::Error::invalid(format!($($cause)*)))
+    };
+}
+pub(crate) use refuse;
+
+/// A file's text as messages show it: short, in quotes, and with no control characters.
+pub(crate) fn quoted(text: &[u8]) -> String {
+    const SHOWN: usize = 48;
+    let start = String::from_utf8_lossy(&text[..text.len().min(SHOWN)]);
+    format!("{start:?}{}", if text.len() > SHOWN { "…" } else { "" })
 }

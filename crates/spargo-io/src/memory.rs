@@ -2,22 +2,47 @@
 
 use std::sync::LazyLock;
 
+use bytemuck::Pod;
+use spargo::internal::zeroed;
+
 use crate::{Error, ErrorKind, Result};
+
+static CEILING: LazyLock<Option<(u64, &str)>> = LazyLock::new(ceiling);
 
 /// Checks that the process could hold `bytes`, which `what` needs.
 pub fn check(bytes: f64, what: impl FnOnce() -> String) -> Result<()> {
-    static CEILING: LazyLock<Option<(u64, &str)>> = LazyLock::new(ceiling);
-    match *CEILING {
-        Some((most, origin)) if bytes > most as f64 => {
-            let (needed, most) = (bytes / 1e9, most as f64 / 1e9);
-            let cause = format!(
-                "{} would take {needed:.1} GB, past the memory limit of {most:.1} GB ({origin})",
-                what()
-            );
-            Err(Error::new(ErrorKind::OutOfMemory, cause))
-        }
-        _ => Ok(()),
+    if CEILING.is_some_and(|(most, _)| bytes > most as f64) {
+        let cause = format!("{} would take {:.1} GB, past {}", what(), bytes / 1e9, limit());
+        return Err(Error::new(ErrorKind::OutOfMemory, cause));
     }
+    Ok(())
+}
+
+/// Makes room for `more` items.
+pub fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    // Near the limit there is no room to double, but may be room for the job.
+    let grown =
+        items.try_reserve(more).or_else(|_| items.try_reserve_exact(more + items.len() / 8));
+    grown.map_err(|_| exhausted(more.saturating_mul(size_of::<T>())))
+}
+
+/// An empty array, in huge pages if it is large.
+pub fn with_capacity<T: Pod>(capacity: usize) -> Result<Vec<T>> {
+    let mut items = zeroed(capacity)?;
+    items.clear();
+    Ok(items)
+}
+
+/// The error for an allocation that failed.
+pub fn exhausted(bytes: usize) -> Error {
+    let cause = format!("out of memory: no room for {bytes} more bytes within {}", limit());
+    Error::new(ErrorKind::OutOfMemory, cause)
+}
+
+fn limit() -> String {
+    CEILING.map_or("the machine's limit".into(), |(most, origin)| {
+        format!("the memory limit of {:.1} GB ({origin})", most as f64 / 1e9)
+    })
 }
 
 /// The lowest bound on memory, and what sets it. Linux grants allocations that it cannot back.

@@ -15,7 +15,8 @@ use spargo::{Csr, Index, Indices, Scalar};
 
 use self::random::Random;
 pub use self::recipe::Recipe;
-use crate::{Error, ErrorKind, Result, memory};
+use crate::matrix::check_fit;
+use crate::{Error, Result, memory};
 
 /// Enough tasks that the hub rows of one do not hold up the rest.
 const TASKS: usize = 4096;
@@ -60,14 +61,6 @@ pub fn generate<T: Scalar, X: Indices>(
     let (offsets, columns) = install(|| pattern::<X::Offset, X::Column>(&*model))?;
     let values = install(|| values::<T>(columns.len()))?;
     Ok(Csr::new(shape, offsets, columns, values)?)
-}
-
-fn check_fit<I: Index>(count: usize, what: &str) -> Result<()> {
-    if count <= I::MAX {
-        return Ok(());
-    }
-    let cause = format!("{count} {what} are too many for 32-bit indices; use I64");
-    Err(Error::new(ErrorKind::Type, cause))
 }
 
 fn pattern<O: Index, C: Index>(model: &dyn Model) -> Result<(Vec<O>, Vec<C>)> {

@@ -1,6 +1,7 @@
 use spargo::{Complex, Csr, I32, I64};
 
 use super::*;
+use crate::ErrorKind;
 
 /// The suite's entries, in millions.
 const SUITE: [f64; 10] = [55.8, 55.7, 61.7, 52.6, 48.0, 45.4, 65.2, 48.0, 40.8, 44.9];

@@ -1,0 +1,76 @@
+//! The Matrix Market format.
+
+mod entry;
+mod header;
+mod write;
+
+use spargo::Base;
+
+use self::entry::Entry;
+use self::header::{Header, Layout};
+pub use self::header::{is_banner, missing_banner};
+pub use self::write::{write_array, write_coordinate};
+use crate::matrix::{Dense, Matrix, Order, Triplets};
+use crate::read::{Contents, Job};
+use crate::text::number::Precision;
+use crate::text::{LineMap, Text};
+use crate::{Error, Result};
+
+/// Reads a file whose banner is the next line.
+pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
+    let header = Header::read(job, &mut text)?;
+    let Header { shape, dtype, entries, banner } = header;
+    let base = job.options.index_base.unwrap_or(Base::One) as u64;
+    let dialect = Entry { banner, shape, base, precision: Precision::of(dtype) };
+
+    let capacity = job.capacity(entries, 2);
+    let indexed = banner.layout == Layout::Coordinate;
+    let mut triplets = Triplets::with_capacity(shape, dtype, if indexed { capacity } else { 0 })?;
+    triplets.symmetry = banner.symmetry;
+    let lines = text.read_records(&dialect, &mut triplets, |lines| {
+        if lines.records() <= entries as u64 {
+            return Ok(());
+        }
+        let cause =
+            format!("there are more entries than the {entries} declared; correct the size line");
+        Err(Error::invalid(cause).on_line(lines.line_of(entries)))
+    })?;
+    if lines.records() < entries as u64 {
+        let (found, missing) = (lines.records(), entries as u64 - lines.records());
+        let cause = format!(
+            "the file ends after {found} of the {entries} entries declared, with {missing} missing; \
+             fetch it again, or correct the size line"
+        );
+        return Err(Error::invalid(cause).on_line(lines.len()));
+    }
+
+    let matrix = if indexed {
+        check_one_triangle(&triplets, &lines, base)?;
+        Matrix::Sparse(triplets)
+    } else {
+        Matrix::Dense(Dense {
+            shape,
+            order: Order::Columns(banner.symmetry),
+            values: triplets.values,
+        })
+    };
+    Ok(Contents::new(matrix, format!("Matrix Market ({banner})"), Vec::new()))
+}
+
+/// Entries may lie on either side of the diagonal, but a pair listed twice would be doubled.
+fn check_one_triangle(triplets: &Triplets, lines: &LineMap, base: u64) -> Result<()> {
+    if triplets.symmetry.is_mirrored()
+        && let Some((first, second)) = triplets.find_mirrored_pair()?
+    {
+        let (row, column) = triplets.place(second);
+        let (row, column) = (row as u64 + base, column as u64 + base);
+        let cause = format!(
+            "({row}, {column}) mirrors ({column}, {row}) on line {}, but a {} file lists one \
+             triangle; if this one lists both, change its banner to `general`",
+            lines.line_of(first),
+            triplets.symmetry.name()
+        );
+        return Err(Error::invalid(cause).on_line(lines.line_of(second)));
+    }
+    Ok(())
+}

@@ -1,0 +1,168 @@
+//! From triplets to sorted, summed rows, in little more memory than the triplets.
+//!
+//! [`Csr::from_triplets`](spargo::Csr::from_triplets) borrows its input, so it holds that and the
+//! whole result at once. Here the input is ours: arrays that are in row order become the result,
+//! and others are moved one at a time. Mirror images are made on the way, and never stored twice.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use rayon::prelude::*;
+use spargo::internal::zeroed;
+use spargo::{Index, Scalar};
+
+use super::Symmetry;
+use crate::{Result, memory};
+
+/// The fewest entries that repay another thread.
+const GRAIN: usize = 1 << 16;
+
+/// Sets `offsets`, which are zero, and gives the columns and the values.
+pub fn into_rows<T: Scalar, O: Index, C: Index>(
+    symmetry: Symmetry,
+    rows: Vec<C>,
+    mut columns: Vec<C>,
+    mut values: Vec<T>,
+    offsets: &mut [O],
+) -> Result<(Vec<C>, Vec<T>)> {
+    let across = symmetry.is_mirrored().then_some(&columns[..]);
+    count(&rows, across, offsets);
+    if across.is_some() || !rows.is_sorted() {
+        let len = offsets[offsets.len() - 1].to_usize();
+        let held = size_of_val(&rows[..]) * 2 + size_of_val(&values[..]) + size_of_val(offsets);
+        memory::check((held + len * size_of::<T>()) as f64, || format!("sorting {len} entries"))?;
+        values = scatter(&rows, across, offsets, &values, |at| symmetry.mirror(values[at]))?;
+        columns = scatter(&rows, across, offsets, &columns, |at| rows[at])?;
+    }
+    drop(rows);
+    if sort_rows(offsets, &mut columns, &mut values) {
+        sum_repeats(offsets, &mut columns, &mut values);
+    }
+    columns.shrink_to_fit();
+    values.shrink_to_fit();
+    Ok((columns, values))
+}
+
+/// Sets the offsets. `across` has the row of each entry's mirror image.
+fn count<O: Index, C: Index>(rows: &[C], across: Option<&[C]>, offsets: &mut [O]) {
+    let images = across.unwrap_or_default().iter().zip(rows).filter(|(image, row)| image != row);
+    rows.iter().chain(images.map(|(image, _)| image)).for_each(|row| {
+        let length = &mut offsets[row.to_usize() + 1];
+        *length = O::from_usize(length.to_usize() + 1);
+    });
+    offsets.iter_mut().fold(0, |start, offset| {
+        *offset = O::from_usize(start + offset.to_usize());
+        offset.to_usize()
+    });
+}
+
+/// Cuts the rows into at most `most` bands of about equally many entries, and `items` to match.
+fn bands<'a, O: Index, V>(
+    offsets: &[O],
+    most: usize,
+    mut items: &'a mut [V],
+) -> Vec<(Range<usize>, &'a mut [V])> {
+    let (len, rows) = (items.len(), offsets.len() - 1);
+    let count = (len / GRAIN).clamp(1, most);
+    let cut = |band: usize| match band == count {
+        true => rows,
+        false => offsets.partition_point(|offset| offset.to_usize() < len / count * band),
+    };
+    let bands = (0..count).map(|band| cut(band)..cut(band + 1));
+    let len_of =
+        |band: &Range<usize>| offsets[band.end].to_usize() - offsets[band.start].to_usize();
+    bands.filter_map(|band| Some((band.clone(), items.split_off_mut(..len_of(&band))?))).collect()
+}
+
+/// Moves one item for each entry into row order, stably. Every thread reads all the rows, which
+/// is cheap beside the scattered writes, and takes the entries of its own band.
+fn scatter<O: Index, C: Index, V: Pod + Send + Sync>(
+    rows: &[C],
+    across: Option<&[C]>,
+    offsets: &[O],
+    items: &[V],
+    image_of: impl Fn(usize) -> V + Sync,
+) -> Result<Vec<V>> {
+    let mut sorted = zeroed(offsets[offsets.len() - 1].to_usize())?;
+    let bands = bands(offsets, rayon::current_num_threads(), &mut sorted);
+    bands.into_par_iter().try_for_each(|(band, sorted)| {
+        let first = offsets[band.start].to_usize();
+        let mut next = memory::with_capacity(band.len())?;
+        next.extend_from_slice(&offsets[band.clone()]);
+        let mut slot = |row: C| {
+            let next = next.get_mut(row.to_usize().wrapping_sub(band.start))?;
+            Some(std::mem::replace(next, O::from_usize(next.to_usize() + 1)).to_usize() - first)
+        };
+        for (at, &row) in rows.iter().enumerate() {
+            if let Some(slot) = slot(row) {
+                sorted[slot] = items[at];
+            }
+            if let Some(slot) =
+                across.filter(|across| across[at] != row).and_then(|across| slot(across[at]))
+            {
+                sorted[slot] = image_of(at);
+            }
+        }
+        Result::<()>::Ok(())
+    })?;
+    Ok(sorted)
+}
+
+/// Sorts each row by column, stably, and tells whether any column repeats.
+fn sort_rows<T: Scalar, O: Index, C: Index>(
+    offsets: &[O],
+    columns: &mut [C],
+    values: &mut [T],
+) -> bool {
+    let most = 4 * rayon::current_num_threads();
+    let bands = bands(offsets, most, columns).into_par_iter().zip(bands(offsets, most, values));
+    let repeats = bands.map(|((band, columns), (_, values))| {
+        let (first, mut spare, mut repeats) = (offsets[band.start].to_usize(), Vec::new(), false);
+        for ends in offsets[band.start..=band.end].windows(2) {
+            let row = ends[0].to_usize() - first..ends[1].to_usize() - first;
+            repeats |= sort_row(&mut columns[row.clone()], &mut values[row], &mut spare);
+        }
+        repeats
+    });
+    repeats.reduce(|| false, |a, b| a | b)
+}
+
+fn sort_row<T: Copy, C: Index>(
+    columns: &mut [C],
+    values: &mut [T],
+    spare: &mut Vec<(C, T)>,
+) -> bool {
+    let ascend = |columns: &[C]| columns.is_sorted_by(|a, b| a < b);
+    if ascend(columns) {
+        return false;
+    }
+    spare.clear();
+    spare.extend(columns.iter().copied().zip(values.iter().copied()));
+    spare.sort_by_key(|entry| entry.0);
+    for ((column, value), entry) in columns.iter_mut().zip(values).zip(spare) {
+        (*column, *value) = *entry;
+    }
+    !ascend(columns)
+}
+
+fn sum_repeats<T: Scalar, O: Index, C: Index>(
+    offsets: &mut [O],
+    columns: &mut Vec<C>,
+    values: &mut Vec<T>,
+) {
+    let (mut start, mut kept) = (0, 0);
+    for end in &mut offsets[1..] {
+        for at in start..end.to_usize() {
+            let (column, value) = (columns[at], values[at]);
+            if at > start && columns[kept - 1] == column {
+                values[kept - 1] += value;
+            } else {
+                (columns[kept], values[kept]) = (column, value);
+                kept += 1;
+            }
+        }
+        start = std::mem::replace(end, O::from_usize(kept)).to_usize();
+    }
+    columns.truncate(kept);
+    values.truncate(kept);
+}

@@ -1,0 +1,103 @@
+//! Entries in any order, each with its row and column.
+
+use rayon::prelude::*;
+use spargo::internal::{install, zeroed};
+use spargo::{Csr, Dtype, Indices, Scalar};
+
+use super::{Integers, Symmetry, Values, check_fit, compress};
+use crate::{Result, memory};
+
+/// Indices count from 0, and are within the shape.
+pub struct Triplets {
+    pub shape: (usize, usize),
+    pub symmetry: Symmetry,
+    pub rows: Integers,
+    pub columns: Integers,
+    pub values: Values,
+}
+
+impl Triplets {
+    /// A general matrix with no entries yet.
+    pub fn with_capacity(shape: (usize, usize), dtype: Dtype, capacity: usize) -> Result<Self> {
+        Ok(Self {
+            shape,
+            symmetry: Symmetry::General,
+            rows: Integers::with_capacity(capacity)?,
+            columns: Integers::with_capacity(capacity)?,
+            values: Values::with_capacity(dtype, capacity)?,
+        })
+    }
+
+    pub fn push(&mut self, row: usize, column: usize, value: (f64, f64)) -> Result<()> {
+        self.rows.push(row)?;
+        self.columns.push(column)?;
+        self.values.push(value)
+    }
+
+    pub fn place(&self, at: usize) -> (i64, i64) {
+        (self.rows.get(at), self.columns.get(at))
+    }
+
+    /// The number of entries with their mirror images, before repeats are summed.
+    pub fn expanded_len(&self) -> usize {
+        let len = self.values.len();
+        let off_diagonal =
+            || (0..len).filter(|&at| self.rows.get(at) != self.columns.get(at)).count();
+        len + if self.symmetry.is_mirrored() { off_diagonal() } else { 0 }
+    }
+
+    /// The positions, in order, of two entries that lie across the diagonal from each other.
+    pub fn find_mirrored_pair(&self) -> Result<Option<(usize, usize)>> {
+        let on_side = |side| {
+            let there = move |&at: &usize| self.rows.get(at).cmp(&self.columns.get(at)) == side;
+            (0..self.values.len()).into_par_iter().filter(there)
+        };
+        let mut sides = [std::cmp::Ordering::Less, std::cmp::Ordering::Greater]
+            .map(|side| (on_side(side).count(), side));
+        sides.sort();
+        let [(count, fewer), (_, more)] = sides;
+        if count == 0 {
+            return Ok(None);
+        }
+        let mut sorted = memory::with_capacity::<usize>(count)?;
+        sorted.par_extend(on_side(fewer));
+        sorted.par_sort_unstable_by_key(|&at| (self.place(at), at));
+        Ok(on_side(more).find_map_first(|at| {
+            let (row, column) = self.place(at);
+            let found = sorted.binary_search_by_key(&(column, row), |&other| self.place(other));
+            found.ok().map(|found| (at.min(sorted[found]), at.max(sorted[found])))
+        }))
+    }
+
+    pub fn into_csr<T: Scalar, X: Indices>(self) -> Result<Csr<T, X>> {
+        let (shape, len) = (self.shape, self.expanded_len());
+        check_fit::<X::Column>(shape.0.max(shape.1), "rows or columns")?;
+        check_fit::<X::Offset>(len, "entries")?;
+        let (rows, columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
+        let values = self.values.into_vec()?;
+        let mut offsets = zeroed::<X::Offset>(shape.0 + 1)?;
+        let (columns, values) = install(|| {
+            compress::into_rows::<T, _, X::Column>(
+                self.symmetry,
+                rows,
+                columns,
+                values,
+                &mut offsets,
+            )
+        })?;
+        Ok(Csr::new(shape, offsets, columns, values)?)
+    }
+
+    /// The dense form of a matrix of one row or one column.
+    pub fn into_vector<T: Scalar>(self) -> Result<Vec<T>> {
+        let (len, places) = match self.shape {
+            (len, 1) => (len, &self.rows),
+            (rows, columns) => (rows * columns, &self.columns),
+        };
+        let mut vector = zeroed::<T>(len)?;
+        for (at, value) in places.iter().zip(self.values.into_vec()?) {
+            vector[at as usize] += value;
+        }
+        Ok(vector)
+    }
+}

@@ -1,0 +1,66 @@
+//! What all the layers of one read share.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use spargo::Dtype;
+
+use super::Reader;
+use super::streams::Watched;
+use crate::Result;
+use crate::matrix::{Values, dtype_of, is_single};
+
+/// Compressed data may expand to this many bytes at any ratio: a run of zeros does.
+const FREE_EXPANSION: u64 = 128 << 20;
+
+pub struct Job<'a> {
+    pub options: &'a Reader,
+    /// The input's length, if it is a file.
+    size: Option<u64>,
+    /// The bytes read from the input.
+    taken: AtomicU64,
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn new(options: &'a Reader, size: Option<u64>) -> Self {
+        Self { options, size, taken: AtomicU64::new(0) }
+    }
+
+    /// The type to parse text into.
+    pub fn text_dtype(&self, complex: bool) -> Result<Dtype> {
+        let dtype = dtype_of(self.options.dtype.is_some_and(is_single), complex);
+        Values::check_conversion(dtype, self.options.dtype.unwrap_or(dtype)).map(|()| dtype)
+    }
+
+    /// How many items to make room for at first, if each takes `least_bytes` of the file. A
+    /// header's claim counts only as far as the file's size bears it out.
+    pub fn capacity(&self, claimed: usize, least_bytes: u64) -> usize {
+        (self.size.unwrap_or(0) / least_bytes).min(claimed as u64) as usize
+    }
+
+    /// The input, with its bytes counted and reported.
+    pub(super) fn metered<R>(&self, input: R) -> Watched<R, impl FnMut(u64) -> Result<()>> {
+        Watched::new(input, |count| {
+            let taken = self.taken.fetch_add(count, Relaxed) + count;
+            self.options.progress.iter().for_each(|report| report(taken));
+            Ok(())
+        })
+    }
+
+    /// A decoder's output, held to the limit on expansion together with all else in `expanded`.
+    pub(super) fn bounded<R>(
+        &self,
+        decoder: R,
+        expanded: &mut u64,
+    ) -> Watched<R, impl FnMut(u64) -> Result<()>> {
+        let limits = &self.options.limits;
+        Watched::new(decoder, move |count| {
+            *expanded += count;
+            let most = self.taken.load(Relaxed).saturating_mul(limits.expansion as u64);
+            if *expanded > most.max(FREE_EXPANSION) {
+                Err(limits.expansion_error())
+            } else {
+                Ok(())
+            }
+        })
+    }
+}

@@ -1,0 +1,147 @@
+//! Reading: the options, and the way from a file's bytes to the parser for them.
+
+mod archive;
+mod contents;
+mod job;
+mod limits;
+mod recognise;
+mod streams;
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use spargo::internal::install;
+use spargo::{Base, Csr, Dtype, Indices, Scalar};
+
+pub use self::contents::Contents;
+pub use self::job::Job;
+pub use self::limits::Limits;
+pub use self::streams::fill;
+use crate::Result;
+
+/// Reads a matrix of any format, onto the CPU.
+///
+/// The result is general, with a symmetric file's other triangle filled in. Its columns ascend in
+/// each row; repeated entries are summed, and stored zeros stay.
+pub fn read<T: Scalar, X: Indices>(path: impl AsRef<Path>) -> Result<Csr<T, X>> {
+    Reader::new().dtype(T::DTYPE).load(path)?.into_csr()
+}
+
+/// Reads a vector: a matrix of one row or one column, a `.npy` array, or one number a line.
+pub fn read_vector<T: Scalar>(path: impl AsRef<Path>) -> Result<Vec<T>> {
+    Reader::new().dtype(T::DTYPE).expect_vector().load(path)?.into_vector()
+}
+
+/// Reads files and streams with options, into [`Contents`] whose types the caller then chooses.
+///
+/// ```
+/// let text = "source,target,weight\n0,1,2.5\n1,2,-1\n";
+/// let contents = spargo_io::Reader::new().max_entries(1000).load_from(text.as_bytes())?;
+/// assert_eq!((contents.shape(), contents.dtype()), ((3, 3), spargo::Dtype::F64));
+/// let a: spargo::Csr<f64> = contents.into_csr()?;
+/// assert_eq!(a.values().to_vec()?, [2.5, -1.0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Reader {
+    pub(crate) dtype: Option<Dtype>,
+    pub(crate) index_base: Option<Base>,
+    pub(crate) vector: bool,
+    pub(crate) limits: Limits,
+    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+}
+
+impl Reader {
+    /// The options that [`read`] uses.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Names the type that the values are meant for. Text is then rounded to it in one step, and
+    /// a value that it cannot hold is refused with its line.
+    pub fn dtype(self, dtype: Dtype) -> Self {
+        Self { dtype: Some(dtype), ..self }
+    }
+
+    /// Sets what the indices in a text file count from. By default those of Matrix Market count
+    /// from 1, and those of an edge list from 0 if any is 0, and else from 1.
+    pub fn index_base(self, base: Base) -> Self {
+        Self { index_base: Some(base), ..self }
+    }
+
+    /// Says that a vector is wanted, so a table is never taken for an edge list.
+    pub fn expect_vector(self) -> Self {
+        Self { vector: true, ..self }
+    }
+
+    /// Sets the most rows or columns, which take memory even when empty. The default is 2²⁸.
+    pub fn max_dimension(mut self, most: usize) -> Self {
+        self.limits.dimension = most.min(limits::HIGHEST);
+        self
+    }
+
+    /// Sets the most entries that a file may list. The default is 2³⁴.
+    pub fn max_entries(mut self, most: usize) -> Self {
+        self.limits.entries = most.min(limits::HIGHEST);
+        self
+    }
+
+    /// Sets the longest line, in bytes. The default is 2²⁰, and 2¹⁷ are always allowed.
+    pub fn max_line(mut self, bytes: usize) -> Self {
+        self.limits.line = bytes;
+        self
+    }
+
+    /// Sets how many times its size compressed data may expand to, once past 128 MiB. The default
+    /// is 200. A `.npz` matrix states its size, and is held to the other limits instead.
+    pub fn max_expansion(mut self, ratio: usize) -> Self {
+        self.limits.expansion = ratio;
+        self
+    }
+
+    /// Has `report` called often, with the number of bytes taken from the input so far.
+    pub fn progress(self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        Self { progress: Some(Arc::new(report)), ..self }
+    }
+
+    /// Reads a file.
+    pub fn load(&self, path: impl AsRef<Path>) -> Result<Contents> {
+        let path = path.as_ref();
+        let mut contents = self.load_file(path).map_err(|error| error.in_file(Some(path)))?;
+        contents.path = Some(path.into());
+        Ok(contents)
+    }
+
+    /// Reads a stream to its end. It needs no buffering.
+    pub fn load_from(&self, mut input: impl Read + Send) -> Result<Contents> {
+        self.load_stream(&mut input)
+    }
+
+    fn load_file(&self, path: &Path) -> Result<Contents> {
+        let file = File::open(path)?;
+        let size = Some(file.metadata()?).filter(|facts| facts.is_file()).map(|facts| facts.len());
+        let (job, name) = (Job::new(self, size), path.to_string_lossy());
+        install(|| match size {
+            Some(_) => recognise::load_seekable(&job, &name, &mut job.metered(file)),
+            None => recognise::load(&job, &name, &mut job.metered(file), 0),
+        })
+    }
+
+    fn load_stream(&self, input: &mut (dyn Read + Send)) -> Result<Contents> {
+        let job = Job::new(self, None);
+        install(|| recognise::load(&job, "", &mut job.metered(input), 0))
+    }
+}
+
+impl fmt::Debug for Reader {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Reader").field("dtype", &self.dtype))
+            .field("index_base", &self.index_base)
+            .field("limits", &self.limits)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,173 @@
+//! Writing: the choice of format, and the way to the file.
+
+mod draft;
+mod fetched;
+mod lines;
+
+use std::fmt;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use spargo::{CsrView, Indices, Scalar, Slice};
+
+pub use self::draft::Draft;
+pub use self::fetched::Fetched;
+pub use self::lines::{Lines, push_index, push_value};
+use crate::error::refuse;
+use crate::{Result, market, numpy};
+
+/// Writes a matrix on any device, in the format that the path's extension names.
+///
+/// Every value reads back exactly, in its own type. The file appears whole or not at all.
+pub fn write<'a, T: Scalar, X: Indices>(
+    path: impl AsRef<Path>,
+    matrix: impl Into<CsrView<'a, T, X>>,
+) -> Result<()> {
+    Writer::create(path)?.write(matrix)
+}
+
+/// Writes a vector on any device, as [`write()`] does a matrix.
+pub fn write_vector<'a, T: Scalar>(
+    path: impl AsRef<Path>,
+    vector: impl Into<Slice<'a, T>>,
+) -> Result<()> {
+    Writer::create(path)?.write_vector(vector)
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Format {
+    Market { gzip: bool },
+    Npz,
+    Npy,
+    Numbers,
+}
+
+impl Format {
+    fn of(path: &Path) -> Result<Self> {
+        let extension =
+            |path: &Path| path.extension().map(|it| it.to_string_lossy().to_lowercase());
+        Ok(match (extension(&path.with_extension("")).as_deref(), extension(path).as_deref()) {
+            (_, None | Some("mtx" | "mm")) => Self::Market { gzip: false },
+            (None | Some("mtx" | "mm"), Some("gz")) => Self::Market { gzip: true },
+            (_, Some("npz")) => Self::Npz,
+            (_, Some("npy")) => Self::Npy,
+            (_, Some("txt" | "csv")) => Self::Numbers,
+            _ => refuse!(
+                "the extension names no format that is written; use .mtx or .mtx.gz, .npz for a \
+                 matrix, or .npy or .txt for a vector"
+            ),
+        })
+    }
+}
+
+enum Target<'w> {
+    File(Draft),
+    Stream(Box<dyn Write + Send + 'w>),
+}
+
+/// The place for one matrix or vector. Create it before a long computation, to learn early that a
+/// path will not do; until it is written, no file changes.
+///
+/// ```
+/// let mut text = Vec::new();
+/// spargo_io::Writer::new(&mut text).write_vector(&[0.5, 2.0])?;
+/// assert_eq!(text, b"%%MatrixMarket matrix array real general\n2 1\n0.5\n2\n");
+/// # Ok::<(), spargo_io::Error>(())
+/// ```
+#[must_use]
+pub struct Writer<'w> {
+    target: Target<'w>,
+    format: Format,
+    path: Option<PathBuf>,
+    report: Box<dyn Fn(f64) + Send + Sync + 'w>,
+}
+
+impl<'w> Writer<'w> {
+    /// Writes to a file, in the format of its extension: `.mtx`, `.mm` or none for Matrix Market,
+    /// `.mtx.gz` for that compressed, `.npz` for a matrix as scipy saves it, and for a vector `.npy`,
+    /// or `.txt` or `.csv` for one number a line.
+    pub fn create(path: impl AsRef<Path>) -> Result<Self> {
+        let path = path.as_ref();
+        let opened = Format::of(path).and_then(|format| Ok((format, Draft::create(path)?)));
+        let (format, draft) = opened.map_err(|error| error.in_file(Some(path)))?;
+        Ok(Self {
+            target: Target::File(draft),
+            format,
+            path: Some(path.into()),
+            report: Box::new(drop),
+        })
+    }
+
+    /// Writes Matrix Market to a stream. It needs no buffering.
+    pub fn new(stream: impl Write + Send + 'w) -> Self {
+        let (target, format) = (Target::Stream(Box::new(stream)), Format::Market { gzip: false });
+        Self { target, format, path: None, report: Box::new(drop) }
+    }
+
+    /// Has `report` called often, with the share of the work that is done, from 0 to 1.
+    pub fn progress(self, report: impl Fn(f64) + Send + Sync + 'w) -> Self {
+        Self { report: Box::new(report), ..self }
+    }
+
+    /// Writes a matrix. A symmetric or Hermitian one reads back with both its triangles.
+    pub fn write<'a, T: Scalar, X: Indices>(
+        self,
+        matrix: impl Into<CsrView<'a, T, X>>,
+    ) -> Result<()> {
+        let matrix = matrix.into();
+        self.finish(&|format, out, report| match format {
+            Format::Market { gzip } => {
+                market::write_coordinate(Lines { out, gzip, report }, &Fetched::new(matrix)?)
+            }
+            Format::Npz => {
+                Fetched::new(matrix)?.made_plain(|plain| numpy::write_csr(out, plain, report))
+            }
+            Format::Npy | Format::Numbers => {
+                refuse!("this format is for vectors; write a matrix as .mtx, .mtx.gz or .npz")
+            }
+        })
+    }
+
+    /// Writes a vector. In Matrix Market it is an array of one column.
+    pub fn write_vector<'a, T: Scalar>(self, vector: impl Into<Slice<'a, T>>) -> Result<()> {
+        let vector = vector.into();
+        self.finish(&|format, out, report| {
+            let values = &fetched::on_host(vector)?;
+            match format {
+                Format::Market { gzip } => market::write_array(Lines { out, gzip, report }, values),
+                Format::Npy => numpy::write_dense(out, values, report),
+                Format::Npz => {
+                    refuse!("this format is for matrices; write a vector as .mtx or .npy")
+                }
+                Format::Numbers if T::DTYPE.is_complex() => {
+                    refuse!("this format is for real values; write complex ones as .mtx or .npy")
+                }
+                Format::Numbers => Lines { out, gzip: false, report }.write_values("", values),
+            }
+        })
+    }
+
+    fn finish(self, write: &dyn Fn(Format, &mut Sink, &Report) -> Result<()>) -> Result<()> {
+        let written = match self.target {
+            Target::File(mut draft) => {
+                write(self.format, draft.file(), &self.report).and_then(|()| Ok(draft.publish()?))
+            }
+            Target::Stream(mut out) => {
+                write(self.format, &mut out, &self.report).and_then(|()| Ok(out.flush()?))
+            }
+        };
+        written.map_err(|error| error.in_file(self.path.as_deref()))
+    }
+}
+
+type Sink<'a> = dyn Write + Send + 'a;
+type Report<'a> = dyn Fn(f64) + Sync + 'a;
+
+impl fmt::Debug for Writer<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Writer")
+            .field("path", &self.path)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
+    }
+}
