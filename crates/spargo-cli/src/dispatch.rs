@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use spargo::{Complex, Dtype, I32, I64, I64I32, Indices, Scalar};
+use spargo_io::Contents;
 
 /// Work that is generic over a matrix's types.
 pub trait Job {
@@ -26,6 +27,11 @@ impl Width {
             (Ok(_), Err(_)) => Self::I64I32,
             (Err(_), _) => Self::I64,
         }
+    }
+
+    /// The narrowest for a file's matrix.
+    pub fn of(contents: &Contents) -> Self {
+        Self::fitting(contents.shape(), contents.max_nnz())
     }
 }
 

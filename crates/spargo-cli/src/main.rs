@@ -2,7 +2,11 @@
 
 mod commands;
 mod dispatch;
+mod files;
+mod picture;
+mod scalars;
 mod settings;
+mod survey;
 mod terminal;
 
 use std::io;
@@ -13,9 +17,17 @@ use clap::Parser;
 use crate::commands::Command;
 use crate::settings::Settings;
 
-/// Sparse matrices on GPUs and CPUs.
+const EXAMPLES: &str = "\
+Examples:
+  spargo generate stencil7 --entries 1M -o grid.mtx
+  spargo info grid.mtx
+  spargo spmv grid.mtx -o y.npy
+
+Exit status: 0 done, 1 the input or the device failed, 2 wrong usage.";
+
+/// Sparse matrices on GPUs and CPUs
 #[derive(Parser)]
-#[command(name = "spargo", version, max_term_width = 100)]
+#[command(name = "spargo", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
     command: Command,

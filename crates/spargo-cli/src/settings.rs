@@ -1,14 +1,16 @@
 //! The options that every command takes.
 
-use std::num::NonZeroU16;
-
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spargo::{Device, Dtype};
 
-/// Starting a card takes about 0.3 s, in which a CPU core streams about this many bytes.
-const BYTES_WORTH_A_CARD: usize = 2 << 30;
+use crate::files::Reading;
+
+/// What it takes to start a card, in seconds.
+const CARD_START: f64 = 0.3;
+/// The bytes a second that one thread works through, and that cross the bus to a card: much the same.
+const STREAMING_RATE: f64 = 8e9;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options", next_display_order = 100)]
@@ -20,15 +22,17 @@ pub struct Settings {
     #[arg(long, global = true, value_parser = dtype())]
     pub dtype: Option<Dtype>,
     /// How many CPU threads to use [default: one a core]
-    #[arg(long, global = true, value_name = "N")]
-    threads: Option<NonZeroU16>,
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    #[command(flatten)]
+    pub reading: Reading,
 }
 
 impl Settings {
     /// Sets the threads, and refuses a named device that is absent before any work is done.
     pub fn apply(&self) -> Result<()> {
-        spargo::set_num_threads(self.threads.map_or(0, |threads| threads.get().into()));
-        self.device_for(0).map(drop)
+        spargo::set_num_threads(self.threads.map_or(0, usize::from));
+        self.device_for(0, 0).map(drop)
     }
 
     /// The device that was named, or else the best one.
@@ -36,11 +40,16 @@ impl Settings {
         Ok(self.device.parse()?)
     }
 
-    /// The device that was named, or else the one that is done first with a job that passes over
-    /// `bytes` of memory in all.
-    pub fn device_for(&self, bytes: usize) -> Result<Device> {
-        let small = bytes / spargo::num_threads() < BYTES_WORTH_A_CARD;
-        if self.device == "auto" && small { Ok(Device::cpu()) } else { self.device() }
+    /// The device that was named, or else the one that would first be done with `passes` passes
+    /// over `bytes` of operands, which start on the host.
+    pub fn device_for(&self, bytes: usize, passes: usize) -> Result<Device> {
+        let pass = bytes as f64 / STREAMING_RATE;
+        let on_cpu = pass * passes as f64 / spargo::num_threads() as f64;
+        if self.device == "auto" && on_cpu < CARD_START + pass {
+            Ok(Device::cpu())
+        } else {
+            self.device()
+        }
     }
 }
 
@@ -61,4 +70,14 @@ fn dtype() -> impl TypedValueParser<Value = Dtype> {
         "c64" => Dtype::C64,
         _ => Dtype::C128,
     })
+}
+
+/// Parses a count from 1 up: `5000`, `5_000`, `5e3` or `5k`, and likewise `M` and `G`.
+pub fn count(text: &str) -> Result<usize, &'static str> {
+    let spelt =
+        text.replace('_', "").replace(['k', 'K'], "e3").replace('M', "e6").replace('G', "e9");
+    let real =
+        || spelt.parse().ok().filter(|real: &f64| real.fract() == 0.0).map(|real| real as usize);
+    (spelt.parse().ok().or_else(real).filter(|&count| count > 0))
+        .ok_or("give a whole number from 1 up, such as 5000, 2e6 or 1.5M")
 }

@@ -1,0 +1,154 @@
+//! `spargo info`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use indicatif::HumanCount;
+use serde_json::json;
+use spargo::{Indices, Scalar};
+use spargo_io::Contents;
+
+use crate::dispatch::{Job, Width, dispatch};
+use crate::settings::Settings;
+use crate::survey::Survey;
+use crate::{files, terminal};
+
+const EXAMPLES: &str = "\
+Examples:
+  spargo info examples/plate.mtx
+  spargo info bcsstk13.tar.gz --json";
+
+/// The length of the histogram's longest bar.
+const BAR: usize = 30;
+
+/// Describe a matrix: its size, symmetry, bandwidth and row lengths
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Info {
+    /// The matrix, or - for standard input
+    #[arg(value_name = "A")]
+    matrix: PathBuf,
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Info {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let contents = settings.reading.matrix(&self.matrix, settings.dtype)?;
+        let format = contents.format().to_owned();
+        let dtype = settings.dtype.unwrap_or(contents.dtype());
+        let survey = dispatch(dtype, Width::of(&contents), Surveying(contents))?;
+        let out = &mut io::stdout().lock();
+        if self.json {
+            writeln!(out, "{:#}", as_json(&self.matrix.to_string_lossy(), &format, &survey))?;
+        } else {
+            print(out, &files::input_name(&self.matrix), &format, &survey)?;
+        }
+        Ok(())
+    }
+}
+
+struct Surveying(Contents);
+
+impl Job for Surveying {
+    type Output = Survey;
+
+    fn run<T: Scalar, X: Indices>(self) -> Result<Survey> {
+        Survey::of(&self.0.into_csr::<T, X>()?)
+    }
+}
+
+fn mean_length(survey: &Survey) -> f64 {
+    survey.entries as f64 / survey.shape.0.max(1) as f64
+}
+
+fn as_json(file: &str, format: &str, survey: &Survey) -> serde_json::Value {
+    let lengths = &survey.row_lengths;
+    let classes = lengths.histogram().into_iter();
+    let classes: Vec<_> =
+        classes.map(|(min, max, rows)| json!({"min": min, "max": max, "rows": rows})).collect();
+    json!({
+        "file": file,
+        "format": format,
+        "rows": survey.shape.0,
+        "columns": survey.shape.1,
+        "entries": survey.entries,
+        "stored_zeros": survey.stored_zeros,
+        "not_finite": survey.not_finite,
+        "dtype": survey.dtype.to_string(),
+        "index_bits": {"offsets": survey.index_bits.0, "columns": survey.index_bits.1},
+        "memory_bytes": survey.bytes,
+        "symmetry": survey.symmetry,
+        "bandwidth": {"lower": survey.bandwidth.0, "upper": survey.bandwidth.1},
+        "empty_rows": lengths.empty(),
+        "row_lengths": {
+            "min": lengths.least(),
+            "median": lengths.median(),
+            "mean": mean_length(survey),
+            "max": lengths.most(),
+            "histogram": classes,
+        },
+    })
+}
+
+fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io::Result<()> {
+    let count = |count: usize| HumanCount(count as u64).to_string();
+    let mut entries = count(survey.entries);
+    for (odd, what) in [(survey.stored_zeros, "zero"), (survey.not_finite, "infinite or NaN")] {
+        if odd > 0 {
+            entries += &format!("; {} {what}", count(odd));
+        }
+    }
+    let (lengths, (offset_bits, column_bits)) = (&survey.row_lengths, survey.index_bits);
+    let [least, median, most] = [lengths.least(), lengths.median(), lengths.most()].map(count);
+    let fields = [
+        ("file", file.into()),
+        ("format", format.into()),
+        ("shape", format!("{} × {}", count(survey.shape.0), count(survey.shape.1))),
+        ("entries", entries),
+        (
+            "type",
+            format!("{}, with i{offset_bits} offsets and i{column_bits} columns", survey.dtype),
+        ),
+        ("memory", format!("{} as CSR", terminal::bytes(survey.bytes))),
+        ("symmetry", survey.symmetry.into()),
+        (
+            "bandwidth",
+            format!(
+                "{} below the diagonal, {} above",
+                count(survey.bandwidth.0),
+                count(survey.bandwidth.1)
+            ),
+        ),
+        ("empty rows", count(lengths.empty())),
+        (
+            "row lengths",
+            format!("min {least}, median {median}, mean {:.1}, max {most}", mean_length(survey)),
+        ),
+    ];
+    fields.iter().try_for_each(|(name, text)| writeln!(out, "{name:<13}{text}"))?;
+
+    let classes = lengths.histogram();
+    let fullest = classes.iter().fold(1, |most, class| most.max(class.2));
+    for (from, to, rows) in classes {
+        let label =
+            if from == to { count(from) } else { format!("{}–{}", count(from), count(to)) };
+        let bar = if rows == 0 {
+            String::new()
+        } else if rows * BAR < fullest {
+            "▏".into()
+        } else {
+            "█".repeat(rows * BAR / fullest)
+        };
+        writeln!(
+            out,
+            "{label:>width$}  {bar:<BAR$} {}",
+            count(rows),
+            width = (2 * most.len() + 3).max(11)
+        )?;
+    }
+    Ok(())
+}
