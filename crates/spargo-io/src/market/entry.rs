@@ -35,12 +35,13 @@ impl Dialect for Entry {
             into.columns.push(column);
             on_diagonal = row == column;
         }
-        let mut real = || line.real(self.precision).ok_or_else(miscounted)?;
-        let re = if self.banner.field == Field::Pattern { 1.0 } else { real()? };
+        let (mut re, mut im) = (1.0, 0.0);
+        if self.banner.field != Field::Pattern {
+            re = line.real(self.precision).ok_or_else(miscounted)??;
+        }
         into.parts.push(re);
-        let mut im = 0.0;
         if self.banner.field == Field::Complex {
-            im = real()?;
+            im = line.real(self.precision).ok_or_else(miscounted)??;
             into.parts.push(im);
         }
         if line.peek().is_some() {

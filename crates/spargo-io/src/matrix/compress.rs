@@ -16,6 +16,8 @@ use crate::{Result, memory};
 
 /// The fewest entries that repay another thread.
 const GRAIN: usize = 1 << 16;
+/// The entries that are scattered at a time.
+const BATCH: usize = 512;
 
 /// Sets `offsets`, which are zero, and gives the columns and the values.
 pub fn into_rows<T: Scalar, O: Index, C: Index>(
@@ -89,23 +91,45 @@ fn scatter<O: Index, C: Index, V: Pod + Send + Sync>(
         let first = offsets[band.start].to_usize();
         let mut next = memory::with_capacity(band.len())?;
         next.extend_from_slice(&offsets[band.clone()]);
-        let mut slot = |row: C| {
-            let next = next.get_mut(row.to_usize().wrapping_sub(band.start))?;
-            Some(std::mem::replace(next, O::from_usize(next.to_usize() + 1)).to_usize() - first)
-        };
-        for (at, &row) in rows.iter().enumerate() {
-            if let Some(slot) = slot(row) {
-                sorted[slot] = items[at];
+        let (mut picked, mut slots) = ([0; 2 * BATCH], [0; 2 * BATCH]);
+        for start in (0..rows.len()).step_by(BATCH) {
+            // Three plain loops, so that no mispredicted branch waits on a cache miss.
+            let count =
+                pick(rows, across, start..rows.len().min(start + BATCH), &band, &mut picked);
+            for (slot, &pick) in slots.iter_mut().zip(&picked[..count]) {
+                let row = [rows, across.unwrap_or(rows)][pick % 2][pick / 2];
+                let next = &mut next[row.to_usize() - band.start];
+                *slot =
+                    std::mem::replace(next, O::from_usize(next.to_usize() + 1)).to_usize() - first;
             }
-            if let Some(slot) =
-                across.filter(|across| across[at] != row).and_then(|across| slot(across[at]))
-            {
-                sorted[slot] = image_of(at);
+            for (&slot, &pick) in slots.iter().zip(&picked[..count]) {
+                sorted[slot] = [items[pick / 2], image_of(pick / 2)][pick % 2];
             }
         }
         Result::<()>::Ok(())
     })?;
     Ok(sorted)
+}
+
+/// Lists the entries of `batch` that fall in `band`, and gives their number. The entry at `at` is
+/// listed as `2 * at`, and its mirror image as `2 * at + 1`.
+fn pick<C: Index>(
+    rows: &[C],
+    across: Option<&[C]>,
+    batch: Range<usize>,
+    band: &Range<usize>,
+    picked: &mut [usize],
+) -> usize {
+    let (inside, mut count) = (|row: C| row.to_usize().wrapping_sub(band.start) < band.len(), 0);
+    for at in batch {
+        picked[count] = 2 * at;
+        count += usize::from(inside(rows[at]));
+        if let Some(across) = across {
+            picked[count] = 2 * at + 1;
+            count += usize::from(inside(across[at]) & (across[at] != rows[at]));
+        }
+    }
+    count
 }
 
 /// Sorts each row by column, stably, and tells whether any column repeats.

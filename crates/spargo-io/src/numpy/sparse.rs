@@ -168,7 +168,9 @@ impl Members<'_, '_> {
             }
             let shape = match array.integers()?.iter().collect::<Vec<_>>()[..] {
                 [len @ (0..)] => limits.check_shape(1, len as u64)?,
-                [rows @ (0..), columns @ (0..)] => limits.check_shape(rows as u64, columns as u64)?,
+                [rows @ (0..), columns @ (0..)] => {
+                    limits.check_shape(rows as u64, columns as u64)?
+                }
                 ref sides => refuse!("the shape {sides:?} is negative"),
             };
             Ok((shape, dimensions as u64))

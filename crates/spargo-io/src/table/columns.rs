@@ -1,27 +1,15 @@
 //! Which of a table's columns mean what.
 
+use std::ops::Range;
+
 use super::fields::{Separator, is_numeric};
 use crate::error::{quoted, refuse};
 use crate::{Error, Result};
 
-// Headers are compared in lower case, by their letters and digits.
-const SOURCES: &[&str] =
-    &["source", "src", "from", "fromnodeid", "fromnode", "sourceid", "row", "i", "u"];
-const TARGETS: &[&str] = &[
-    "target",
-    "dst",
-    "dest",
-    "destination",
-    "to",
-    "tonodeid",
-    "tonode",
-    "targetid",
-    "col",
-    "column",
-    "j",
-    "v",
-];
-const VALUES: &[&str] = &["weight", "value", "val", "data", "w"];
+// Names are compared in lower case, by their letters and digits.
+const SOURCES: &str = "source src from fromnodeid fromnode sourceid row i u";
+const TARGETS: &str = "target dst dest destination to tonodeid tonode targetid col column j v";
+const VALUES: &str = "weight value val data w";
 
 pub struct Columns {
     pub separator: Separator,
@@ -46,52 +34,66 @@ impl Columns {
         notes: &mut Vec<String>,
     ) -> Result<Self> {
         let separator = Separator::of(row);
-        let mut names = heading.map_or(Vec::new(), |(_, line)| split_header(separator, line));
-        let count = filled(&separator.split(row).collect::<Vec<_>>());
-        names.truncate(filled(&names));
-        // pandas and R number the rows, in a first column with no name.
-        let numbered = names.len() == count && names[0].is_empty();
-        if let Some((at, line)) = heading
-            && names.len() == count
-            && !numbered
-            && names.iter().any(|name| is_numeric(name))
-        {
+        let fields = filled(separator.split(row)).len();
+        let (heading_at, heading) = heading.unwrap_or_default();
+        let names = split_header(separator, heading);
+        if names.len() == fields && is_damaged_row(&names) {
             let cause = format!(
                 "{} is neither a header nor a row of numbers; correct it, or start it with #",
-                quoted(line)
+                quoted(heading)
             );
-            return Err(Error::invalid(cause).on_line(at));
+            return Err(Error::invalid(cause).on_line(heading_at));
         }
-        let first = usize::from(numbered);
-        let named = |known: &[&str]| names.iter().position(|name| known.contains(&&*plain(name)));
-        let by_name =
-            named(SOURCES).zip(named(TARGETS)).filter(|_| names.len() >= count && !vector);
-        let meaning = match by_name {
-            Some((source, target)) => {
-                by_names([source, target], named(VALUES), first..count.max(names.len()))
-            }
-            None => by_position(first..count, vector, row),
+        // pandas and R number the rows, in a first column with no name.
+        let first = |count| {
+            usize::from(names.len() == count && names.first().is_some_and(|name| name.is_empty()))
+        };
+        let (count, meaning) = match named_nodes(&names).filter(|_| !vector) {
+            Some(nodes) => (
+                names.len(),
+                by_names(nodes, position(&names, VALUES), first(names.len())..names.len()),
+            ),
+            None => (fields, by_position(first(fields)..fields, vector, row)),
         };
         let (nodes, value) = meaning.map_err(|error| error.on_line(at))?;
-        let count = if by_name.is_some() { names.len() } else { count };
         let unused =
             |at: &usize| value != Some(*at) && nodes.is_none_or(|nodes| !nodes.contains(at));
-        notes.extend(
-            (0..count)
-                .filter(unused)
-                .map(|at| format!("ignored column {}, {}", at + 1, quoted(names[at]))),
-        );
+        let ignored = |at: usize| format!("ignored column {}, {}", at + 1, quoted(names[at]));
+        notes.extend((0..count).filter(unused).map(ignored));
         Ok(Self { separator, count, nodes, value, headed: names.len() == count })
     }
 }
 
+/// Whether a heading names the source and the target, so that the next line is a row whatever it holds.
+pub fn is_full_header(line: &[u8]) -> bool {
+    named_nodes(&split_header(Separator::of(line), line)).is_some()
+}
+
+fn named_nodes(names: &[&[u8]]) -> Option<[usize; 2]> {
+    Some([position(names, SOURCES)?, position(names, TARGETS)?])
+}
+
+fn position(names: &[&[u8]], known: &str) -> Option<usize> {
+    names.iter().position(|name| {
+        let plain =
+            name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase);
+        known.split(' ').any(|word| plain.clone().eq(word.bytes()))
+    })
+}
+
+/// Whether a header has numbers for names, other than pandas' own `,0,1,2`.
+fn is_damaged_row(names: &[&[u8]]) -> bool {
+    let counting = names.iter().enumerate().all(|(at, name)| match at {
+        0 => name.is_empty(),
+        _ => *name == (at - 1).to_string().as_bytes(),
+    });
+    !counting && names.iter().any(|name| is_numeric(name))
+}
+
+/// The columns of the nodes, and of the value.
 type Meaning = (Option<[usize; 2]>, Option<usize>);
 
-fn by_names(
-    nodes: [usize; 2],
-    value: Option<usize>,
-    columns: std::ops::Range<usize>,
-) -> Result<Meaning> {
+fn by_names(nodes: [usize; 2], value: Option<usize>, columns: Range<usize>) -> Result<Meaning> {
     let last = columns.end - 1;
     match (value, columns.len()) {
         (Some(_), _) | (None, 2) => Ok((Some(nodes), value)),
@@ -102,7 +104,7 @@ fn by_names(
     }
 }
 
-fn by_position(columns: std::ops::Range<usize>, vector: bool, row: &[u8]) -> Result<Meaning> {
+fn by_position(columns: Range<usize>, vector: bool, row: &[u8]) -> Result<Meaning> {
     let first = columns.start;
     match columns.len() {
         1 => Ok((None, Some(first))),
@@ -123,15 +125,12 @@ fn by_position(columns: std::ops::Range<usize>, vector: bool, row: &[u8]) -> Res
 /// Names may hold spaces if tabs part them.
 fn split_header(separator: Separator, line: &[u8]) -> Vec<&[u8]> {
     let tabbed = separator == Separator::Space && line.contains(&b'\t');
-    if tabbed { Separator::Byte(b'\t') } else { separator }.split(line).collect()
+    filled(if tabbed { Separator::Byte(b'\t') } else { separator }.split(line))
 }
 
-/// The number of fields, without the empty ones that spreadsheets leave at the end.
-fn filled(fields: &[&[u8]]) -> usize {
-    fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1)
-}
-
-fn plain(name: &[u8]) -> String {
-    let kept = name.iter().filter(|byte| byte.is_ascii_alphanumeric());
-    kept.map(|byte| char::from(byte.to_ascii_lowercase())).collect()
+/// The fields, without the empty ones that spreadsheets leave at the end.
+fn filled<'a>(fields: impl Iterator<Item = &'a [u8]>) -> Vec<&'a [u8]> {
+    let mut fields: Vec<_> = fields.collect();
+    fields.truncate(fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1));
+    fields
 }

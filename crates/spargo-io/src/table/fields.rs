@@ -48,6 +48,8 @@ pub fn is_filler(line: &[u8]) -> bool {
     match line {
         [b'#', ..] => !FORMULA_ERRORS.iter().any(|error| line.starts_with(error.as_bytes())),
         [b'%', ..] | [b'/', b'/', ..] => true,
+        // How a missing value is saved in a table of one column.
+        b"\"\"" => false,
         _ => line.iter().all(|byte| b",;|\t \"".contains(byte)),
     }
 }
@@ -61,7 +63,7 @@ pub fn is_numeric(field: &[u8]) -> bool {
         || WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word.as_bytes()))
 }
 
-/// Whether a line is a row of the table, and not a heading or filler.
+/// Whether a line is a row of the table, and not a heading.
 pub fn starts_with_number(line: &[u8]) -> bool {
-    !is_filler(line) && Separator::of(line).split(line).next().is_some_and(is_numeric)
+    Separator::of(line).split(line).next().is_some_and(is_numeric)
 }

@@ -6,7 +6,7 @@ mod row;
 
 use spargo::Base;
 
-use self::columns::Columns;
+use self::columns::{Columns, is_full_header};
 pub use self::fields::is_filler;
 use self::row::Row;
 use crate::error::quoted;
@@ -52,7 +52,8 @@ fn read_headings(job: &Job, text: &mut Text, notes: &mut Vec<String>) -> Result<
     while headings.len() <= MOST_HEADINGS {
         let at = text.line();
         let Some(line) = text.peek()? else { break };
-        if fields::starts_with_number(line) {
+        let headed = headings.last().is_some_and(|(_, heading)| is_full_header(heading));
+        if !is_filler(line) && (headed || fields::starts_with_number(line)) {
             let header = headings.last().map(|(at, line)| (*at, &line[..]));
             notes.extend(
                 headings

@@ -105,7 +105,7 @@ impl Dialect for Row<'_> {
         }
         if fields.any(|field| !field.is_empty()) {
             refuse!(
-                "{} has more fields than the {count} of the first row; give every row the same",
+                "{} has more fields than the table's {count}; give the header and every row the same number",
                 quoted(line)
             );
         }

@@ -74,7 +74,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the line's next token, which must be a whole number.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&mut self) -> Option<Result<u64>> {
         self.peek()?;
         let (value, len) = number::leading_digits(self.0);
@@ -86,7 +86,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Takes the line's next token, which must be a number.
-    #[inline]
+    #[inline(always)]
     pub fn real(&mut self, precision: Precision) -> Option<Result<f64>> {
         self.peek()?;
         match precision.leading_real(self.0) {

@@ -7,15 +7,27 @@ use crate::matrix::is_single;
 use crate::{Error, ErrorKind, Result};
 
 /// The value and the length of the digits that `text` starts with, up to as many as always fit.
-#[inline]
+#[inline(always)]
 pub fn leading_digits(text: &[u8]) -> (u64, usize) {
-    let (mut value, mut len) = (0, 0);
-    for digit in
-        text.iter().take(18).map(|byte| byte.wrapping_sub(b'0')).take_while(|&digit| digit < 10)
-    {
-        (value, len) = (10 * value + u64::from(digit), len + 1);
+    let (mut value, mut len) = text.first_chunk().map_or((0, 0), digits_in_word);
+    while let Some(digit @ b'0'..=b'9') = text.get(len).filter(|_| len < 18) {
+        (value, len) = (10 * value + u64::from(digit - b'0'), len + 1);
     }
     (value, len)
+}
+
+/// The same for eight bytes at once, with no branch on a length that changes from line to line.
+#[inline(always)]
+fn digits_in_word(bytes: &[u8; 8]) -> (u64, usize) {
+    const EACH_BYTE: u64 = 0x0101_0101_0101_0101;
+    let digits = u64::from_le_bytes(*bytes) ^ (EACH_BYTE * u64::from(b'0'));
+    let above_nine = (digits | digits.wrapping_add(EACH_BYTE * (0x80 - 10))) & (EACH_BYTE * 0x80);
+    let len = above_nine.trailing_zeros() / 8;
+    // Pad with leading zeros, then join neighbours into numbers of 2, 4 and 8 digits.
+    let ones = digits.unbounded_shl(64 - 8 * len);
+    let twos = (ones * 10 + (ones >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (twos * 100 + (twos >> 16)) & 0x0000_ffff_0000_ffff;
+    ((fours * 10_000 + (fours >> 32)) & 0xffff_ffff, len as usize)
 }
 
 /// An index or a size.
@@ -43,13 +55,21 @@ impl Precision {
     }
 
     /// The value and the length of the number that `text` starts with.
-    #[inline]
+    #[inline(always)]
     pub fn leading_real(self, text: &[u8]) -> Option<(f64, usize)> {
-        if self.single {
-            fast_float2::parse_partial::<f32, _>(text).ok().map(|(value, len)| (value.into(), len))
-        } else {
-            fast_float2::parse_partial(text).ok()
+        // Signs are often random, so a branch on one is often mispredicted.
+        let minus = usize::from(text.first() == Some(&b'-'));
+        let bare = &text[minus..];
+        if matches!(bare, [b'+' | b'-', ..]) && text[0] == b'-' {
+            return None;
         }
+        let (magnitude, len): (f64, _) = match self.single {
+            true => fast_float2::parse_partial::<f32, _>(bare)
+                .map(|(value, len)| (value.into(), len))
+                .ok()?,
+            false => fast_float2::parse_partial(bare).ok()?,
+        };
+        Some((f64::from_bits(magnitude.to_bits() | (minus as u64) << 63), minus + len))
     }
 
     /// A value, as C, Python or Fortran print it.
@@ -80,5 +100,17 @@ impl Precision {
             ));
         }
         Ok(value)
+    }
+}
+
+#[test]
+fn leading_digits_agree_with_the_standard_parser() {
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..20_000 {
+        let mut text: Vec<_> = (0..random.usize(..22)).map(|_| random.u8(b'0'..=b'9')).collect();
+        text.extend((0..random.usize(..9)).map(|_| random.u8(..)));
+        let len = text.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count();
+        let value = str::from_utf8(&text[..len]).unwrap().parse().unwrap_or(0);
+        assert_eq!(leading_digits(&text), (value, len), "{}", text.escape_ascii());
     }
 }

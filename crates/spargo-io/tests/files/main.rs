@@ -1,0 +1,13 @@
+//! Files, through the public interface.
+
+mod archives;
+mod fuzz;
+mod limits;
+mod market;
+mod numpy;
+mod round_trip;
+mod scipy;
+mod shared;
+mod support;
+mod tables;
+mod writing;
