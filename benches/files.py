@@ -15,6 +15,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Literal
 
 import numpy as np
 import scipy
@@ -57,12 +58,13 @@ def samples(megabytes: int, path: Path) -> Iterator[str]:
     places = random.integers(size, size=(2, entries), dtype=np.int32)
     shuffled = scipy.sparse.coo_array((random.uniform(-1, 1, entries), places), shape=(size, size))
     lower = scipy.sparse.coo_array((shuffled.data, np.sort(places, axis=0)[::-1]), shuffled.shape)
-    for name, matrix, symmetry in [
+    orders: list[tuple[str, Any, Literal["general", "symmetric"]]] = [
         ("by row", shuffled.tocsr(), "general"),
         ("by column", shuffled.tocsc(), "general"),
         ("shuffled", shuffled, "general"),
         ("symmetric", lower.tocsc(), "symmetric"),
-    ]:
+    ]
+    for name, matrix, symmetry in orders:
         scipy.io.mmwrite(path, matrix, symmetry=symmetry)
         yield name
 

@@ -13,7 +13,7 @@ import numpy as np
 import scipy.io
 import scipy.sparse as sp
 
-DTYPES = "? i1 u1 i2 u2 i4 u4 i8 u8 f4 f8 c8 c16".split()
+DTYPES = ["?", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8", "f4", "f8", "c8", "c16"]
 if platform.machine() == "x86_64":
     DTYPES += ["longdouble", "clongdouble"]
 
@@ -44,7 +44,7 @@ def cases() -> Iterator[Case]:
     """Yield each file's name, its dense contents, and what saves it."""
     for layout, dtype in itertools.product(["csr", "csc", "coo", "bsr", "dia"], DTYPES):
         dense = sample((6, 12), dtype)
-        rows = sp.csr_array(dense)
+        rows: Any = sp.csr_array(dense)
         matrix = rows.tobsr((2, 3)) if layout == "bsr" else rows.asformat(layout)
         yield f"{layout}-{dtype}.npz".replace("?", "b"), dense, partial(sp.save_npz, matrix=matrix)
         if dtype in ("f8", "c8"):
@@ -76,12 +76,13 @@ def check(name: str, dense: Any, folder: Path) -> None:
     """Check each copy of a file. Text is compared in the type that the binary copy has."""
     if name.startswith("vector"):
         binary = np.load(folder / f"{name}.npy")
-        texts = [scipy.io.mmread(folder / f"{name}.mtx").ravel()]
+        texts = [np.asarray(scipy.io.mmread(folder / f"{name}.mtx")).ravel()]
     else:
-        matrix = sp.load_npz(folder / f"{name}.npz")
+        matrix: Any = sp.load_npz(folder / f"{name}.npz")
         matrix.check_format()
         binary = matrix.toarray()
-        texts = [scipy.io.mmread(folder / f"{name}.{end}").toarray() for end in ("mtx", "mtx.gz")]
+        paths = [folder / f"{name}.{extension}" for extension in ("mtx", "mtx.gz")]
+        texts = [sp.coo_array(scipy.io.mmread(path)).toarray() for path in paths]
     if dense.dtype.char in "fdFD":
         np.testing.assert_equal(binary.dtype, dense.dtype, err_msg=name)
     for copy in [binary, *(text.astype(binary.dtype) for text in texts)]:

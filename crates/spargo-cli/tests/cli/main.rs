@@ -1,0 +1,6 @@
+//! The `spargo` command, as its users run it.
+
+mod describing;
+mod manners;
+mod product;
+mod support;
