@@ -1,5 +1,6 @@
 //! The `spargo` command.
 
+mod bench;
 mod commands;
 mod dispatch;
 mod files;

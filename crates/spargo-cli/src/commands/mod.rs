@@ -19,6 +19,7 @@ pub enum Command {
     Spy(spy::Spy),
     Spmv(spmv::Spmv),
     Generate(generate::Generate),
+    Bench(crate::bench::Bench),
     Completions(completions::Completions),
 }
 
@@ -30,6 +31,7 @@ impl Command {
             Self::Spy(command) => command.run(settings),
             Self::Spmv(command) => command.run(settings),
             Self::Generate(command) => command.run(settings),
+            Self::Bench(command) => command.run(settings),
             Self::Completions(command) => command.run(),
         }
     }

@@ -158,8 +158,8 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
             (beta, second.canonical_values(b.values)?),
         ];
         match device.as_gpu() {
-            // SAFETY: the values are those of the patterns that the groups record.
             Some(gpu) => {
+                // SAFETY: the values are those of the patterns that the groups record.
                 unsafe { gpu::replay::<T, X>(gpu, self.groups.as_slice(), terms, c.values_mut()) }?
             }
             None => cpu::replay(self.groups.as_slice().host(), terms, c.values_mut().host()),

@@ -41,6 +41,13 @@ struct SumArgs {
     entries: usize,
 }
 
+/// Keys, tags and positions.
+type Records<X> = (
+    Vector<<X as Indices>::Column>,
+    Vector<<X as Indices>::Column>,
+    Vector<<X as Indices>::Offset>,
+);
+
 fn launch<X: Indices>(gpu: &Gpu, entry: &'static str, args: Args) -> Result<()> {
     let index = IndexTypes::of::<X>();
     let kernel =
@@ -88,11 +95,7 @@ pub fn order<X: Indices>(
     let args = Args { numbers: numbers.as_slice().address(), len, ..Args::default() };
     launch::<X>(gpu, "number", args)?;
 
-    let sorted = |bound: usize,
-                  keys,
-                  tags,
-                  positions|
-     -> Result<(Vector<X::Column>, Vector<X::Column>, Vector<X::Offset>)> {
+    let sorted = |bound: usize, keys, tags, positions| -> Result<Records<X>> {
         let mut to = (
             Vector::unwritten(device, len)?,
             Vector::unwritten(device, len)?,

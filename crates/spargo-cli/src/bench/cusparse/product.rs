@@ -1,0 +1,127 @@
+//! cuSPARSE's matrix-vector product, at its best: each CSR algorithm, preprocessed.
+
+use std::cell::RefCell;
+use std::ffi::c_int;
+use std::ptr;
+
+use anyhow::Result;
+use spargo::{Csr, Op, Scalar, Vector};
+use spargo_gpu::function_table;
+
+use super::{BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, by_reference, data_type};
+use crate::bench::clock::Contender;
+
+const CSR_ALGORITHMS: [c_int; 2] = [2, 3];
+
+function_table! {
+    struct Api {
+        fn CreateCsr(*mut Pointer, i64, i64, i64, Pointer, Pointer, Pointer, c_int, c_int, c_int, c_int) -> Status;
+        fn CreateDnVec(*mut Pointer, i64, Pointer, c_int) -> Status;
+        fn DestroySpMat(Pointer) -> Status;
+        fn DestroyDnVec(Pointer) -> Status;
+        fn SpMV_bufferSize(Pointer, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+        fn SpMV_preprocess(Pointer, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+        fn SpMV(Pointer, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+    }
+}
+
+type Stage = unsafe extern "C" fn(
+    Pointer,
+    c_int,
+    Pointer,
+    Pointer,
+    Pointer,
+    Pointer,
+    Pointer,
+    c_int,
+    c_int,
+    Pointer,
+) -> Status;
+
+struct Descriptor(Pointer, unsafe extern "C" fn(Pointer) -> Status);
+
+impl Drop for Descriptor {
+    fn drop(&mut self) {
+        // SAFETY: this is the destructor that goes with the descriptor.
+        unsafe { self.1(self.0) };
+    }
+}
+
+impl Cusparse {
+    /// y = op(A)·x by each algorithm.
+    pub fn products<'a, T: Scalar>(
+        &'a self,
+        op: Op,
+        a: &'a Csr<T>,
+        x: &'a Vector<T>,
+        y: &'a RefCell<Vector<T>>,
+    ) -> Result<Vec<Contender<'a>>> {
+        // SAFETY: the signatures are those of cusparse.h.
+        let api = unsafe { self.bind(Api::bind, "") }?;
+        let vector = |vector: &Vector<T>| {
+            let mut raw = ptr::null_mut();
+            // SAFETY: the vector outlives the contenders.
+            self.check(unsafe {
+                (api.CreateDnVec)(&mut raw, vector.len() as i64, address(vector), data_type::<T>())
+            })?;
+            anyhow::Ok(Descriptor(raw, api.DestroyDnVec))
+        };
+        let matrix = || {
+            let [rows, cols, nnz] = [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64);
+            let (offsets, columns, values) = (
+                address(a.pattern().offsets()),
+                address(a.pattern().columns()),
+                address(a.values()),
+            );
+            let mut raw = ptr::null_mut();
+            // SAFETY: the matrix outlives the contenders.
+            self.check(unsafe {
+                (api.CreateCsr)(
+                    &mut raw,
+                    rows,
+                    cols,
+                    nnz,
+                    offsets,
+                    columns,
+                    values,
+                    INDEX_32,
+                    INDEX_32,
+                    BASE_ZERO,
+                    data_type::<T>(),
+                )
+            })?;
+            anyhow::Ok(Descriptor(raw, api.DestroySpMat))
+        };
+
+        let contender = |algorithm| {
+            // A matrix descriptor remembers one preprocessing, so each algorithm gets its own.
+            let descriptors = [matrix()?, vector(x)?, vector(&y.borrow())?];
+            let call = move |stage: Stage, last: Pointer| {
+                let ([a, x, y], scalars) = (&descriptors, [T::ONE, T::ZERO]);
+                let [alpha, beta] = scalars.each_ref().map(by_reference);
+                // SAFETY: the descriptors are live, and `last` is what this stage takes.
+                self.check(unsafe {
+                    stage(
+                        self.handle,
+                        op as c_int,
+                        alpha,
+                        a.0,
+                        x.0,
+                        beta,
+                        y.0,
+                        data_type::<T>(),
+                        algorithm,
+                        last,
+                    )
+                })
+            };
+            let mut bytes = 0_usize;
+            call(api.SpMV_bufferSize, (&raw mut bytes).cast())?;
+            let buffer = Vector::<u8>::zeros(&self.device, bytes.max(1))?;
+            call(api.SpMV_preprocess, address(&buffer))?;
+            let multiply = api.SpMV;
+            Ok(Box::new(move || call(multiply, address(&buffer))) as Contender)
+        };
+        CSR_ALGORITHMS.into_iter().map(contender).collect()
+    }
+}

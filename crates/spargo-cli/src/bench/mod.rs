@@ -1,0 +1,123 @@
+//! `spargo bench`: our operations beside cuSPARSE's, in one run, with both results checked.
+
+mod clock;
+mod cusparse;
+mod report;
+mod source;
+mod spmv;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+use spargo::{Csr, Device, Dtype, I32, Indices, Scalar};
+
+use self::cusparse::Cusparse;
+use self::report::{Measurement, Report};
+use self::source::Source;
+use crate::dispatch::{Job, dispatch_dtype};
+use crate::settings::Settings;
+use crate::terminal;
+
+/// Time an operation, beside cuSPARSE on an NVIDIA card
+#[derive(Args)]
+#[command(after_help = "Examples:
+  spargo bench spmv                       the suite of ten matrices, in f32 and f64
+  spargo bench spmv rmat plate.mtx --json
+  spargo bench spmv --device cpu --entries 15000000")]
+pub struct Bench {
+    /// What to time
+    #[arg(value_name = "OP")]
+    operation: Operation,
+    /// Patterns of `spargo generate`, or files [default: all ten patterns]
+    #[arg(value_name = "NAME|FILE")]
+    matrices: Vec<Source>,
+    /// Generate patterns with about this many entries, and repeat files along the diagonal to reach it
+    #[arg(long, value_name = "N")]
+    entries: Option<usize>,
+    /// Print JSON instead of a table
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+enum Operation {
+    /// y = A·x, with and without a plan
+    Spmv,
+    /// y = Aᵀ·x, with and without a plan
+    SpmvTransposed,
+}
+
+/// Where a benchmark runs, and against whom.
+struct Arena {
+    device: Device,
+    cusparse: Option<Cusparse>,
+}
+
+impl Bench {
+    pub fn run(self, settings: &Settings) -> Result<()> {
+        let device = settings.device()?;
+        let cusparse = Cusparse::open(&device).unwrap_or_else(|error| {
+            terminal::say(format_args!("timing spargo alone: {error:#}"));
+            None
+        });
+        let arena = Arena { device, cusparse };
+        let dtypes = settings
+            .dtype
+            .map_or_else(|| self.operation.usual_dtypes().to_vec(), |dtype| vec![dtype]);
+        let sources =
+            if self.matrices.is_empty() { Source::suite() } else { self.matrices.clone() };
+
+        let mut report = Report::begin(&arena, self.json)?;
+        for source in &sources {
+            for &dtype in &dtypes {
+                dispatch_dtype::<I32, _>(
+                    dtype,
+                    Round { bench: &self, arena: &arena, source, report: &mut report },
+                )?;
+            }
+        }
+        report.end()
+    }
+}
+
+impl Operation {
+    fn usual_dtypes(self) -> &'static [Dtype] {
+        match self {
+            Self::Spmv => &[Dtype::F32, Dtype::F64],
+            _ => &[Dtype::F64],
+        }
+    }
+
+    fn measure<T: Scalar>(self, arena: &Arena, a: &Csr<T>) -> Result<Vec<Measurement>> {
+        match self {
+            Self::Spmv => spmv::measure(arena, a, spargo::Op::None),
+            Self::SpmvTransposed => spmv::measure(arena, a, spargo::Op::Transpose),
+        }
+    }
+}
+
+/// One matrix in one value type.
+struct Round<'a> {
+    bench: &'a Bench,
+    arena: &'a Arena,
+    source: &'a Source,
+    report: &'a mut Report,
+}
+
+impl Job for Round<'_> {
+    type Output = ();
+
+    fn run<T: Scalar, X: Indices>(self) -> Result<()> {
+        let a = self.source.load::<T>(self.bench.entries)?;
+        let measurements = self
+            .bench
+            .operation
+            .measure(self.arena, &a)
+            .map_err(|error| error.context(self.source.name()))?;
+        self.report.add(&self.source.name(), T::DTYPE, a.nnz(), measurements)
+    }
+}
+
+/// The size of a matrix's three arrays.
+fn bytes_of<T: Scalar>(a: &Csr<T>) -> usize {
+    (a.shape().0 + 1) * size_of::<i32>() + a.nnz() * (size_of::<i32>() + size_of::<T>())
+}
