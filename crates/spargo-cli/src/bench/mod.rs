@@ -2,6 +2,8 @@
 
 mod clock;
 mod cusparse;
+mod editing;
+mod plain;
 mod report;
 mod source;
 mod spmv;
@@ -14,7 +16,7 @@ use self::cusparse::Cusparse;
 use self::report::{Measurement, Report};
 use self::source::Source;
 use crate::dispatch::{Job, dispatch_dtype};
-use crate::settings::Settings;
+use crate::settings::{Settings, count};
 use crate::terminal;
 
 /// Time an operation, beside cuSPARSE on an NVIDIA card
@@ -22,7 +24,7 @@ use crate::terminal;
 #[command(after_help = "Examples:
   spargo bench spmv                       the suite of ten matrices, in f32 and f64
   spargo bench spmv rmat plate.mtx --json
-  spargo bench spmv --device cpu --entries 15000000")]
+  spargo bench spmv --device cpu --entries 15M")]
 pub struct Bench {
     /// What to time
     #[arg(value_name = "OP")]
@@ -31,7 +33,7 @@ pub struct Bench {
     #[arg(value_name = "NAME|FILE")]
     matrices: Vec<Source>,
     /// Generate patterns with about this many entries, and repeat files along the diagonal to reach it
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = count)]
     entries: Option<usize>,
     /// Print JSON instead of a table
     #[arg(long)]
@@ -44,6 +46,12 @@ enum Operation {
     Spmv,
     /// y = Aᵀ·x, with and without a plan
     SpmvTransposed,
+    /// 2·A − 3·B, where B is A with each column raised by one
+    Add,
+    /// Dropping half of the entries
+    Prune,
+    /// Aᵀ as a new matrix
+    Transpose,
 }
 
 /// Where a benchmark runs, and against whom.
@@ -91,6 +99,9 @@ impl Operation {
         match self {
             Self::Spmv => spmv::measure(arena, a, spargo::Op::None),
             Self::SpmvTransposed => spmv::measure(arena, a, spargo::Op::Transpose),
+            Self::Add => editing::add(arena, a),
+            Self::Prune => editing::prune(arena, a),
+            Self::Transpose => editing::transpose(arena, a),
         }
     }
 }

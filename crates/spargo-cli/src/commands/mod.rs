@@ -1,9 +1,12 @@
 //! The commands, one a file.
 
+mod add;
 mod completions;
+mod convert;
 mod devices;
 mod generate;
 mod info;
+mod prune;
 mod spmv;
 mod spy;
 
@@ -18,6 +21,9 @@ pub enum Command {
     Info(info::Info),
     Spy(spy::Spy),
     Spmv(spmv::Spmv),
+    Add(add::Add),
+    Prune(prune::Prune),
+    Convert(convert::Convert),
     Generate(generate::Generate),
     Bench(crate::bench::Bench),
     Completions(completions::Completions),
@@ -30,6 +36,9 @@ impl Command {
             Self::Info(command) => command.run(settings),
             Self::Spy(command) => command.run(settings),
             Self::Spmv(command) => command.run(settings),
+            Self::Add(command) => command.run(settings),
+            Self::Prune(command) => command.run(settings),
+            Self::Convert(command) => command.run(settings),
             Self::Generate(command) => command.run(settings),
             Self::Bench(command) => command.run(settings),
             Self::Completions(command) => command.run(),

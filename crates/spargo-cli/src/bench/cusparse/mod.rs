@@ -1,6 +1,7 @@
 //! cuSPARSE, loaded at run time as the benchmarks' peer. Nothing else calls it.
 #![allow(unsafe_code)]
 
+mod editing;
 mod product;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
@@ -21,6 +22,7 @@ const BASE_ZERO: c_int = 0;
 function_table! {
     struct Core {
         fn Create(*mut Pointer) -> Status;
+        fn CreateMatDescr(*mut Pointer) -> Status;
         fn GetVersion(Pointer, *mut c_int) -> Status;
         fn SetStream(Pointer, Pointer) -> Status;
         fn GetErrorString(Status) -> *const c_char;
@@ -31,6 +33,8 @@ pub struct Cusparse {
     library: &'static Library,
     core: Core,
     handle: Pointer,
+    /// The descriptor of a general matrix with base 0, which the older functions take.
+    general: Pointer,
     version: c_int,
     device: Device,
 }
@@ -51,11 +55,12 @@ impl Cusparse {
         unsafe {
             let core = Core::bind(library, "cusparse")
                 .context("this cuSPARSE lacks its basic functions")?;
-            let (mut handle, mut version) = (ptr::null_mut(), 0);
+            let (mut handle, mut general, mut version) = (ptr::null_mut(), ptr::null_mut(), 0);
+            core.check((core.CreateMatDescr)(&mut general))?;
             core.check((core.Create)(&mut handle))?;
             core.check((core.GetVersion)(handle, &mut version))?;
             core.check((core.SetStream)(handle, stream))?;
-            Ok(Some(Self { library, core, handle, version, device: device.clone() }))
+            Ok(Some(Self { library, core, handle, general, version, device: device.clone() }))
         }
     }
 
@@ -109,6 +114,16 @@ fn data_type<T: Scalar>() -> c_int {
         Dtype::F64 => 1,
         Dtype::C64 => 4,
         _ => 5,
+    }
+}
+
+/// The letter for `T` in a function's name.
+fn letter<T: Scalar>() -> &'static str {
+    match T::DTYPE {
+        Dtype::F32 => "S",
+        Dtype::F64 => "D",
+        Dtype::C64 => "C",
+        _ => "Z",
     }
 }
 
