@@ -131,7 +131,7 @@ impl State {
             return Ok(ptr::with_exposed_provenance_mut(address));
         }
         let message = format!("invalid {bytes} bytes at {}", self.memory.describe(address, []));
-        Err(Error::Call { function, message })
+        Err(Error::Call { code: None, function, message })
     }
 }
 
@@ -153,6 +153,11 @@ impl Driver for Card {
         Ok(())
     }
 
+    fn synchronize_card(&self) -> Result<()> {
+        self.emulator.counters.waited();
+        Ok(())
+    }
+
     unsafe fn allocate(&self, bytes: usize, _: Handle) -> Result<Address> {
         let (mut state, counters) = (self.state(), &self.emulator.counters);
         let fits = bytes <= self.info.memory_bytes - counters.live_bytes();
@@ -166,6 +171,7 @@ impl Driver for Card {
     unsafe fn free(&self, address: Address, _: Handle) -> Result<()> {
         let memory = &mut self.state().memory;
         let bytes = memory.free(address as usize).ok_or_else(|| Error::Call {
+            code: None,
             function: "free",
             message: format!("nothing starts at {}", memory.describe(address as usize, [])),
         })?;
@@ -188,7 +194,7 @@ impl Driver for Card {
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize, _: Handle) -> Result<()> {
         if to.abs_diff(from) < bytes as u64 {
             let message = format!("the {bytes} bytes at {from:#x} and at {to:#x} overlap");
-            return Err(Error::Call { function: "copy", message });
+            return Err(Error::Call { code: None, function: "copy", message });
         }
         let state = self.state();
         state.range("copy", to, bytes)?.copy_from(state.range("copy", from, bytes)?, bytes);
@@ -212,6 +218,7 @@ impl Driver for Card {
     unsafe fn function(&self, Handle(module): Handle, name: &str) -> Result<Handle> {
         let State { modules, functions, .. } = &mut *self.state();
         let kernel = modules[module].kernel(name).ok_or_else(|| Error::Call {
+            code: None,
             function: "function",
             message: format!("{} has no kernel {name}", modules[module].name),
         })?;
@@ -221,8 +228,11 @@ impl Driver for Card {
 
     unsafe fn launch(&self, function: Handle, grid: Grid, args: &[u8], _: Handle) -> Result<()> {
         self.emulator.counters.launched();
-        self.run(function, grid, args)
-            .map_err(|message| Error::Call { function: "launch", message })
+        self.run(function, grid, args).map_err(|message| Error::Call {
+            code: None,
+            function: "launch",
+            message,
+        })
     }
 
     /// An event's handle is its time, in nanoseconds.

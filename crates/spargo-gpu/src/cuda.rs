@@ -30,6 +30,7 @@ fn check(function: &'static str, status: CUresult) -> Result<()> {
     };
     Err(Error::Call {
         function,
+        code: Some(status as i32),
         message: format!("{} ({})", words.to_string_lossy(), status as u32),
     })
 }
@@ -71,6 +72,19 @@ pub(crate) fn probe() -> Result<Installation> {
         Err(error) => format!("NVIDIA's driver sees no card: {error}"),
     };
     Err(Error::unavailable(cause, "check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
+}
+
+/// The card of this thread's context, after a `probe`.
+pub(crate) fn current() -> Result<usize> {
+    let (mut context, mut device) = (ptr::null_mut(), 0);
+    // SAFETY: the driver is initialised, and both pointers are to live values.
+    unsafe {
+        call!(cuCtxGetCurrent(&mut context))?;
+        if !context.is_null() {
+            call!(cuCtxGetDevice(&mut device))?;
+        }
+    }
+    Ok(device as usize)
 }
 
 /// A card's primary context: the one that the CUDA runtime, PyTorch and CuPy use too.
@@ -211,6 +225,12 @@ impl Driver for Cuda {
         call!(cuStreamSynchronize(stream.pointer()))
     }
 
+    fn synchronize_card(&self) -> Result<()> {
+        let _current = self.context.enter()?;
+        // SAFETY: a context is current.
+        unsafe { call!(cuCtxSynchronize()) }
+    }
+
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
         let _current = self.context.enter()?;
         let mut address = 0;
@@ -240,6 +260,16 @@ impl Driver for Cuda {
         }
         self.synchronize(stream)?;
         call!(cuMemFree_v2(address))
+    }
+
+    fn allocation_bytes(&self, address: Address) -> Option<usize> {
+        let _current = self.context.enter().ok()?;
+        // This is the whole reserved range, of which `cuMemGetAddressRange` may give one mapping.
+        let (range, mut bytes) =
+            (sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_RANGE_SIZE, 0_usize);
+        // SAFETY: the attribute is a `size_t`, and any address may be asked about.
+        unsafe { call!(cuPointerGetAttribute((&raw mut bytes).cast(), range, address)) }.ok()?;
+        (bytes > 0).then_some(bytes)
     }
 
     unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()> {

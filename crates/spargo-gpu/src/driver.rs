@@ -74,11 +74,17 @@ pub trait Driver: Send + Sync {
     fn create_stream(&self) -> Result<Handle>;
     /// Waits until the stream is idle.
     unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
+    /// Waits until all of this process's streams on the card are idle, destroyed ones included.
+    fn synchronize_card(&self) -> Result<()>;
 
     /// Allocates at least one byte, aligned to 256 and not initialised.
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address>;
     /// Frees an allocation once the stream has passed this point.
     unsafe fn free(&self, address: Address, stream: Handle) -> Result<()>;
+    /// The size of the allocation that holds this address, whoever made it, if the driver can tell.
+    fn allocation_bytes(&self, _address: Address) -> Option<usize> {
+        None
+    }
     /// Queues a copy to the card. `from` must not change until the stream has passed it.
     unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()>;
     /// Queues a copy from the card. `to` must not be touched until the stream has passed it.

@@ -30,6 +30,8 @@ pub enum Error {
     Call {
         /// The function's name.
         function: &'static str,
+        /// The vendor's number for the status, if it gave one.
+        code: Option<i32>,
         /// The vendor's words for the status.
         message: String,
     },

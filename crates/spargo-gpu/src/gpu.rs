@@ -56,6 +56,11 @@ impl Gpu {
         unsafe { self.card.driver.synchronize(self.stream) }
     }
 
+    /// Waits for the work on every stream of this card, whoever made it.
+    pub fn synchronize_card(&self) -> Result<()> {
+        self.card.driver.synchronize_card()
+    }
+
     /// Allocates room for `len` values of `T`, not initialised.
     pub fn allocate<T>(&self, len: usize) -> Result<Buffer> {
         let bytes = len.saturating_mul(size_of::<T>());
@@ -76,6 +81,11 @@ impl Gpu {
         // SAFETY: the range is the new buffer.
         unsafe { self.fill(buffer.address, 0, buffer.bytes) }?;
         Ok(buffer)
+    }
+
+    /// The size of the allocation that holds this address, whoever made it, if the driver can tell.
+    pub fn allocation_bytes(&self, address: Address) -> Option<usize> {
+        self.card.driver.allocation_bytes(address)
     }
 
     /// Copies `from` to the card, and waits for the copy.
@@ -251,6 +261,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// Waits until the card has passed this point.
+    pub fn wait(&self) -> Result<()> {
+        self.seconds_since(self).map(drop)
+    }
+
     /// Waits for this event, and gives the seconds that the card took from `start` to it.
     ///
     /// # Panics

@@ -28,6 +28,15 @@ impl Platform {
         }
     }
 
+    /// The card that the vendor's runtime has made current on this thread: the first, if none is.
+    pub fn current(self) -> Result<usize> {
+        self.probe()?;
+        match self {
+            Self::Cuda => cuda::current(),
+            Self::Hip => hip::current(),
+        }
+    }
+
     /// Finds the compiler that this platform's cards would use.
     pub fn compiler(self) -> Result<Compiler> {
         match self {

@@ -92,6 +92,9 @@ pub enum Error {
     Driver {
         /// The vendor's words.
         message: String,
+        /// The vendor's number for the failure, if it gave one.
+        #[doc(hidden)]
+        code: Option<i32>,
     },
 }
 
@@ -108,7 +111,10 @@ impl From<spargo_gpu::Error> for Error {
         match error {
             spargo_gpu::Error::Unavailable { cause, remedy } => Self::Unavailable { cause, remedy },
             spargo_gpu::Error::OutOfMemory { device, bytes } => Self::OutOfMemory { device, bytes },
-            other => Self::Driver { message: other.to_string() },
+            spargo_gpu::Error::Call { code, .. } => {
+                Self::Driver { message: error.to_string(), code }
+            }
+            other => Self::Driver { message: other.to_string(), code: None },
         }
     }
 }

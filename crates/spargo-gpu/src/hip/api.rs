@@ -46,10 +46,12 @@ function_table! {
         fn GetDeviceCount(*mut c_int) -> Status;
         fn GetDevice(*mut c_int) -> Status;
         fn SetDevice(c_int) -> Status;
+        fn DeviceSynchronize() -> Status;
         fn StreamCreateWithFlags(*mut Stream, c_uint) -> Status;
         fn StreamSynchronize(Stream) -> Status;
         fn Malloc(*mut *mut c_void, usize) -> Status;
         fn Free(*mut c_void) -> Status;
+        fn MemGetAddressRange(*mut *mut c_void, *mut usize, *mut c_void) -> Status;
         fn MemcpyAsync(*mut c_void, *const c_void, usize, CopyKind, Stream) -> Status;
         fn MemsetAsync(*mut c_void, c_int, usize, Stream) -> Status;
         fn ModuleLoadData(*mut Module, *const c_void) -> Status;

@@ -68,7 +68,11 @@ impl Runtime {
         }
         // SAFETY: the runtime gives a static string for any status.
         let words = unsafe { CStr::from_ptr((self.api.GetErrorString)(status)) };
-        Err(Error::Call { function, message: format!("{} ({status})", words.to_string_lossy()) })
+        Err(Error::Call {
+            function,
+            code: Some(status),
+            message: format!("{} ({status})", words.to_string_lossy()),
+        })
     }
 }
 
@@ -92,6 +96,14 @@ pub(crate) fn probe() -> Result<Installation> {
         cause,
         "check `rocminfo`, HIP_VISIBLE_DEVICES and your access to /dev/kfd",
     ))
+}
+
+/// This thread's card.
+pub(crate) fn current() -> Result<usize> {
+    let (runtime, mut ordinal) = (Runtime::get()?, 0);
+    // SAFETY: the pointer is to a live integer.
+    unsafe { call!(runtime, GetDevice(&mut ordinal)) }?;
+    Ok(ordinal as usize)
 }
 
 pub(crate) struct Hip {
@@ -196,6 +208,12 @@ impl Driver for Hip {
         call!(self.runtime, StreamSynchronize(stream.pointer()))
     }
 
+    fn synchronize_card(&self) -> Result<()> {
+        let _current = self.enter()?;
+        // SAFETY: the card is current.
+        unsafe { call!(self.runtime, DeviceSynchronize()) }
+    }
+
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
         let _current = self.enter()?;
         let mut address = ptr::null_mut();
@@ -218,6 +236,17 @@ impl Driver for Hip {
         }
         self.synchronize(stream)?;
         call!(self.runtime, Free(pointer(address)))
+    }
+
+    fn allocation_bytes(&self, address: Address) -> Option<usize> {
+        let _current = self.enter().ok()?;
+        let (mut start, mut bytes) = (ptr::null_mut(), 0);
+        // SAFETY: both pointers are to live values, and any address may be asked about.
+        unsafe {
+            call!(self.runtime, MemGetAddressRange(&mut start, &mut bytes, pointer(address)))
+        }
+        .ok()?;
+        Some(bytes)
     }
 
     unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()> {
