@@ -14,12 +14,14 @@ mod testing;
 pub use device::Device;
 pub use error::{Error, Result};
 pub use format::{
-    Coefficient, Csr, CsrView, Pattern, PatternView, Slice, SliceMut, Structure, Vector,
+    Bsr, BsrView, Coefficient, Csr, CsrView, Layout, Pattern, PatternView, Slice, SliceMut,
+    Structure, Vector,
 };
 pub use host::threads::{num_threads, set_num_threads};
 pub use index::{Base, I32, I64, I64I32, Index, Indices};
 pub use num_complex::Complex;
 pub use ops::add::{AddPlan, add};
+pub use ops::block_spmv::bsr_spmv;
 pub use ops::spmv::{Op, SpmvPlan, spmv};
 pub use scalar::{Dtype, Scalar};
 
@@ -31,11 +33,15 @@ pub mod internal {
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {
+        pub use crate::format::Blocking;
         pub use crate::ops::add::{count as add_count, fill as add_fill};
+        pub use crate::ops::expand::{count as expand_count, fill as expand_fill};
         pub use crate::ops::prune::{Keep, count as prune_count, fill as prune_fill, percentile};
+        pub use crate::ops::reblock::{count as reblock_count, fill as reblock_fill};
         pub use crate::ops::transpose::{
             pattern_into as transpose_pattern, transpose_into as transpose,
         };
+        pub use crate::primitives::blocks::Blocks;
         pub use crate::primitives::phases::{Count, Tally, Target};
     }
 }

@@ -1,5 +1,8 @@
 //! Vectors and matrices: what they own, what they lend, and what makes them valid.
 
+mod blocking;
+mod bsr;
+mod bsr_view;
 mod coefficient;
 mod csr;
 mod pattern;
@@ -10,6 +13,9 @@ mod validate;
 mod vector;
 mod view;
 
+pub use blocking::{Blocking, Layout};
+pub use bsr::Bsr;
+pub use bsr_view::BsrView;
 pub use coefficient::Coefficient;
 pub use csr::Csr;
 pub use pattern::Pattern;

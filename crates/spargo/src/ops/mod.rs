@@ -2,6 +2,10 @@
 
 pub mod add;
 pub mod assemble;
+pub mod block_prune;
+pub mod block_spmv;
+pub mod expand;
 pub mod prune;
+pub mod reblock;
 pub mod spmv;
 pub mod transpose;

@@ -1,5 +1,6 @@
 //! The pieces that operations share, on the CPU and in kernels.
 
+pub mod blocks;
 pub mod group;
 pub mod launch;
 pub mod phases;

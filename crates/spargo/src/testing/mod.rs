@@ -1,12 +1,14 @@
 //! What every operation's tests share. A case written once in [`cases!`] runs for each value and
 //! index type, on the CPU, in the emulator and on the card.
 
+mod blocks;
 mod devices;
 mod sample;
 mod shapes;
 
 use std::fmt::Debug;
 
+pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
 pub use devices::{Emulated, emulator, on_devices, real_card};
 pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};

@@ -18,7 +18,7 @@ pub enum Op {
 
 /// What each stored entry (i, j) does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Form {
+pub struct Form {
     /// It adds its value times x[j] to y[i].
     pub gathers: bool,
     /// It adds its value times x[i] to y[j]. If it does both, a diagonal entry only gathers.
@@ -44,7 +44,7 @@ impl Form {
 }
 
 /// The arguments of one product, which fit each other.
-pub(super) struct Operands<'a, T, X: Indices> {
+pub struct Operands<'a, T, X: Indices> {
     pub form: Form,
     pub alpha: Coefficient<'a, T>,
     pub a: CsrView<'a, T, X>,

@@ -10,7 +10,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 pub use form::Op;
-use form::{Form, NAME, Operands};
+pub(super) use form::Operands;
+use form::{Form, NAME};
 
 use crate::format::Identity;
 use crate::{

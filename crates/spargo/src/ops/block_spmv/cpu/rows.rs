@@ -1,0 +1,216 @@
+//! One thread's block rows.
+//!
+//! The loops are plain Rust, compiled once for each set of vector instructions. None of them
+//! reorders a sum or fuses a multiplication, so all give the same bits.
+
+use std::ops::Range;
+
+use crate::format::{Blocking, Rows};
+use crate::primitives::split;
+use crate::{Index, Indices, Layout, Op, Scalar};
+
+pub struct Product<'a, T, X: Indices> {
+    pub op: Op,
+    pub alpha: T,
+    pub blocking: Blocking,
+    pub a: Rows<'a, X>,
+    pub values: &'a [T],
+    pub x: &'a [T],
+    pub beta: T,
+}
+
+impl<T: Scalar, X: Indices> Product<'_, T, X> {
+    pub fn parts(&self, count: usize) -> Vec<Range<usize>> {
+        split::by_cost(self.a.count(), count, |row| self.a.start(row) + row)
+    }
+
+    /// β·y, which does not depend on y if β is 0.
+    #[inline(always)]
+    pub fn scaled(&self, y: T) -> T {
+        match self.beta {
+            beta if beta == T::ZERO => T::ZERO,
+            beta if beta == T::ONE => y,
+            beta => beta * y,
+        }
+    }
+
+    /// Sets these block rows' part of y, or if the matrix is transposed, adds their terms to all of it.
+    #[allow(unsafe_code)]
+    pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
+        #[cfg(target_arch = "x86_64")]
+        if is_x86_feature_detected!("avx2") {
+            // SAFETY: the processor has these instructions.
+            return unsafe { self.run_with_avx2(rows, y) };
+        }
+        self.run_by_shape(rows, y)
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    #[target_feature(enable = "avx2")]
+    fn run_with_avx2(&self, rows: Range<usize>, y: &mut [T]) {
+        self.run_by_shape(rows, y)
+    }
+
+    #[inline(always)]
+    fn run_by_shape(&self, rows: Range<usize>, y: &mut [T]) {
+        match (self.op, self.blocking.block) {
+            (Op::None, (2, 2)) => self.gather_square::<2>(rows, y),
+            (Op::None, (3, 3)) => self.gather_square::<3>(rows, y),
+            (Op::None, (4, 4)) => self.gather_square::<4>(rows, y),
+            (Op::None, (6, 6)) => self.gather_square::<6>(rows, y),
+            (Op::None, _) => self.gather(rows, y),
+            _ => self.scatter(rows, y),
+        }
+    }
+
+    /// The block column and the values of each block of a row.
+    #[inline(always)]
+    fn blocks(&self, blocks: Range<usize>, area: usize) -> impl Iterator<Item = (usize, &[T])> {
+        let values = self.values[blocks.start * area..blocks.end * area].chunks_exact(area);
+        self.a.columns[blocks].iter().map(|column| column.to_usize() - self.a.base).zip(values)
+    }
+
+    #[inline(always)]
+    fn finish(&self, sums: &[T], y: &mut [T]) {
+        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.alpha * sum + self.scaled(*y));
+    }
+
+    /// Keeps a sum for each place of a block, so that lanes meet only at the end of a row.
+    #[inline(always)]
+    fn gather_square<const N: usize>(&self, rows: Range<usize>, y: &mut [T]) {
+        let row_major = self.blocking.layout == Layout::RowMajor;
+        for (blocks, y) in self.a.each(rows).zip(y.chunks_mut(N)) {
+            let mut sums = [T::ZERO; N];
+            if row_major {
+                let places = self.sum_places::<N>(blocks, &mut sums, |_, j| j);
+                (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[i][j]));
+            } else {
+                let places = self.sum_places::<N>(blocks, &mut sums, |j, _| j);
+                (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[j][i]));
+            }
+            self.finish(&sums, y);
+        }
+    }
+
+    /// `column` gives that of a place in a block. A block with padding adds to `edge` instead.
+    #[inline(always)]
+    fn sum_places<const N: usize>(
+        &self,
+        blocks: Range<usize>,
+        edge: &mut [T],
+        column: impl Fn(usize, usize) -> usize,
+    ) -> [[T; N]; N] {
+        let mut places = [[T::ZERO; N]; N];
+        for (block_column, block) in self.blocks(blocks, N * N) {
+            prefetch_after(block);
+            let x = &self.x[block_column * N..];
+            let Some(x) = x.first_chunk::<N>() else {
+                self.add_edge(block, x, edge);
+                continue;
+            };
+            for (major, line) in places.iter_mut().enumerate() {
+                for (minor, sum) in line.iter_mut().enumerate() {
+                    *sum += block[major * N + minor] * x[column(major, minor)];
+                }
+            }
+        }
+        places
+    }
+
+    #[cold]
+    fn add_edge(&self, block: &[T], x: &[T], sums: &mut [T]) {
+        add_product(block, self.blocking.strides(), x, sums, |value| value);
+    }
+
+    #[inline(always)]
+    fn gather(&self, rows: Range<usize>, y: &mut [T]) {
+        let (height, strides) = (self.blocking.block.0, self.blocking.strides());
+        let mut sums = vec![T::ZERO; height.min(y.len())];
+        for (blocks, y) in self.a.each(rows).zip(y.chunks_mut(height)) {
+            sums.fill(T::ZERO);
+            for (column, block) in self.blocks(blocks, self.blocking.area()) {
+                prefetch_after(block);
+                add_product(
+                    block,
+                    strides,
+                    &self.x[self.blocking.columns_of(column)],
+                    &mut sums,
+                    |value| value,
+                );
+            }
+            self.finish(&sums, y);
+        }
+    }
+
+    #[inline(always)]
+    fn scatter(&self, rows: Range<usize>, y: &mut [T]) {
+        let (row_stride, column_stride) = self.blocking.strides();
+        let conjugates = self.op == Op::ConjugateTranspose;
+        let read = |value: T| if conjugates { value.conj() } else { value };
+        let mut x = Vec::new();
+        for (row, blocks) in rows.clone().zip(self.a.each(rows)) {
+            x.clear();
+            x.extend(self.x[self.blocking.rows_of(row)].iter().map(|&x| self.alpha * x));
+            for (column, block) in self.blocks(blocks, self.blocking.area()) {
+                add_product(
+                    block,
+                    (column_stride, row_stride),
+                    &x,
+                    &mut y[self.blocking.columns_of(column)],
+                    read,
+                );
+            }
+        }
+    }
+}
+
+/// Adds to `sums` the product of `x` and the block's first `sums.len()` rows and `x.len()` columns.
+#[inline(always)]
+fn add_product<T: Scalar>(
+    block: &[T],
+    strides: (usize, usize),
+    x: &[T],
+    sums: &mut [T],
+    read: impl Fn(T) -> T,
+) {
+    const LANES: usize = 8;
+    if strides.0 == 1 && (strides.1 > 1 || x.len() == 1) {
+        for (j, &x) in x.iter().enumerate() {
+            sums.iter_mut()
+                .zip(&block[j * strides.1..])
+                .for_each(|(sum, &value)| *sum += read(value) * x);
+        }
+        return;
+    }
+    let (x_chunks, x_rest) = x.as_chunks::<LANES>();
+    for (i, sum) in sums.iter_mut().enumerate() {
+        let (chunks, rest) = block[i * strides.0..][..x.len()].as_chunks::<LANES>();
+        let mut own = T::ZERO;
+        if !chunks.is_empty() {
+            let mut lanes = [T::ZERO; LANES];
+            for (values, x) in chunks.iter().zip(x_chunks) {
+                (0..LANES).for_each(|lane| lanes[lane] += read(values[lane]) * x[lane]);
+            }
+            own =
+                (0..LANES / 2).fold(own, |own, lane| own + (lanes[lane] + lanes[lane + LANES / 2]));
+        }
+        *sum += rest.iter().zip(x_rest).fold(own, |own, (&value, &x)| own + read(value) * x);
+    }
+}
+
+/// Asks for the values some way past a small block. The processor's own prefetcher stops at each page.
+#[inline(always)]
+#[allow(unsafe_code)]
+fn prefetch_after<T>(block: &[T]) {
+    #[cfg(target_arch = "x86_64")]
+    for line in 0..size_of_val(block).div_ceil(64).min(8) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        const AHEAD: usize = 2048;
+        // SAFETY: a prefetch faults at no address.
+        unsafe {
+            _mm_prefetch::<_MM_HINT_T0>(block.as_ptr().cast::<i8>().wrapping_add(AHEAD + 64 * line))
+        };
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = block;
+}

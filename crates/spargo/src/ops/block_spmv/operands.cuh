@@ -1,0 +1,17 @@
+// y = alpha * op(A) * x + beta * y, for blocks of HEIGHT by WIDTH.
+
+struct Args {
+    Blocks a;
+    const Value* values;
+    const Value* x;
+    Value* y;
+    Coefficient<Value> alpha, beta;
+    i64 most_blocks;  // in a row that is not long
+    u32 helpers, conjugate;
+};
+
+constexpr i64 AREA = HEIGHT * WIDTH;
+constexpr int ROW_STRIDE = ROW_MAJOR ? WIDTH : 1, COLUMN_STRIDE = ROW_MAJOR ? 1 : HEIGHT;
+
+// beta * y, which does not read y if beta is 0.
+DEVICE Value scaled(Value beta, const Value* y) { return equals(beta, 0) ? Value{} : equals(beta, 1) ? *y : beta * *y; }

@@ -1,0 +1,144 @@
+use fastrand::Rng;
+use spargo_emu::{Emulator, Order};
+
+use super::{count, fill};
+use crate::format::Blocking;
+use crate::primitives::blocks::Blocks;
+use crate::primitives::phases::{Tally, Target};
+use crate::testing::{
+    BLOCK_SHAPES, BlockSample, Columns, Sample, any_base, any_block, any_layout, awkward_rows,
+    cases, emulator, real, real_card, reals,
+};
+use crate::{Base, Bsr, Csr, Error, I32, Index, Layout, Op, Pattern, Structure, Vector, bsr_spmv};
+
+cases! {
+    fn any_rows_become_blocks<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(1);
+        for (name, lengths) in awkward_rows(rng).into_iter().chain([("no rows", vec![])]) {
+            let sample = Sample::<T>::random(rng, &lengths, 5000, Columns::Near(1500)).canonical();
+            let (a, block, layout) = (sample.on::<X>(device, any_base(rng)), (rng.usize(1..5), rng.usize(1..5)), any_layout(rng));
+            BlockSample::of(&sample, block, layout).assert_is(&a.to_bsr(block, layout).unwrap(), name);
+        }
+    }
+
+    fn any_blocks_become_any_others<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(2);
+        for from in BLOCK_SHAPES {
+            let lengths: Vec<_> = (0..140_usize.div_ceil(from.0)).map(|_| rng.usize(0..3)).collect();
+            let sample = BlockSample::<T>::random(rng, &lengths, 80_usize.div_ceil(from.1), from, true);
+            let (a, entries) = (sample.on::<X>(device, any_base(rng)), sample.entries());
+            let listed = rng.choose_multiple(BLOCK_SHAPES, if device.to_string().starts_with("emu") { 2 } else { 10 });
+            for to in listed.into_iter().chain([any_block(rng)]) {
+                let layout = any_layout(rng);
+                BlockSample::of(&entries, to, layout).assert_is(&a.to_bsr(to, layout).unwrap(), from);
+            }
+        }
+    }
+
+    fn long_block_rows_are_shared<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(3);
+        let hubs = |rows: usize, length| (0..rows).map(|row| if row % 67 == 1 { length } else { row % 3 }).collect::<Vec<_>>();
+        for (from, to, lengths, cols) in [((3, 3), (4, 2), hubs(5, 700), 900), ((1, 1), (70, 3), hubs(75, 9000), 12_000), ((2, 40), (1, 2), hubs(3, 30), 40)] {
+            let sample = BlockSample::<T>::random(rng, &lengths, cols, from, true);
+            let found = sample.on::<X>(device, any_base(rng)).reblock(to).unwrap();
+            BlockSample::of(&sample.entries(), to, sample.layout).assert_is(&found, from);
+        }
+    }
+
+    fn repeats_are_summed<T, X>(device: &Device) {
+        let a = Sample::<T>::from_rows(2, [vec![(0, real(1)), (0, real(2))], vec![]]).on::<X>(device, Base::Zero);
+        assert_eq!(a.to_bsr((2, 2), Layout::RowMajor).unwrap().values().to_vec().unwrap(), reals(&[3, 0, 0, 0]));
+
+        let sample = BlockSample::<T>::random(&mut Rng::with_seed(4), &[6, 0, 9], 4, (3, 2), false);
+        let found = sample.on::<X>(device, Base::One).reblock((2, 5)).unwrap();
+        BlockSample::of(&sample.entries(), (2, 5), sample.layout).assert_is(&found, ());
+    }
+
+    fn a_stored_triangle_gives_both<T, X>(device: &Device) {
+        let upper = Sample::<T>::from_dense(3, &reals(&[2, 0, 3, 0, 0, 0, 0, 0, 7]));
+        let a = upper.on::<X>(device, Base::Zero).with_structure(Structure::Symmetric).unwrap();
+        let whole = Sample::from_dense(3, &reals(&[2, 0, 3, 0, 0, 0, 3, 0, 7]));
+        BlockSample::of(&whole, (2, 2), Layout::RowMajor).assert_is(&a.to_bsr((2, 2), Layout::RowMajor).unwrap(), ());
+        assert_eq!(a.count_blocks((2, 2)).unwrap(), 4);
+    }
+
+    fn a_matrix_without_columns_has_no_blocks<T, X>(device: &Device) {
+        let sample = Sample::<T>::from_rows(0, vec![vec![]; 5]);
+        let found = sample.on::<X>(device, Base::One).to_bsr((2, 3), Layout::RowMajor).unwrap().reblock((3, 2)).unwrap();
+        BlockSample::of(&sample, (3, 2), Layout::RowMajor).assert_is(&found, ());
+        sample.assert_is(&found.to_csr().unwrap(), ());
+    }
+
+    fn phases_take_another_base_and_dirty_arrays_and_need_no_count<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(5);
+        let sample = Sample::<T>::random(rng, &[4; 50], 41, Columns::Near(6)).canonical();
+        for (from_base, base, block) in [(Base::One, Base::Zero, (3, 4)), (Base::Zero, Base::One, (2, 2)), (Base::One, Base::Zero, (1, 1))] {
+            let (a, layout) = (sample.unaligned::<X>(device, from_base), Layout::ColumnMajor);
+            let blocks = Blocks { count: None, ..Blocks::new(Blocking::entries(sample.shape), a.view().pattern()) };
+            let grid = Blocking::new(sample.shape, block, layout).unwrap().grid();
+            let mut offsets = Vector::from_slice(device, &vec![X::Offset::from_usize(77); grid.0 + 1]).unwrap();
+            // SAFETY: the matrix is valid and canonical.
+            let len = unsafe { count(blocks, block, Tally { base, offsets: offsets.as_slice_mut() }) }.unwrap().wait().unwrap();
+            let mut columns = Vector::zeros(device, len).unwrap();
+            let mut values = Vector::from_slice(device, &vec![real::<T>(f64::NAN); len * block.0 * block.1]).unwrap();
+            let target = Target { base, offsets: offsets.as_slice(), columns: columns.as_slice_mut().as_mut_ptr(), values: values.as_slice_mut().as_mut_ptr() };
+            // SAFETY: the arrays are sized by the count.
+            unsafe { fill(blocks, a.view().values().as_ptr(), block, layout, target) }.unwrap();
+            let found = Bsr::from_pattern(sample.shape, block, layout, Pattern::<X>::new(grid, base, offsets, columns).unwrap(), values);
+            BlockSample::of(&sample, block, layout).assert_is(&found.unwrap(), ());
+        }
+    }
+}
+
+#[test]
+fn threads_share_a_large_matrix() {
+    let rng = &mut Rng::with_seed(6);
+    let sample = Sample::<f64>::random(rng, &[25; 6001], 6001, Columns::Near(30)).canonical();
+    let a = sample
+        .on::<I32>(&crate::Device::cpu(), Base::One)
+        .to_bsr((7, 3), Layout::ColumnMajor)
+        .unwrap();
+    let expected = BlockSample::of(&sample, (7, 3), Layout::ColumnMajor);
+    expected.assert_is(&a, ());
+    expected.entries().assert_is(&a.to_csr().unwrap(), ());
+    BlockSample::of(&expected.entries(), (4, 2), Layout::ColumnMajor)
+        .assert_is(&a.reblock((4, 2)).unwrap(), ());
+}
+
+#[test]
+fn a_result_that_cannot_fit_gives_its_size() {
+    let Some(device) = emulator(Emulator::new(32, Order::Forward).with_memory(1 << 20)) else {
+        return;
+    };
+    let a: Csr<f32> = Sample::from_dense(1, &[1.0]).on(&device, Base::Zero);
+    let error = a.to_bsr((1000, 1000), Layout::RowMajor).unwrap_err();
+    assert!(matches!(error, Error::OutOfMemory { bytes: 4_000_000, .. }), "{error}");
+    let error = a.to_bsr((2, 0), Layout::RowMajor).unwrap_err();
+    assert_eq!(error.to_string(), "blocks: a 2×0 block is empty; both sides must be at least 1");
+}
+
+#[test]
+fn value_offsets_pass_32_bits_on_a_card() {
+    let has_room =
+        |card: &crate::Device| card.as_gpu().is_some_and(|gpu| gpu.info().memory_bytes > 60 << 30);
+    let Some(card) = real_card().filter(has_room) else { return };
+    // The diagonal's 64×64 blocks hold more than 2³² values.
+    let n = (1 << 26) + 1001;
+    let diagonal: Vec<f32> = (0..n).map(|row| (row % 251 + 1) as f32).collect();
+    let (offsets, columns): (Vec<i64>, Vec<i32>) =
+        ((0..=n as i64).collect(), (0..n as i32).collect());
+    let a = Csr::<f32, crate::I64I32>::new((n, n), offsets, columns, diagonal.clone()).unwrap();
+    let a = a.into_device(&card).unwrap().to_bsr((64, 64), Layout::RowMajor).unwrap();
+    let a = a.to_bsr((32, 64), Layout::ColumnMajor).inspect(|_| drop(a)).unwrap();
+    assert!(a.values().len() > 1 << 32);
+
+    let ones = Vector::from_slice(&card, &vec![1.0; n]).unwrap();
+    for op in [Op::None, Op::Transpose] {
+        let mut y = Vector::zeros(&card, n).unwrap();
+        bsr_spmv(op, 1.0, &a, &ones, 0.0, &mut y).unwrap();
+        assert!(y.to_vec().unwrap() == diagonal, "{op:?}");
+    }
+    let back = a.to_csr().inspect(|_| drop(a)).unwrap().prune(0.0).unwrap();
+    assert!(back.values().to_vec().unwrap() == diagonal);
+    assert!(back.pattern().columns().to_vec().unwrap().into_iter().eq(0..n as i32));
+}
