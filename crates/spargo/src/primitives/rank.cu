@@ -1,33 +1,48 @@
 struct Args {
-    const Item* sorted;
+    const Item* sorted;  // none is below first_query - 1
     Rank* ranks;
     i64 len, queries, first_query, start;
+
+    // How many queries an item is not below.
+    DEVICE i64 queries_before(i64 at) const { return load_cached(sorted + at) - first_query + 1; }
+
+    // How many items are among the first `steps` of the items and the queries, merged.
+    DEVICE i64 items_within(i64 steps) const {
+        return warp_first_where(larger<i64>(0, steps - queries), smaller(len, steps), [&](i64 at) { return at + queries_before(at) >= steps; });
+    }
 };
 
-// ranks[q] = start + the number of items below first_query + q. A warp first narrows the search
-// to the items between its own queries.
+// ranks[q] = start + the number of items below first_query + q. A warp takes TILE steps of the merge.
 KERNEL(rank, BLOCK) {
-    const i64 first = warp_in_grid() * (WARP * ITEMS);
-    if (first >= args.queries) return;
-    const i64 least = args.first_query + first;
-    const i64 from = warp_first_where(0, args.len, [&](i64 at) { return load_cached(args.sorted + at) >= least; });
-    const i64 to = warp_first_where(from, args.len, [&](i64 at) { return load_cached(args.sorted + at) >= least + WARP * ITEMS; });
+    typedef Array<Array<u16, TILE>, BLOCK / WARP> Marks;
+    SHARED(Marks, all_marks);
+    Array<u16, TILE>& marks = all_marks[warp_in_block()];
+    const int lane = lane_id();
+    const i64 from = warp_in_grid() * TILE, to = smaller(from + TILE, args.len + args.queries);
+    if (from >= to) return;
+    const i64 first_item = args.items_within(from), first = from - first_item;
+    const int items = args.items_within(to) - first_item, queries = to - from - items;
 
-    // The searches advance in step, so that their loads overlap.
-    typedef Choose<sizeof(Rank) == 4, u32, u64>::Type Distance;
-    const Item* const items = args.sorted + from;
-    const Distance span = to - from;
-    Distance below[ITEMS] = {};
-    for (Distance stride = span ? (Distance)1 << highest_bit(span) : 0; stride > 0; stride /= 2) {
-#pragma unroll
-        for (int i = 0; i < ITEMS; i++) {
-            const Distance next = below[i] + stride;
-            if (next <= span && (int)(load_cached(items + (next - 1)) - (Item)least) < i * WARP + lane_id()) below[i] = next;
-        }
+    // The last of equal items marks the first query that they are below, with the count so far.
+    for (int query = lane; query < queries; query += WARP) marks[query] = 0;
+    sync_warp();
+    const Item* const sorted = args.sorted + first_item;
+    const Item least = args.first_query + first - 1;
+#pragma unroll 8
+    for (int at = lane; at < items; at += WARP) {
+        const Item item = load_cached(sorted + at), next = at + 1 < items ? load_cached(sorted + at + 1) : -1;
+        if (item != next && item - least < queries) marks[item - least] = at + 1;
     }
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        const i64 query = first + i * WARP + lane_id();
-        if (query < args.queries) args.ranks[query] = args.start + from + below[i];
+    sync_warp();
+
+    Rank* const ranks = args.ranks + first;
+    const Rank start = args.start + first_item;
+    int carried = 0;
+    for (int batch = 0; batch < queries; batch += WARP) {
+        const int query = batch + lane, mark = query < queries ? marks[query] : 0;
+        const Mask marked = ballot(mark || lane == 0) & (lanes_below() << 1 | 1);
+        const int below = from_lane(mark ? mark : carried, highest_bit(marked));
+        if (query < queries) ranks[query] = start + below;
+        carried = from_lane(below, WARP - 1);
     }
 }

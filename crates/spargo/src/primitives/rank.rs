@@ -5,11 +5,12 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Program};
 
-use super::launch::{grid_of_threads, integer, program};
+use super::launch::{grid_of_warps, integer, program};
 use crate::{Base, Index, Indices, PatternView, Result, Slice, SliceMut, Vector};
 
 const BLOCK: u32 = 128;
-const ITEMS: u32 = 16;
+/// The items and queries that a warp takes.
+const TILE: u32 = 2048;
 
 static RANK: Program<Args> = program!("rank", ["portable.cuh", "search.cuh"], ["rank.cu"]);
 
@@ -58,7 +59,7 @@ fn rank<I: Index, R: Index>(
         integer::<I>("Item"),
         integer::<R>("Rank"),
         Define::Int("BLOCK", BLOCK),
-        Define::Int("ITEMS", ITEMS),
+        Define::Int("TILE", TILE),
     ];
     let args = Args {
         sorted: sorted.address(),
@@ -68,10 +69,7 @@ fn rank<I: Index, R: Index>(
         first_query,
         start,
     };
-    let grid = grid_of_threads(
-        ranks.len().next_multiple_of((BLOCK * ITEMS) as usize) / ITEMS as usize,
-        BLOCK,
-    );
-    // SAFETY: the kernel stays within the two slices, whatever they hold.
+    let grid = grid_of_warps(gpu, (sorted.len() + ranks.len()).div_ceil(TILE as usize), BLOCK);
+    // SAFETY: both callers pass valid offsets or rows, which ascend from no lower than the kernel allows.
     Ok(unsafe { gpu.launch(gpu.kernel(&RANK, &defines, "rank")?, grid, &args) }?)
 }

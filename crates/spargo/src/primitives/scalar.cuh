@@ -17,7 +17,7 @@ DEVICE bool equals(Real a, Real real) { return a == real; }
 DEVICE bool equals(Complex a, Real real) { return a.re == real && a.im == 0; }
 
 // The same bits as `magnitude` in scalar.rs. Scaling by a power of two keeps the squares in range.
-DEVICE Real magnitude(Real a) { return a < 0 ? -a : a + 0; }
+DEVICE Real magnitude(Real a) { return sizeof(Real) == 4 ? (Real)fabsf(a) : (Real)fabs(a); }
 DEVICE Real magnitude(Complex a) {
     const double big = larger(fabs((double)a.re), fabs((double)a.im));
     const double scale = big > 0x1p500 ? 0x1p-600 : big < 0x1p-500 ? 0x1p600 : 1;

@@ -2,17 +2,17 @@
 #![allow(unsafe_code)]
 
 use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
 use super::launch::{grid_of_tiles, integer, program};
 use super::scan::scan;
 use crate::{Index, Result, Slice, SliceMut, Vector};
 
-const BLOCK: u32 = 256;
-const ITEMS: u32 = 12;
+const BLOCK: u32 = 512;
 const DIGIT_BITS: u32 = 8;
-/// Chunks grow until each multiprocessor has no more than this many.
-const CHUNKS_PER_MULTIPROCESSOR: usize = 32;
+/// The shared memory that a block aims for. Larger tiles write longer runs, but a multiprocessor
+/// needs a second block to keep loading while one sorts.
+const SHARED_BYTES: usize = 110 << 10;
 
 static SORT: Program<Args> =
     program!("sort", ["portable.cuh", "warp.cuh", "block.cuh"], ["sort.cu"]);
@@ -24,7 +24,6 @@ struct Args {
     to: [Address; 3],
     counts: Address,
     len: usize,
-    chunk: usize,
     shift: u32,
     bits: u32,
 }
@@ -34,8 +33,9 @@ pub type Unsorted<'a, K, L> = (Slice<'a, K>, Slice<'a, K>, Slice<'a, L>);
 /// Room for the keys, the tags and the loads.
 pub type Sorted<'a, K, L> = (SliceMut<'a, K>, SliceMut<'a, K>, SliceMut<'a, L>);
 
-/// Sorts by keys that are less than `bound`, keeping the order of equal ones. `L` may be `()`.
-pub fn sort<K: Index, L: Pod>(
+/// Sorts by keys that are less than `bound`, keeping the order of equal ones. `C` can count the
+/// records, and `L` may be `()`.
+pub fn sort<C: Index, K: Index, L: Pod>(
     gpu: &Gpu,
     bound: usize,
     from: Unsorted<'_, K, L>,
@@ -53,21 +53,27 @@ pub fn sort<K: Index, L: Pod>(
     let wide_words =
         size_of::<L>().is_multiple_of(8) && (from.2.address() | to.2.address()).is_multiple_of(8);
     let (word, word_bytes) = if wide_words { ("long long", 8) } else { ("int", 4) };
+    // The parts of `Tile` in sort.cu.
+    let fixed_bytes = ((8 + 2 * (BLOCK / gpu.info().warp_width) as usize) << DIGIT_BITS) + 8;
+    let record_bytes = 2 * size_of::<K>() + size_of::<L>() + 2;
+    let room = SHARED_BYTES.min(gpu.info().shared_bytes as usize - 256) - fixed_bytes;
+    let items = room / record_bytes / BLOCK as usize;
+    let tile = items * BLOCK as usize;
     let defines = [
+        integer::<C>("Count"),
         integer::<K>("Key"),
         Define::Type("Word", word),
         Define::Int("WORDS", (size_of::<L>() / word_bytes) as u32),
         Define::Int("BLOCK", BLOCK),
-        Define::Int("ITEMS", ITEMS),
+        Define::Int("ITEMS", items as u32),
         Define::Int("DIGITS", 1 << DIGIT_BITS),
     ];
     let [count_digits, distribute] =
         [gpu.kernel(&SORT, &defines, "count_digits")?, gpu.kernel(&SORT, &defines, "distribute")?];
 
-    let most_chunks = gpu.info().multiprocessors as usize * CHUNKS_PER_MULTIPROCESSOR;
-    let chunk = len.div_ceil(most_chunks).next_multiple_of((BLOCK * ITEMS) as usize);
-    let grid = grid_of_tiles(len.div_ceil(chunk), BLOCK);
-    let mut counts = Vector::<i64>::unwritten(device, ((grid.blocks as usize) << bits) + 1)?;
+    let grid = grid_of_tiles(len.div_ceil(tile), BLOCK);
+    let shared_bytes = (fixed_bytes + tile * record_bytes) as u32;
+    let mut counts = Vector::<C>::unwritten(device, ((grid.blocks as usize) << bits) + 1)?;
     let spare = if passes > 1 { len } else { 0 };
     let spare = [gpu.allocate::<K>(spare)?, gpu.allocate::<K>(spare)?, gpu.allocate::<L>(spare)?];
 
@@ -79,20 +85,13 @@ pub fn sort<K: Index, L: Pod>(
     let mut from = [from.0.address(), from.1.address(), from.2.address()];
     for pass in 0..passes {
         let to = targets[(passes - 1 - pass) as usize % 2];
-        let args = Args {
-            from,
-            to,
-            counts: counts.as_slice().address(),
-            len,
-            chunk,
-            shift: pass * bits,
-            bits,
-        };
+        let args =
+            Args { from, to, counts: counts.as_slice().address(), len, shift: pass * bits, bits };
         // SAFETY: every array holds `len` records, and the scanned counts place each exactly once.
         unsafe {
             gpu.launch(count_digits, grid, &args)?;
             scan(gpu, counts.as_slice_mut(), 0)?;
-            gpu.launch(distribute, grid, &args)?;
+            gpu.launch(distribute, Grid { shared_bytes, ..grid }, &args)?;
         }
         from = to;
     }

@@ -17,9 +17,9 @@ use crate::{Indices, PatternView, Result, Scalar, Slice, SliceMut};
 
 const BLOCK: u32 = 256;
 /// The items that a thread merges. An odd number spreads the threads over shared memory's banks.
-const ITEMS: u32 = 11;
+const ITEMS: u32 = 15;
 /// The entries that a thread takes in a plan's run.
-const REPLAYED: u32 = 4;
+const REPLAYED: u32 = 2;
 
 static PATTERN: Program<PatternArgs> = program!(
     "add pattern",

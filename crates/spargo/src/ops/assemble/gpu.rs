@@ -101,7 +101,7 @@ pub fn order<X: Indices>(
             Vector::unwritten(device, len)?,
             Vector::unwritten(device, len)?,
         );
-        sort(
+        sort::<X::Offset, _, _>(
             gpu,
             bound + base as usize,
             (keys, tags, positions),

@@ -1,5 +1,5 @@
 //! Pruning on a GPU. `count` marks each entry with a bit and reads the row offsets off the bits;
-//! `fill` compacts the entries in one pass.
+//! `fill` gives each block a long segment to compact, and finds where that goes from the offsets.
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
@@ -7,21 +7,23 @@ use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
 
 use super::Keep;
 use crate::primitives::launch::{
-    CoefficientArg, IndexTypes, PatternArg, ValueType, grid_of_tiles, grid_striding, program,
+    CoefficientArg, IndexTypes, PatternArg, ValueType, flag, grid_of_tiles, grid_striding, program,
 };
 use crate::primitives::phases::{Count, Tally, Target};
-use crate::primitives::scan::{Chain, scan};
+use crate::primitives::scan::scan;
 use crate::{Coefficient, CsrView, Indices, Result, Scalar, Slice, Vector};
 
 const BLOCK: u32 = 256;
 /// The bytes of values that a thread holds.
-const THREAD_BYTES: usize = 128;
+const THREAD_BYTES: usize = 64;
+/// Each segment may count part of a row twice, so they are as few as will keep the card busy.
+const SEGMENTS_PER_MULTIPROCESSOR: usize = 8;
 /// The bits of a magnitude that one pass of the selection finds.
 const DIGIT_BITS: u32 = 11;
 
 static PRUNE: Program<Args> = program!(
     "prune",
-    ["portable.cuh", "scalar.cuh", "pattern.cuh", "warp.cuh", "block.cuh", "chain.cuh"],
+    ["portable.cuh", "scalar.cuh", "pattern.cuh", "search.cuh", "warp.cuh", "block.cuh"],
     ["prune.cu"]
 );
 static SELECT: Program<SelectArgs> =
@@ -34,14 +36,14 @@ struct Args {
     values: Address,
     marks: Address,
     kept: Address,
+    tails: Address,
     to_offsets: Address,
     to_columns: Address,
     to_values: Address,
-    chain: Address,
     threshold: CoefficientArg,
     floor: CoefficientArg,
-    to_base: u32,
-    nan_stays: u32,
+    segment: usize,
+    to_base: usize,
 }
 
 #[derive(Clone, Copy, NoUninit)]
@@ -63,7 +65,6 @@ impl Args {
             values: a.values.address(),
             threshold: keep.threshold.into(),
             floor: Coefficient::Host(keep.floor).into(),
-            nan_stays: keep.nan_stays.into(),
             ..Self::default()
         }
     }
@@ -74,13 +75,18 @@ fn items<T>() -> usize {
     THREAD_BYTES / size_of::<T>().max(8)
 }
 
-fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
+fn kernel<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    keep: Keep<'_, T::Real>,
+    entry: &'static str,
+) -> Result<Kernel<Args>> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
     let defines = [
         value.real,
         value.complex,
         index.offset,
         index.column,
+        flag("NAN_STAYS", keep.nan_stays),
         Define::Int("BLOCK", BLOCK),
         Define::Int("ITEMS", items::<T>() as u32),
     ];
@@ -106,10 +112,10 @@ pub fn count<T: Scalar, X: Indices>(
     let tiles = (a.nnz() + 1).div_ceil(BLOCK as usize * items::<T>());
     // SAFETY: the pattern is valid, the scratch has a word for each position in it, and the offsets were checked.
     unsafe {
-        gpu.launch(kernel::<T, X>(gpu, "mark")?, grid_of_tiles(tiles, BLOCK), &args)?;
+        gpu.launch(kernel::<T, X>(gpu, keep, "mark")?, grid_of_tiles(tiles, BLOCK), &args)?;
         let chain = scan(gpu, kept.as_slice_mut(), tally.base as usize)?;
         gpu.launch(
-            kernel::<T, X>(gpu, "read_offsets")?,
+            kernel::<T, X>(gpu, keep, "read_offsets")?,
             grid_striding(gpu, tally.offsets.len(), BLOCK),
             &args,
         )?;
@@ -126,17 +132,32 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     keep: Keep<'_, T::Real>,
     target: Target<'_, T, X>,
 ) -> Result<()> {
-    let tiles = a.nnz().div_ceil(BLOCK as usize * items::<T>());
-    let (chain, (to_columns, to_values)) = (Chain::new(gpu, tiles)?, target.addresses());
+    let most_segments = gpu.info().multiprocessors as usize * SEGMENTS_PER_MULTIPROCESSOR;
+    let segment =
+        a.nnz().div_ceil(most_segments).next_multiple_of(128).max(BLOCK as usize * items::<T>());
+    let segments = a.nnz().div_ceil(segment);
+    let (tails, (to_columns, to_values)) =
+        (gpu.allocate::<[i64; 2]>(segments)?, target.addresses());
+    let (to_offsets, to_base) = (target.offsets.address(), target.base as usize);
     let args = Args {
+        tails: tails.address(),
+        to_offsets,
         to_columns,
         to_values,
-        chain: chain.address(),
-        to_base: target.base as u32,
+        segment,
+        to_base,
         ..Args::reading(a, keep)
     };
-    // SAFETY: the caller vouches that the target has room for the entries that stay.
-    Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "compact")?, grid_of_tiles(tiles, BLOCK), &args) }?)
+    // SAFETY: the caller vouches that the target's offsets and room are those of the entries that stay.
+    unsafe {
+        gpu.launch(
+            kernel::<T, X>(gpu, keep, "count_tails")?,
+            grid_of_tiles(segments.saturating_sub(1), BLOCK),
+            &args,
+        )?;
+        gpu.launch(kernel::<T, X>(gpu, keep, "compact")?, grid_of_tiles(segments, BLOCK), &args)?;
+    }
+    Ok(())
 }
 
 pub fn percentile<T: Scalar>(

@@ -1,44 +1,64 @@
-// Pruning looks at entries alone, whatever rows they are in. A warp takes ITEMS * WARP of them.
+// Pruning looks at entries alone, whatever rows they are in. A warp takes ITEMS * WARP at a time.
+
+constexpr int TILE = BLOCK * ITEMS;
+
+// What a segment of the entries leaves to the next: the row that is unfinished at its end, and
+// how many of that row's entries it keeps.
+struct Tail {
+    i64 row, kept;
+};
 
 struct Args {
     Pattern a;
     const Value* values;
     Mask* marks;   // a bit for each entry that stays, and a word more
     Offset* kept;  // for each word of marks: how many it holds, and after a scan how many are before it
+    Tail* tails;
     Offset* to_offsets;
     Column* to_columns;
     Value* to_values;
-    Chain chain;
     Coefficient<Real> threshold, floor;
-    int to_base, nan_stays;
+    i64 segment, to_base;
 };
 
 struct Rule {
     Real bar;
-    bool nan_stays;
 
-    DEVICE Rule(const Args& args) : bar(larger(args.threshold.get(), args.floor.get())), nan_stays(args.nan_stays) {}
-    DEVICE bool keeps(Value value) const { return nan_stays ? !(magnitude(value) <= bar) : magnitude(value) > bar; }
+    DEVICE Rule(const Args& args) : bar(larger(args.threshold.get(), args.floor.get())) {}
+    DEVICE bool keeps(Value value) const { return NAN_STAYS ? !(magnitude(value) <= bar) : magnitude(value) > bar; }
 };
 
-template <class Item> DEVICE void load_items(Item (&items)[ITEMS], const Item* from, i64 left) {
+// A thread's entries of a tile: those from `first` on, a warp's width apart, that are before `end`.
+struct Share {
+    i64 first;
+    int left;
+
+    DEVICE Share(i64 tile_start, i64 end)
+        : first(tile_start + warp_in_block() * (WARP * ITEMS) + lane_id()), left(smaller<i64>(end - first, TILE)) {}
+
+    template <class Item> DEVICE void load(Item (&items)[ITEMS], const Item* array) const {
+        const Item* const from = array + first;
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) items[i] = i * WARP < left ? load_streamed(from + i * WARP) : Item{};
-}
+        for (int i = 0; i < ITEMS; i++) items[i] = i * WARP < left ? load_streamed(from + i * WARP) : Item{};
+    }
+
+    // Reads the values, and gives the warp's verdicts on them.
+    DEVICE void judge(const Args& args, Rule rule, Value (&values)[ITEMS], Mask (&marks)[ITEMS]) const {
+        load(values, args.values);
+#pragma unroll
+        for (int i = 0; i < ITEMS; i++) marks[i] = ballot((i * WARP < left) & rule.keeps(values[i]));
+    }
+};
 
 KERNEL(mark, BLOCK) {
-    const i64 first_word = warp_in_grid() * ITEMS, first = first_word * WARP + lane_id(), left = args.a.nnz - first;
-    const Rule rule(args);
     Value values[ITEMS];
-    load_items(values, args.values + first, left);
-    Mask own = 0;
+    Mask marks[ITEMS], own = 0;
+    const Share share((i64)blockIdx.x * TILE, args.a.nnz);
+    share.judge(args, Rule(args), values, marks);
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        const Mask marks = ballot(i * WARP < left && rule.keeps(values[i]));
-        if (lane_id() == i) own = marks;
-    }
-    const i64 word = first_word + lane_id();
-    if (lane_id() < ITEMS && word <= args.a.nnz / WARP) args.marks[word] = own, args.kept[word] = count_bits(own);
+    for (int i = 0; i < ITEMS; i++) own = lane_id() == i ? marks[i] : own;
+    const u64 word = (u64)share.first / WARP + lane_id();
+    if (lane_id() < ITEMS && word <= (u64)args.a.nnz / WARP) args.marks[word] = own, args.kept[word] = count_bits(own);
 }
 
 KERNEL(read_offsets, BLOCK) {
@@ -52,26 +72,61 @@ KERNEL(read_offsets, BLOCK) {
     }
 }
 
-KERNEL(compact, BLOCK) {
-    const i64 tile = args.chain.take_tile();
-    const i64 first = (tile * BLOCK + warp_in_block() * WARP) * ITEMS + lane_id(), left = args.a.nnz - first;
+// A block for each segment but the last.
+KERNEL(count_tails, BLOCK) {
+    const i64 start = blockIdx.x * args.segment, end = start + args.segment;
+    const i64 row = warp_first_where(0, args.a.rows, [&](i64 row) { return args.a.start_of(row + 1) > end; });
     const Rule rule(args);
-    Value values[ITEMS];
-    Column columns[ITEMS];
-    load_items(values, args.values + first, left);
-    load_items(columns, args.a.columns + first, left);
-    u32 stays = 0;
+    i64 kept = 0;
+    for (i64 tile = larger(start, args.a.start_of(row)); tile < end; tile += TILE) {
+        Value values[ITEMS];
+        Mask marks[ITEMS];
+        Share(tile, end).judge(args, rule, values, marks);
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) stays |= (u32)(i * WARP < left && rule.keeps(values[i])) << i;
+        for (int i = 0; i < ITEMS; i++) kept += count_bits(marks[i]);
+    }
+    kept = scan_warps(kept).total;
+    if (threadIdx.x == 0) args.tails[blockIdx.x] = {row, kept};
+}
 
-    const Prefix<int> warps = scan_warps(warp_sum(count_bits(stays)));
-    args.chain.publish(tile, warps.total);
-    i64 next = args.chain.sum_before(tile, warps.total) + warps.before;
+// Where a segment's first kept entry goes: its row's start in the output, plus what earlier
+// segments keep of that row.
+DEVICE i64 output_start(const Args& args, i64 segment) {
+    if (segment == 0) return 0;
+    const i64 row = args.tails[segment - 1].row;
+    i64 kept = 0;
+    for (i64 other = segment - 1 - lane_id(); other >= 0 && args.tails[other].row == row; other -= WARP) kept += args.tails[other].kept;
+    return args.to_offsets[row] - args.to_base + warp_sum(kept);
+}
+
+// A block for each segment.
+KERNEL(compact, BLOCK) {
+    const i64 start = blockIdx.x * args.segment, end = smaller(start + args.segment, args.a.nnz);
+    const Rule rule(args);
+    const int rebase = args.to_base - args.a.base;
+    i64 written = output_start(args, blockIdx.x);
+    for (i64 tile = start; tile < end; tile += TILE) {
+        const Share share(tile, end);
+        Column columns[ITEMS];
+        Value values[ITEMS];
+        Mask marks[ITEMS];
+        share.load(columns, args.a.columns);
+        share.judge(args, rule, values, marks);
+        int kept = 0;
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        const Mask marks = ballot(stays >> i & 1);
-        const i64 at = next + count_bits(marks & lanes_below());
-        if (stays >> i & 1) args.to_columns[at] = columns[i] - (int)args.a.base + args.to_base, args.to_values[at] = values[i];
-        next += count_bits(marks);
+        for (int i = 0; i < ITEMS; i++) kept += count_bits(marks[i]);
+        sync_block();
+        const Prefix<int> warps = scan_warps(kept);
+
+        Column* const to_columns = args.to_columns + written;
+        Value* const to_values = args.to_values + written;
+        u32 next = warps.before;
+#pragma unroll
+        for (int i = 0; i < ITEMS; i++) {
+            const u32 at = next + count_bits(marks[i] & lanes_below());
+            if (marks[i] >> lane_id() & 1) to_columns[at] = columns[i] + rebase, to_values[at] = values[i];
+            next += count_bits(marks[i]);
+        }
+        written += warps.total;
     }
 }

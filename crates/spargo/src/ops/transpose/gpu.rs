@@ -36,7 +36,7 @@ pub fn transpose<L: Pod, X: Indices>(
 ) -> Result<()> {
     let rows = rows_of_entries(gpu, a, tally.base)?;
     let mut to_rows = Vector::unwritten(a.device(), a.nnz())?;
-    sort(
+    sort::<X::Offset, _, _>(
         gpu,
         a.shape.1 + a.base as usize,
         (a.columns, rows.as_slice(), loads),

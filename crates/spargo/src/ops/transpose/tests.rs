@@ -38,11 +38,10 @@ cases! {
         }
     }
 
-    fn many_tiles_for_each_block<T, X>(device: &Device) {
+    fn enough_to_fill_the_device<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
-        let lengths = vec![20; filling_size(device).clamp(230_000, 1 << 24) / 20];
-        let cols = if device.to_string().starts_with("emulator") { 250 } else { 100_000 };
-        let sample = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere).canonical();
+        let lengths = vec![20; filling_size(device) / 20];
+        let sample = Sample::<T>::random(rng, &lengths, 100_000, Columns::Anywhere).canonical();
         oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), ());
     }
 
