@@ -1,5 +1,6 @@
 //! `spargo bench`: our operations beside cuSPARSE's, in one run, with both results checked.
 
+mod blocks;
 mod clock;
 mod cusparse;
 mod editing;
@@ -12,9 +13,11 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 use spargo::{Csr, Device, Dtype, I32, Indices, Scalar};
 
+use self::blocks::Conversion;
 use self::cusparse::Cusparse;
 use self::report::{Measurement, Report};
 use self::source::Source;
+use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, dispatch_dtype};
 use crate::settings::{Settings, count};
 use crate::terminal;
@@ -24,6 +27,7 @@ use crate::terminal;
 #[command(after_help = "Examples:
   spargo bench spmv                       the suite of ten matrices, in f32 and f64
   spargo bench spmv rmat plate.mtx --json
+  spargo bench to-bsr fem3 --block 3x3,8x8
   spargo bench spmv --device cpu --entries 15M")]
 pub struct Bench {
     /// What to time
@@ -35,6 +39,9 @@ pub struct Bench {
     /// Generate patterns with about this many entries, and repeat files along the diagonal to reach it
     #[arg(long, value_name = "N", value_parser = count)]
     entries: Option<usize>,
+    /// The blocks of a block operation, or for reblock the new ones [default: 3x3, or 4x2]
+    #[arg(long, value_name = "RxC", value_delimiter = ',')]
+    block: Vec<BlockShape>,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -52,6 +59,14 @@ enum Operation {
     Prune,
     /// Aᵀ as a new matrix
     Transpose,
+    /// From CSR to blocks
+    ToBsr,
+    /// From blocks to CSR
+    ToCsr,
+    /// From 3×3 blocks to others
+    Reblock,
+    /// y = A·x in blocks
+    BsrSpmv,
 }
 
 /// Where a benchmark runs, and against whom.
@@ -95,13 +110,27 @@ impl Operation {
         }
     }
 
-    fn measure<T: Scalar>(self, arena: &Arena, a: &Csr<T>) -> Result<Vec<Measurement>> {
+    fn measure<T: Scalar>(
+        self,
+        arena: &Arena,
+        a: &Csr<T>,
+        blocks: &[BlockShape],
+    ) -> Result<Vec<Measurement>> {
+        let usual = if self == Self::Reblock { BlockShape(4, 2) } else { BlockShape(3, 3) };
+        let shapes = blocks.iter().copied().chain(blocks.is_empty().then_some(usual));
+        let convert = |from, to| blocks::convert(arena, a, Conversion { from, to });
         match self {
             Self::Spmv => spmv::measure(arena, a, spargo::Op::None),
             Self::SpmvTransposed => spmv::measure(arena, a, spargo::Op::Transpose),
             Self::Add => editing::add(arena, a),
             Self::Prune => editing::prune(arena, a),
             Self::Transpose => editing::transpose(arena, a),
+            Self::ToBsr => shapes.map(|block| convert(None, Some(block))).collect(),
+            Self::ToCsr => shapes.map(|block| convert(Some(block), None)).collect(),
+            Self::Reblock => {
+                shapes.map(|block| convert(Some(BlockShape(3, 3)), Some(block))).collect()
+            }
+            Self::BsrSpmv => shapes.map(|block| blocks::product(arena, a, block)).collect(),
         }
     }
 }
@@ -122,7 +151,7 @@ impl Job for Round<'_> {
         let measurements = self
             .bench
             .operation
-            .measure(self.arena, &a)
+            .measure(self.arena, &a, &self.bench.block)
             .map_err(|error| error.context(self.source.name()))?;
         self.report.add(&self.source.name(), T::DTYPE, a.nnz(), measurements)
     }

@@ -41,13 +41,13 @@ function_table! {
 
 /// A matrix as cuSPARSE's older functions take it.
 #[derive(Clone, Copy)]
-struct Raw {
-    rows: c_int,
-    cols: c_int,
-    nnz: c_int,
-    values: P,
-    offsets: P,
-    columns: P,
+pub struct Raw {
+    pub rows: c_int,
+    pub cols: c_int,
+    pub nnz: c_int,
+    pub values: P,
+    pub offsets: P,
+    pub columns: P,
 }
 
 impl<T: Scalar> From<&Csr<T>> for Raw {
@@ -165,11 +165,22 @@ impl Cusparse {
         nnz: usize,
         call: impl Fn(Raw, Stage) -> Result<()> + 'a,
     ) -> Result<Peer<'a, T>> {
+        self.block_peer(shape, nnz, 1, call)
+    }
+
+    /// The same, for an output whose entries are blocks of `area` values.
+    pub(super) fn block_peer<'a, T: Scalar>(
+        &'a self,
+        shape: (usize, usize),
+        nnz: usize,
+        area: usize,
+        call: impl Fn(Raw, Stage) -> Result<()> + 'a,
+    ) -> Result<Peer<'a, T>> {
         let device = &self.device;
         let output = Rc::new((
             Vector::zeros(device, shape.0 + 1)?,
             Vector::zeros(device, nnz)?,
-            Vector::zeros(device, nnz)?,
+            Vector::zeros(device, nnz * area)?,
         ));
         let [rows, cols, nnz] = [shape.0, shape.1, nnz].map(|count| count as c_int);
         let c = Raw {
@@ -200,7 +211,7 @@ impl Cusparse {
     }
 }
 
-enum Stage {
+pub enum Stage {
     /// Write the buffer's size here.
     Measure(P),
     /// Do the work, with this buffer.

@@ -1,6 +1,7 @@
 //! cuSPARSE, loaded at run time as the benchmarks' peer. Nothing else calls it.
 #![allow(unsafe_code)]
 
+mod blocks;
 mod editing;
 mod product;
 

@@ -58,14 +58,6 @@ impl Cusparse {
     ) -> Result<Vec<Contender<'a>>> {
         // SAFETY: the signatures are those of cusparse.h.
         let api = unsafe { self.bind(Api::bind, "") }?;
-        let vector = |vector: &Vector<T>| {
-            let mut raw = ptr::null_mut();
-            // SAFETY: the vector outlives the contenders.
-            self.check(unsafe {
-                (api.CreateDnVec)(&mut raw, vector.len() as i64, address(vector), data_type::<T>())
-            })?;
-            anyhow::Ok(Descriptor(raw, api.DestroyDnVec))
-        };
         let matrix = || {
             let [rows, cols, nnz] = [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64);
             let (offsets, columns, values) = (
@@ -90,38 +82,63 @@ impl Cusparse {
                     data_type::<T>(),
                 )
             })?;
-            anyhow::Ok(Descriptor(raw, api.DestroySpMat))
+            anyhow::Ok(raw)
         };
 
-        let contender = |algorithm| {
-            // A matrix descriptor remembers one preprocessing, so each algorithm gets its own.
-            let descriptors = [matrix()?, vector(x)?, vector(&y.borrow())?];
-            let call = move |stage: Stage, last: Pointer| {
-                let ([a, x, y], scalars) = (&descriptors, [T::ONE, T::ZERO]);
-                let [alpha, beta] = scalars.each_ref().map(by_reference);
-                // SAFETY: the descriptors are live, and `last` is what this stage takes.
-                self.check(unsafe {
-                    stage(
-                        self.handle,
-                        op as c_int,
-                        alpha,
-                        a.0,
-                        x.0,
-                        beta,
-                        y.0,
-                        data_type::<T>(),
-                        algorithm,
-                        last,
-                    )
-                })
-            };
-            let mut bytes = 0_usize;
-            call(api.SpMV_bufferSize, (&raw mut bytes).cast())?;
-            let buffer = Vector::<u8>::zeros(&self.device, bytes.max(1))?;
-            call(api.SpMV_preprocess, address(&buffer))?;
-            let multiply = api.SpMV;
-            Ok(Box::new(move || call(multiply, address(&buffer))) as Contender)
-        };
+        // A matrix descriptor remembers one preprocessing, so each algorithm gets its own.
+        // SAFETY: the descriptor is new, and its matrix outlives the contender.
+        let contender = |algorithm| unsafe { self.product(op, matrix()?, x, y, algorithm) };
         CSR_ALGORITHMS.into_iter().map(contender).collect()
+    }
+
+    /// y = op(A)·x by one algorithm.
+    ///
+    /// # Safety
+    ///
+    /// `matrix` is a descriptor that nothing else owns, and its arrays live for `'a`.
+    pub(super) unsafe fn product<'a, T: Scalar>(
+        &'a self,
+        op: Op,
+        matrix: Pointer,
+        x: &'a Vector<T>,
+        y: &'a RefCell<Vector<T>>,
+        algorithm: c_int,
+    ) -> Result<Contender<'a>> {
+        // SAFETY: the signatures are those of cusparse.h.
+        let api = unsafe { self.bind(Api::bind, "") }?;
+        let vector = |vector: &Vector<T>| {
+            let mut raw = ptr::null_mut();
+            // SAFETY: the vector outlives the contenders.
+            self.check(unsafe {
+                (api.CreateDnVec)(&mut raw, vector.len() as i64, address(vector), data_type::<T>())
+            })?;
+            anyhow::Ok(Descriptor(raw, api.DestroyDnVec))
+        };
+        let descriptors = [Descriptor(matrix, api.DestroySpMat), vector(x)?, vector(&y.borrow())?];
+        let call = move |stage: Stage, last: Pointer| {
+            let ([a, x, y], scalars) = (&descriptors, [T::ONE, T::ZERO]);
+            let [alpha, beta] = scalars.each_ref().map(by_reference);
+            // SAFETY: the descriptors are live, and `last` is what this stage takes.
+            self.check(unsafe {
+                stage(
+                    self.handle,
+                    op as c_int,
+                    alpha,
+                    a.0,
+                    x.0,
+                    beta,
+                    y.0,
+                    data_type::<T>(),
+                    algorithm,
+                    last,
+                )
+            })
+        };
+        let mut bytes = 0_usize;
+        call(api.SpMV_bufferSize, (&raw mut bytes).cast())?;
+        let buffer = Vector::<u8>::zeros(&self.device, bytes.max(1))?;
+        call(api.SpMV_preprocess, address(&buffer))?;
+        let multiply = api.SpMV;
+        Ok(Box::new(move || call(multiply, address(&buffer))))
     }
 }
