@@ -81,7 +81,56 @@ def transpose(a: Csr, mkl: Mkl) -> Peers:
     return {"scipy": a.tocsc, "MKL": matrix.transposed}
 
 
-OPERATIONS = {peers.__name__: peers for peers in (spmv, add, prune, transpose)}
+def padded(a: Csr) -> Csr:
+    """The matrix in a shape that 3×3 blocks divide, which both peers need."""
+    a = a.copy()
+    a.resize([side + -side % 3 for side in a.shape])
+    return a
+
+
+def to_bsr(a: Csr, mkl: Mkl) -> Peers:
+    """CSR to 3×3 blocks. scipy is spared sorting the block columns."""
+    a = padded(a)
+    matrix = Matrix.of(mkl, a)
+    agree(matrix.to_blocks(3).to_entries().to_scipy(), a)
+    return {"scipy": lambda: a.tobsr((3, 3)), "MKL": lambda: matrix.to_blocks(3)}
+
+
+def to_csr(a: Csr, mkl: Mkl) -> Peers:
+    """3×3 blocks to CSR."""
+    blocks, matrix = padded(a).tobsr((3, 3)), Matrix.of(mkl, padded(a)).to_blocks(3)
+    agree(matrix.to_entries().to_scipy(), blocks.tocsr())
+    return {"scipy": blocks.tocsr, "MKL": matrix.to_entries}
+
+
+def reblock(a: Csr, _: Mkl) -> Peers:
+    """3×3 blocks to 4×2. MKL's blocks are square."""
+    a = a.copy()
+    a.resize([side + -side % 12 for side in a.shape])
+    blocks = a.tobsr((3, 3))
+    return {"scipy": lambda: blocks.tobsr((4, 2))}
+
+
+def bsr_spmv(a: Csr, mkl: Mkl) -> Peers:
+    """y = A·x in 3×3 blocks; MKL both plain and after its analysis."""
+    a = padded(a)
+    x = np.random.default_rng(1).uniform(-1, 1, a.shape[1]).astype(a.dtype)
+    y, blocks, entries = np.zeros(a.shape[0], a.dtype), a.tobsr((3, 3)), Matrix.of(mkl, a)
+    plain, tuned = entries.to_blocks(3), entries.to_blocks(3).optimized()
+    for matrix in plain, tuned:
+        y.fill(np.nan)
+        agree(matrix.multiply(x, y), a @ x)
+    return {
+        "scipy": lambda: blocks @ x,
+        "MKL": lambda: plain.multiply(x, y),
+        "MKL optimised": lambda: tuned.multiply(x, y),
+    }
+
+
+OPERATIONS = {
+    peers.__name__.replace("_", "-"): peers
+    for peers in (spmv, add, prune, transpose, to_bsr, to_csr, reblock, bsr_spmv)
+}
 
 
 def median_seconds(call: Callable[[], object]) -> float:

@@ -12,6 +12,7 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 PLAIN, TRANSPOSED = 10, 11
+ROW_MAJOR = 101
 EXPECTED_CALLS = 10_000
 
 
@@ -90,6 +91,18 @@ class Matrix:
         """Aᵀ."""
         result = Matrix(self.mkl, self.single, c_void_p())
         self.mkl.call("convert_csr", self.handle, TRANSPOSED, byref(result.handle))
+        return result
+
+    def to_blocks(self, side: int) -> "Matrix":
+        """The matrix in square, row-major blocks."""
+        result = Matrix(self.mkl, self.single, c_void_p())
+        self.mkl.call("convert_bsr", self.handle, side, ROW_MAJOR, PLAIN, byref(result.handle))
+        return result
+
+    def to_entries(self) -> "Matrix":
+        """The matrix as CSR."""
+        result = Matrix(self.mkl, self.single, c_void_p())
+        self.mkl.call("convert_csr", self.handle, PLAIN, byref(result.handle))
         return result
 
     def to_scipy(self) -> scipy.sparse.csr_array:

@@ -5,6 +5,8 @@ use rayon::prelude::*;
 use spargo::internal::install;
 use spargo::{Csr, Dtype, Index, Indices, Scalar};
 
+use crate::best_block::BlockCost;
+
 pub struct Survey {
     pub shape: (usize, usize),
     pub entries: usize,
@@ -12,6 +14,8 @@ pub struct Survey {
     /// Of an offset and of a column.
     pub index_bits: (usize, usize),
     pub bytes: usize,
+    /// The blocks that take fewer bytes than that, if any do.
+    pub best_block: Option<BlockCost>,
     pub stored_zeros: usize,
     pub not_finite: usize,
     /// How far entries reach below the diagonal, and above it.
@@ -38,6 +42,7 @@ impl Survey {
             dtype: T::DTYPE,
             index_bits: (8 * size_of::<X::Offset>(), 8 * size_of::<X::Column>()),
             bytes: size_of_val(offsets) + size_of_val(columns) + size_of_val(values),
+            best_block: BlockCost::best(a)?,
             stored_zeros: values.iter().filter(|&&value| value == T::ZERO).count(),
             not_finite: values.iter().filter(|value| !finite(value.to_parts())).count(),
             bandwidth: rows.bandwidth(),

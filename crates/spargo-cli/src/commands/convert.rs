@@ -3,10 +3,12 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
-use spargo::{Device, Indices, Scalar};
+use clap::{Args, ValueEnum};
+use spargo::{Csr, Device, Indices, Layout, Scalar};
 use spargo_io::{Contents, Writer};
 
+use crate::best_block::BlockCost;
+use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
 use crate::{files, terminal};
@@ -14,21 +16,34 @@ use crate::{files, terminal};
 const EXAMPLES: &str = "\
 Examples:
   spargo convert A.mtx.gz -o A.npz
+  spargo convert examples/plate.mtx --block 2x2 -o blocks.npz
   spargo convert edges.txt --transpose --dtype f32 -o incoming.npz";
 
-/// Write a matrix in another format, type or orientation
+/// Write a matrix in another format, type or orientation, or in blocks
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Convert {
     /// The matrix, or - for standard input
     #[arg(value_name = "A")]
     matrix: PathBuf,
+    /// Store dense blocks of this shape, zeros included
+    #[arg(long, value_name = "RxC")]
+    block: Option<BlockShape>,
+    /// The order of a block's values in memory. Files are the same for both
+    #[arg(long, requires = "block", default_value = "row")]
+    layout: Order,
     /// Swap rows and columns
     #[arg(long)]
     transpose: bool,
     /// Where to write it: .mtx, .mtx.gz, .npz, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Order {
+    Row,
+    Col,
 }
 
 impl Convert {
@@ -59,8 +74,45 @@ impl Job for Conversion<'_> {
             device = self.settings.device_for(a.nnz() * size_of::<(T, X::Column)>(), 4)?;
             a = a.into_device(&device)?.transpose()?;
         }
+        if let Some(block) = self.command.block {
+            return write_blocks(&a, block, self.command.layout, self.output);
+        }
         self.output.write(&a)?;
         terminal::say(format_args!("convert on {device}: {}", terminal::matrix(&a)));
         Ok(())
     }
+}
+
+/// Converts where the matrix is: moving it would take longer than that.
+fn write_blocks<T: Scalar, X: Indices>(
+    a: &Csr<T, X>,
+    block: BlockShape,
+    order: Order,
+    output: Writer<'_>,
+) -> Result<()> {
+    let cost = BlockCost::of(a, block)?;
+    if cost.fill < 0.5 {
+        let (zeros, size) = (100.0 * (1.0 - cost.fill), terminal::bytes(cost.bytes));
+        terminal::say(format_args!(
+            "warning: {zeros:.1}% of the {block} blocks' values are zeros, and they take {size}; `spargo info` suggests a shape"
+        ));
+    }
+    let layout = match order {
+        Order::Row => Layout::RowMajor,
+        Order::Col => Layout::ColumnMajor,
+    };
+    let blocks = a.to_bsr(block.into(), layout)?;
+    let (rows, cols) = output.write_bsr(&blocks)?;
+    if (rows, cols) != a.shape() {
+        terminal::say(format_args!(
+            "warning: this format holds whole blocks, so the matrix was padded to {rows}×{cols}"
+        ));
+    }
+    let count = terminal::counted(blocks.block_count(), "block", "blocks");
+    terminal::say(format_args!(
+        "convert on {}: {}; {count} of {block}",
+        a.device(),
+        terminal::matrix(a)
+    ));
+    Ok(())
 }

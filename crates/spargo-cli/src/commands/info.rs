@@ -10,6 +10,7 @@ use serde_json::json;
 use spargo::{Indices, Scalar};
 use spargo_io::Contents;
 
+use crate::best_block::BlockCost;
 use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
 use crate::survey::Survey;
@@ -81,6 +82,9 @@ fn as_json(file: &str, format: &str, survey: &Survey) -> serde_json::Value {
         "dtype": survey.dtype.to_string(),
         "index_bits": {"offsets": survey.index_bits.0, "columns": survey.index_bits.1},
         "memory_bytes": survey.bytes,
+        "best_block": survey.best_block.as_ref().map(|BlockCost { block, bytes, fill }| {
+            json!({"rows": block.0, "columns": block.1, "memory_bytes": bytes, "fill": fill})
+        }),
         "symmetry": survey.symmetry,
         "bandwidth": {"lower": survey.bandwidth.0, "upper": survey.bandwidth.1},
         "empty_rows": lengths.empty(),
@@ -104,6 +108,9 @@ fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io:
     }
     let (lengths, (offset_bits, column_bits)) = (&survey.row_lengths, survey.index_bits);
     let [least, median, most] = [lengths.least(), lengths.median(), lengths.most()].map(count);
+    let blocks = survey.best_block.as_ref().map_or("none would take less".into(), |best| {
+        format!("{} as {}, {:.0}% full", terminal::bytes(best.bytes), best.block, best.fill * 100.0)
+    });
     let fields = [
         ("file", file.into()),
         ("format", format.into()),
@@ -114,6 +121,7 @@ fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io:
             format!("{}, with i{offset_bits} offsets and i{column_bits} columns", survey.dtype),
         ),
         ("memory", format!("{} as CSR", terminal::bytes(survey.bytes))),
+        ("blocks", blocks),
         ("symmetry", survey.symmetry.into()),
         (
             "bandwidth",

@@ -7,6 +7,7 @@ use clap::{ArgGroup, Args};
 use spargo::{Indices, Scalar};
 use spargo_io::{Contents, Writer};
 
+use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
 use crate::{files, terminal};
@@ -14,7 +15,8 @@ use crate::{files, terminal};
 const EXAMPLES: &str = "\
 Examples:
   spargo prune A.mtx --threshold 1e-6 -o lean.mtx
-  spargo prune weights.npz --percent 90 -o pruned.npz";
+  spargo prune weights.npz --percent 90 -o pruned.npz
+  spargo prune weights.npz --percent 90 --block 4x4 -o pruned.npz";
 
 /// Drop the entries of small magnitude. NaN always stays
 #[derive(Args)]
@@ -29,6 +31,9 @@ pub struct Prune {
     /// Drop this share of the entries, smallest first, and any that tie
     #[arg(long, group = "rule", value_name = "p", allow_hyphen_values = true, value_parser = |text: &str| within(text, 100.0, "give a number from 0 to 100"))]
     percent: Option<f64>,
+    /// Judge whole blocks of this shape, by their Frobenius norms
+    #[arg(long, value_name = "RxC")]
+    block: Option<BlockShape>,
     /// Where to write the rest: .mtx, .mtx.gz, .npz, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
@@ -64,9 +69,13 @@ impl Job for Pruning<'_> {
         let a = self.a.into_csr::<T, X>()?;
         let device = self.settings.device_for(a.nnz() * size_of::<(T, X::Column)>(), 2)?;
         let a = a.into_device(&device)?;
-        let pruned = match self.command.threshold {
-            Some(threshold) => a.prune(T::Real::from_parts(threshold, 0.0))?,
-            None => a.prune_percent(self.command.percent.unwrap_or_default())?,
+        let Prune { threshold, percent, block, .. } = self.command;
+        let threshold = threshold.map(|threshold| T::Real::from_parts(threshold, 0.0));
+        let pruned = match (block, threshold, percent.unwrap_or_default()) {
+            (None, Some(threshold), _) => a.prune(threshold)?,
+            (None, None, percent) => a.prune_percent(percent)?,
+            (Some(block), Some(threshold), _) => a.prune_blocks(block.into(), threshold)?,
+            (Some(block), None, percent) => a.prune_blocks_percent(block.into(), percent)?,
         };
         self.output.write(&pruned)?;
         let dropped = terminal::counted(a.nnz() - pruned.nnz(), "entry", "entries");

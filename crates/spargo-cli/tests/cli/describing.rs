@@ -20,6 +20,7 @@ fn info_describes_the_example() {
         "dtype": "f64",
         "index_bits": {"offsets": 32, "columns": 32},
         "memory_bytes": 1920 * 12 + 401 * 4,
+        "best_block": null,
         "symmetry": "symmetric",
         "bandwidth": {"lower": 20, "upper": 20},
         "empty_rows": 0,

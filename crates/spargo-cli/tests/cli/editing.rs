@@ -15,7 +15,7 @@ fn desk() -> Desk {
 }
 
 /// The numbers of a Matrix Market file, size line included.
-fn numbers(text: String) -> Vec<f64> {
+pub fn numbers(text: String) -> Vec<f64> {
     text.lines()
         .filter(|line| !line.starts_with('%'))
         .flat_map(str::split_whitespace)

@@ -1,5 +1,6 @@
 //! The `spargo` command, as its users run it.
 
+mod blocks;
 mod describing;
 mod editing;
 mod manners;

@@ -11,7 +11,7 @@ use std::io::Read;
 use self::array::Array;
 pub use self::header::MAGIC;
 pub use self::sparse::read_sparse;
-pub use self::write::{write_csr, write_dense};
+pub use self::write::{write_bsr, write_csr, write_dense};
 use crate::Result;
 use crate::error::refuse;
 use crate::matrix::{Dense, Matrix, Order, Symmetry};

@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use bytemuck::cast_slice;
-use spargo::{Index, Indices, Scalar};
+use spargo::{Bsr, Index, Indices, Scalar, Slice};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
 use super::header;
 use crate::Result;
-use crate::write::Fetched;
+use crate::write::{Fetched, on_host};
 
 /// The bytes between two reports of progress.
 const STRIDE: usize = 1 << 22;
@@ -62,14 +62,50 @@ pub fn write_csr<T: Scalar, X: Indices>(
     a: &Fetched<T, X>,
     report: &dyn Fn(f64),
 ) -> Result<()> {
-    let shape = [a.shape.0 as i64, a.shape.1 as i64];
+    let arrays = [Plain::indices(&a.offsets), Plain::indices(&a.columns), Plain::values(&a.values)];
+    write_matrix(out, b"csr", a.shape, arrays, report)
+}
+
+/// Writes row-major blocks as a matrix of this shape, which they divide.
+pub fn write_bsr<T: Scalar, X: Indices>(
+    out: &mut dyn Write,
+    shape: (usize, usize),
+    a: &Bsr<T, X>,
+    report: &dyn Fn(f64),
+) -> Result<()> {
+    fn from_zero<I: Index>(indices: Slice<'_, I>, base: usize) -> Result<Vec<I>> {
+        Ok(on_host(indices)?.iter().map(|index| I::from_usize(index.to_usize() - base)).collect())
+    }
+    let (pattern, base, (height, width)) =
+        (a.pattern(), a.pattern().base() as usize, a.block_shape());
+    let (offsets, columns) =
+        (from_zero(pattern.offsets(), base)?, from_zero(pattern.columns(), base)?);
+    let values = on_host(a.values())?;
+    let blocks = Plain { shape: vec![a.block_count(), height, width], ..Plain::values(&values) };
+    write_matrix(
+        out,
+        b"bsr",
+        shape,
+        [Plain::indices(&offsets), Plain::indices(&columns), blocks],
+        report,
+    )
+}
+
+fn write_matrix(
+    out: &mut dyn Write,
+    format: &[u8; 3],
+    shape: (usize, usize),
+    [offsets, columns, values]: [Plain; 3],
+    report: &dyn Fn(f64),
+) -> Result<()> {
+    let shape = [shape.0 as i64, shape.1 as i64];
     let members = [
-        ("format", Plain { descr: "|S3".into(), shape: Vec::new(), bytes: b"csr" }),
+        ("format", Plain { descr: "|S3".into(), shape: Vec::new(), bytes: format }),
         ("shape", Plain::indices(&shape)),
         ("_is_array", Plain { descr: "|b1".into(), shape: Vec::new(), bytes: &[1] }),
-        ("indptr", Plain::indices(&a.offsets)),
-        ("indices", Plain::indices(&a.columns)),
-        ("data", Plain::values(&a.values)),
+        ("indptr", offsets),
+        ("indices", columns),
+        ("data", values),
     ];
     write_archive(out, &members, report)
 }

@@ -8,10 +8,10 @@ use std::fmt;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use spargo::{CsrView, Indices, Scalar, Slice};
+use spargo::{Bsr, CsrView, Indices, Layout, Scalar, Slice};
 
 pub use self::draft::Draft;
-pub use self::fetched::Fetched;
+pub use self::fetched::{Fetched, on_host};
 pub use self::lines::{Lines, push_index, push_value};
 use crate::error::refuse;
 use crate::{Result, market, numpy};
@@ -128,11 +128,28 @@ impl<'w> Writer<'w> {
         })
     }
 
+    /// Writes a block matrix, and gives the shape that the file has.
+    ///
+    /// `.npz` holds whole blocks, as scipy does, so there the shape is rounded up to them. Other
+    /// formats get the true shape and the entries of [`Bsr::to_csr`].
+    pub fn write_bsr<T: Scalar, X: Indices>(self, matrix: &Bsr<T, X>) -> Result<(usize, usize)> {
+        if !matches!(self.format, Format::Npz) {
+            return self.write(&matrix.to_csr()?).map(|()| matrix.shape());
+        }
+        let (block, grid) = (matrix.block_shape(), matrix.pattern().shape());
+        let shape = (grid.0 * block.0, grid.1 * block.1);
+        // Converting also clears the padding, which is about to become part of the matrix.
+        let is_plain = shape == matrix.shape() && matrix.layout() == Layout::RowMajor;
+        let plain = (!is_plain).then(|| matrix.to_bsr(block, Layout::RowMajor)).transpose()?;
+        let matrix = plain.as_ref().unwrap_or(matrix);
+        self.finish(&|_, out, report| numpy::write_bsr(out, shape, matrix, report)).map(|()| shape)
+    }
+
     /// Writes a vector. In Matrix Market it is an array of one column.
     pub fn write_vector<'a, T: Scalar>(self, vector: impl Into<Slice<'a, T>>) -> Result<()> {
         let vector = vector.into();
         self.finish(&|format, out, report| {
-            let values = &fetched::on_host(vector)?;
+            let values = &on_host(vector)?;
             match format {
                 Format::Market { gzip } => market::write_array(Lines { out, gzip, report }, values),
                 Format::Npy => numpy::write_dense(out, values, report),
