@@ -1,0 +1,2 @@
+/* Where programs written for ROCm 5.1 and earlier look for the header. */
+#include "rocsparse/rocsparse.h"

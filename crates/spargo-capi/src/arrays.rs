@@ -1,0 +1,151 @@
+//! The caller's arrays: the checks that routines make of them, and the views that spargo takes.
+
+use spargo::internal::phases::{Tally, Target, add_count};
+use spargo::{Base, CsrView, Device, I32, Indices, PatternView, Scalar, Slice, SliceMut, Vector};
+
+use crate::argument::{Arg, Pointer};
+use crate::call::Call;
+use crate::status::{Result, require};
+
+/// The sizes of a matrix, in entries or in blocks, and its index base.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub shape: (usize, usize),
+    pub nnz: usize,
+    pub base: Base,
+}
+
+impl Extent {
+    pub fn check((m, n): (Arg<i32>, Arg<i32>), nnz: Arg<i32>, base: Base) -> Result<Self> {
+        Ok(Self { shape: (m.size()?, n.size()?), nnz: nnz.size()?, base })
+    }
+
+    pub fn has_no_positions(self) -> bool {
+        self.shape.0 == 0 || self.shape.1 == 0
+    }
+
+    pub fn has_no_entries(self) -> bool {
+        self.has_no_positions() || self.nnz == 0
+    }
+
+    pub unsafe fn pattern<'a, X: Indices>(
+        self,
+        device: &'a Device,
+        ptr: *const X::Offset,
+        col: *const X::Column,
+    ) -> Result<PatternView<'a, X>> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe {
+            let offsets = Slice::from_raw_parts(device, ptr, self.shape.0 + 1);
+            let columns = Slice::from_raw_parts(device, col, self.nnz);
+            PatternView::new_unchecked(self.shape, self.base, offsets, columns)
+        }?)
+    }
+}
+
+/// An input matrix.
+#[derive(Clone, Copy)]
+pub struct Input<T, X: Indices = I32> {
+    pub val: Arg<*const T>,
+    pub ptr: Arg<*const X::Offset>,
+    pub col: Arg<*const X::Column>,
+}
+
+impl<T: Scalar, X: Indices> Input<T, X> {
+    /// Values and columns may be null together, and only if there are no entries.
+    pub fn check(self, nnz: usize) -> Result {
+        let absent = are_absent(self.val, self.col)?;
+        require!(
+            !absent || nnz == 0,
+            InvalidPointer,
+            "{} is null, for {nnz} entries",
+            self.val.name
+        );
+        Ok(())
+    }
+
+    pub unsafe fn view<'a>(self, device: &'a Device, extent: Extent) -> Result<CsrView<'a, T, X>> {
+        // SAFETY: the caller's promise.
+        Ok(unsafe {
+            let values = Slice::from_raw_parts(device, *self.val, extent.nnz);
+            CsrView::new(extent.pattern(device, *self.ptr, *self.col)?, values)
+        }?)
+    }
+}
+
+/// An output matrix, whose offsets a `_nnz` call has written.
+#[derive(Clone, Copy)]
+pub struct Output<T> {
+    pub val: Arg<*mut T>,
+    pub ptr: Arg<*const i32>,
+    pub col: Arg<*mut i32>,
+}
+
+impl<T: Scalar> Output<T> {
+    /// Where to fill, or `None` if the arrays are null and rightly so.
+    pub unsafe fn target<'a>(
+        self,
+        call: &Call<'a>,
+        rows: usize,
+        base: Base,
+    ) -> Result<Option<Target<'a, T, I32>>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            if are_absent(self.val, self.col)? {
+                return check_no_entries(call, *self.ptr, rows, self.val.name).map(|()| None);
+            }
+            let offsets = Slice::from_raw_parts(call.device(), *self.ptr, rows + 1);
+            Ok(Some(Target { base, offsets, columns: *self.col, values: *self.val }))
+        }
+    }
+}
+
+/// Whether a matrix's values and columns are both null. It is a failure if just one is.
+pub fn are_absent(val: Arg<impl Pointer>, col: Arg<impl Pointer>) -> Result<bool> {
+    let absent = val.is_null();
+    let (null, other) = if absent { (val.name, col.name) } else { (col.name, val.name) };
+    require!(absent == col.is_null(), InvalidPointer, "{null} is null, but {other} is not");
+    Ok(absent)
+}
+
+/// Excuses the null array `name` if the offsets show no entries. This waits for the stream.
+pub unsafe fn check_no_entries(
+    call: &Call<'_>,
+    ptr: *const i32,
+    rows: usize,
+    name: &str,
+) -> Result {
+    // SAFETY: the caller's promise.
+    let offsets = unsafe { Slice::from_raw_parts(call.device(), ptr, rows + 1) };
+    let offset = |row| offsets.slice(row..row + 1).to_vec().map(|one| i64::from(one[0]));
+    let entries = offset(rows)? - offset(0)?;
+    require!(entries == 0, InvalidPointer, "{name} is null, for {entries} entries");
+    Ok(())
+}
+
+/// Where a `_nnz` call writes the offsets of `rows` rows.
+pub unsafe fn tally<'a>(call: &Call<'a>, ptr: *mut i32, rows: usize, base: Base) -> Tally<'a, I32> {
+    // SAFETY: the caller's promise.
+    Tally { base, offsets: unsafe { SliceMut::from_raw_parts(call.device(), ptr, rows + 1) } }
+}
+
+/// Writes the offsets and the count of a result with no entries. Either pointer may be null.
+pub unsafe fn answer_empty(
+    call: &Call<'_>,
+    ptr: *mut i32,
+    rows: usize,
+    base: Base,
+    count: *mut i32,
+) -> Result {
+    // SAFETY: the caller's promise, and zeros are the offsets of a pattern with no entries.
+    unsafe {
+        if !ptr.is_null() {
+            // No driver fills with a 32-bit 1, but the union of two empty patterns does.
+            let zeros = Vector::<i32>::zeros(call.device(), rows + 1)?;
+            let (offsets, columns) = (zeros.as_slice(), zeros.as_slice().slice(0..0));
+            let empty = PatternView::new_unchecked((rows, 0), Base::Zero, offsets, columns)?;
+            drop(add_count(empty, empty, tally(call, ptr, rows, base))?);
+        }
+        if count.is_null() { Ok(()) } else { call.answer(0, count) }
+    }
+}

@@ -1,0 +1,118 @@
+//! The boundary: the macros that export functions to C, and the guard that each runs inside.
+
+use std::panic::{self, AssertUnwindSafe};
+
+use crate::argument::Object;
+use crate::call::Call;
+use crate::log::Log;
+use crate::objects::Handle;
+use crate::status::{Result, Status};
+
+/// Turns what `body` gives, or its panic, into a status. A failure's reason goes to the handle's
+/// log, if there is one.
+pub fn guard(name: &str, log: Option<&Log>, body: impl FnOnce() -> Result) -> Status {
+    let result = panic::catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let words = panic.downcast_ref::<String>().map(String::as_str);
+        let words = words.or(panic.downcast_ref::<&str>().copied());
+        Err(Status::InternalError.because(words.unwrap_or("a panic")))
+    });
+    let Err(failure) = result else { return Status::Success };
+    let record = || format!("{name}: {failure}");
+    match log {
+        Some(log) => log.debug(record),
+        None => Log::without_handle().debug(record),
+    }
+    failure.status
+}
+
+/// Guards a routine, whose first check is always of its handle.
+pub fn enter(
+    name: &'static str,
+    handle: Object<Handle>,
+    body: impl FnOnce(&Call<'_>) -> Result,
+) -> Status {
+    let handle = handle.as_ref();
+    guard(name, handle.map(Handle::log), || {
+        body(&Call::new(name, handle.ok_or_else(Handle::missing)?))
+    })
+}
+
+/// Exports small functions that return a status. In a body, each parameter is an `Arg`.
+macro_rules! functions {
+    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$(
+        #[unsafe(no_mangle)]
+        unsafe extern "C" fn $name($($argument: $type),*) -> $crate::status::Status {
+            $crate::export::guard(stringify!($name), None, || {
+                $(
+                    #[allow(unused_mut)]
+                    let mut $argument =
+                        $crate::argument::Arg { name: stringify!($argument), value: $argument };
+                )*
+                $body
+            })
+        }
+    )*};
+}
+pub(crate) use functions;
+
+/// Declares a routine: a struct of its parameters after the handle, each an `Arg`, and the C
+/// functions that fill one in and call its `unsafe fn run(self, &Call)`. Each function names the
+/// types that it gives the struct.
+macro_rules! routine {
+    (
+        $(#[$doc:meta])*
+        $visibility:vis struct $routine:ident $(<$($generic:ident: $bound:path),*>)?
+        { $($parameters:tt)* }
+        $($exports:tt)+
+    ) => {
+        routine!(@struct $(#[$doc])* $visibility $routine [$($($generic: $bound),*)?] { $($parameters)* });
+        routine!(@exports $routine { $($parameters)* } $($exports)+);
+    };
+    (
+        @exports $routine:ident $parameters:tt
+        $(export $name:ident $(<$($alias:ident = $concrete:ty),*>)?;)+
+    ) => {
+        $(routine!(@export $name $routine [$($($alias = $concrete),*)?] $parameters);)+
+    };
+    (
+        @struct $(#[$doc:meta])* $visibility:vis $routine:ident [$($generic:ident: $bound:path),*]
+        { $($field:ident: $type:ty),* $(,)? }
+    ) => {
+        $(#[$doc])*
+        $visibility struct $routine<$($generic: $bound),*> {
+            $($field: $crate::argument::Arg<$type>),*
+        }
+
+        impl<$($generic: $bound),*> $routine<$($generic),*> {
+            #[allow(clippy::too_many_arguments)]
+            $visibility fn new($($field: $type),*) -> Self {
+                Self { $($field: $crate::argument::Arg { name: stringify!($field), value: $field }),* }
+            }
+        }
+
+        impl<$($generic: $bound),*> $crate::log::Traced for $routine<$($generic),*> {
+            fn fields(&self) -> Vec<(&'static str, String)> {
+                vec![$((self.$field.name, $crate::log::Field::text(&self.$field.value))),*]
+            }
+        }
+    };
+    (
+        @export $name:ident $routine:ident [$($alias:ident = $concrete:ty),*]
+        { $($field:ident: $type:ty),* $(,)? }
+    ) => {
+        const _: () = {
+            $(type $alias = $concrete;)*
+
+            #[unsafe(no_mangle)]
+            unsafe extern "C" fn $name(
+                handle: $crate::argument::Object<$crate::objects::Handle>,
+                $($field: $type),*
+            ) -> $crate::status::Status {
+                let routine = $routine::<$($alias),*>::new($($field),*);
+                // SAFETY: the caller's promise.
+                $crate::export::enter(stringify!($name), handle, |call| unsafe { routine.run(call) })
+            }
+        };
+    };
+}
+pub(crate) use routine;

@@ -1,0 +1,13 @@
+//! The opaque objects, each with the functions that create, change and destroy it.
+
+mod descr;
+mod dnvec;
+mod handle;
+mod info;
+mod spmat;
+
+pub use descr::Descr;
+pub use dnvec::DnVec;
+pub use handle::Handle;
+pub use info::{Info, Subject};
+pub use spmat::SpMat;

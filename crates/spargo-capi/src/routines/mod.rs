@@ -1,0 +1,18 @@
+//! The routines. Each file declares their parameters once, and has one generic `run` for each.
+
+mod blocks;
+mod csr2csc;
+mod csr2gebsr;
+mod csrgeam;
+mod csrmv;
+mod gebsr2csr;
+mod gebsr2gebsr;
+mod gebsrmv;
+mod product;
+mod prune;
+mod prune_percentage;
+mod pruning;
+mod spmv;
+
+type C64 = spargo::Complex<f32>;
+type C128 = spargo::Complex<f64>;

@@ -1,0 +1,67 @@
+//! The worked cases and the sweep of bad arguments, in each precision and both pointer modes.
+
+use std::path::Path;
+use std::process::Command;
+
+use spargo::Device;
+
+use crate::support::{Prefix, debian_headers, gcc, has, is_installed, printed};
+
+const FILES: &[&str] = &[
+    "harness", "objects", "csrmv", "spmv", "csrgeam", "prune", "csr2csc", "blocks", "sweep",
+    "threads",
+];
+const PRECISIONS: [&str; 4] = ["-DPRECISION_s", "-DPRECISION_d", "-DPRECISION_c", "-DPRECISION_z"];
+
+/// valgrind watches the library's own accesses too. Without it, AddressSanitizer sees the
+/// program's, and the library's copies and leaks.
+fn run_on_the_cpu(headers: Option<&Path>) {
+    let Some(prefix) = Prefix::install() else { return };
+    let valgrind = is_installed("valgrind");
+    for precision in PRECISIONS {
+        let mut gcc = gcc();
+        gcc.arg(precision).args((!valgrind).then_some("-fsanitize=address"));
+        gcc.args(headers.iter().flat_map(|folder| [Path::new("-I"), folder]));
+        let program = prefix.build(&mut gcc, FILES, "cases");
+
+        let mut run =
+            prefix.command(if valgrind { Path::new("valgrind") } else { &program }, "cpu");
+        if valgrind {
+            // The CPU's threads are still parked at exit, which valgrind calls a possible leak.
+            run.args([
+                "--error-exitcode=1",
+                "--leak-check=full",
+                "--errors-for-leak-kinds=definite",
+            ]);
+            run.args(["--quiet", "--show-leak-kinds=definite", "--read-inline-info=no"])
+                .arg(&program);
+        }
+        print!("{precision}: {}", printed(&mut run));
+    }
+}
+
+#[test]
+fn on_the_cpu_with_our_header() {
+    run_on_the_cpu(None);
+}
+
+#[test]
+fn on_the_cpu_with_debian_s_header() {
+    if let Some(headers) = debian_headers() {
+        run_on_the_cpu(Some(&headers));
+    }
+}
+
+#[test]
+fn on_an_nvidia_card() {
+    if let Err(error) = Device::cuda(0) {
+        return spargo_emu::skip("gpu", &error.to_string());
+    }
+    let Some(prefix) = Prefix::install().filter(|_| has("gpu", "nvcc")) else { return };
+    for precision in PRECISIONS {
+        let mut nvcc = Command::new("nvcc");
+        let program =
+            prefix.build(nvcc.args(["-DCUDA", precision]), &[FILES, &["card"]].concat(), "cases");
+        print!("{precision}: {}", printed(&mut prefix.command(program, "auto")));
+    }
+}
