@@ -1,12 +1,13 @@
 //! Transposition on the CPU.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::format::Rows;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::Tally;
 use crate::primitives::split::{self, GRAIN};
-use crate::{Index, Indices, PatternView, Result, Scalar};
+use crate::{CsrView, Index, Indices, PatternView, Result, Scalar};
 
 /// A matrix's entries, each bound for the row that its column names.
 struct Flipped<'a, L, X: Indices> {
@@ -27,12 +28,7 @@ impl<L: Copy + Sync, X: Indices> Entries<L, X> for Flipped<'_, L, X> {
     }
 
     fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, L)) {
-        if range.is_empty() {
-            return;
-        }
-        let rows = self.rows.row_of(range.start)..self.rows.row_of(range.end - 1) + 1;
-        for (row, entries) in rows.clone().zip(self.rows.each(rows)) {
-            let entries = entries.start.max(range.start)..entries.end.min(range.end);
+        for (row, entries) in self.rows.covering(range) {
             let row = X::Column::from_usize(row + self.to_base);
             for (column, &load) in
                 self.rows.columns[entries.clone()].iter().zip(&self.loads[entries])
@@ -56,6 +52,43 @@ pub fn transpose<L: Copy + Send + Sync, X: Indices>(
         to_base,
         Output { offsets: tally.offsets.host(), columns, values },
     )
+}
+
+/// Writes the value at each entry's mirror image, and tells whether all have one. The matrix is
+/// square and canonical.
+pub fn mirror<T: Scalar, X: Indices>(a: CsrView<'_, T, X>, mirrored: &mut [T]) -> bool {
+    let (rows, values, is_symmetric) = (a.pattern.host(), a.values.host(), AtomicBool::new(true));
+    split::map(mirrored.chunks_mut(2 * GRAIN).enumerate().collect(), |(part, mirrored)| {
+        let first = part * 2 * GRAIN;
+        for (row, entries) in
+            rows.covering(first..first + mirrored.len()).take_while(|_| is_symmetric.load(Relaxed))
+        {
+            let (wanted, end) = (X::Column::from_usize(row + rows.base), rows.start(row + 1));
+            for at in entries {
+                let column = rows.column(at);
+                let other = rows.entries(column..column + 1);
+                match find(&rows.columns[other.clone()], wanted, end - 1 - at) {
+                    Some(place) => mirrored[at - first] = values[other.start + place],
+                    None => return is_symmetric.store(false, Relaxed),
+                }
+            }
+        }
+    });
+    is_symmetric.into_inner()
+}
+
+/// Searches strictly ascending columns. In a regular pattern, an entry stands as far from its row's
+/// end as its image does from the start of its own, which makes a good `guess`.
+#[inline]
+fn find<C: Index>(columns: &[C], wanted: C, guess: usize) -> Option<usize> {
+    let guess = guess.min(columns.len().checked_sub(1)?);
+    let distance = columns[guess].to_usize().abs_diff(wanted.to_usize());
+    let within = match columns[guess].cmp(&wanted) {
+        std::cmp::Ordering::Equal => return Some(guess),
+        std::cmp::Ordering::Less => guess + 1..columns.len().min(guess + 1 + distance),
+        std::cmp::Ordering::Greater => guess.saturating_sub(distance)..guess,
+    };
+    Some(within.start + columns[within].binary_search(&wanted).ok()?)
 }
 
 pub fn conjugate<T: Scalar>(values: &mut [T]) {

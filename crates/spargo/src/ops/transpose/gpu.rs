@@ -2,15 +2,19 @@
 #![allow(unsafe_code)]
 
 use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
-use crate::primitives::launch::{IndexTypes, PatternArg, ValueType, grid_striding, program};
+use crate::primitives::launch::{
+    IndexTypes, PatternArg, ValueType, grid_of_tiles, grid_striding, program,
+};
 use crate::primitives::phases::Tally;
 use crate::primitives::rank::{offsets_of_rows, rows_of_entries};
 use crate::primitives::sort::sort;
-use crate::{Indices, PatternView, Result, Scalar, Slice, SliceMut, Vector};
+use crate::{CsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut, Vector};
 
 const BLOCK: u32 = 256;
+/// The entries whose mirror images a thread fetches.
+const ITEMS: u32 = 32;
 
 static VALUES: Program<Args> = program!(
     "transposed values",
@@ -18,11 +22,13 @@ static VALUES: Program<Args> = program!(
     ["values.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
+#[derive(Clone, Copy, Default, NoUninit)]
 #[repr(C)]
 struct Args {
     pattern: PatternArg,
+    source: Address,
     values: Address,
+    misses: Address,
     len: usize,
 }
 
@@ -45,8 +51,38 @@ pub fn transpose<L: Pod, X: Indices>(
     offsets_of_rows(gpu, to_rows.as_slice(), a.base, tally.offsets, tally.base)
 }
 
+/// Writes the value at each entry's mirror image, and waits to tell whether all have one. The
+/// matrix is square and canonical.
+pub fn mirror<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: CsrView<'_, T, X>,
+    mirrored: SliceMut<'_, T>,
+) -> Result<bool> {
+    let misses = gpu.zeroed::<u64>(1)?;
+    let args = Args {
+        pattern: a.pattern.into(),
+        source: a.values.address(),
+        misses: misses.address(),
+        ..Args::default()
+    };
+    launch::<T, X>(
+        gpu,
+        "mirror",
+        grid_of_tiles(a.nnz().div_ceil((BLOCK * ITEMS) as usize), BLOCK),
+        args,
+        mirrored,
+    )?;
+    Ok(misses.read::<u64, 1>()? == [0])
+}
+
 pub fn conjugate<T: Scalar, X: Indices>(gpu: &Gpu, values: SliceMut<'_, T>) -> Result<()> {
-    launch::<T, X>(gpu, "conjugate", values.len(), PatternArg::default(), values)
+    launch::<T, X>(
+        gpu,
+        "conjugate",
+        grid_striding(gpu, values.len(), BLOCK),
+        Args::default(),
+        values,
+    )
 }
 
 /// The pattern is canonical, and the values are its own.
@@ -55,28 +91,27 @@ pub fn clear_diagonal<T: Scalar, X: Indices>(
     pattern: PatternView<'_, X>,
     values: SliceMut<'_, T>,
 ) -> Result<()> {
-    launch::<T, X>(gpu, "clear_diagonal", pattern.shape.0, pattern.into(), values)
+    let args = Args { pattern: pattern.into(), ..Args::default() };
+    launch::<T, X>(gpu, "clear_diagonal", grid_striding(gpu, pattern.shape.0, BLOCK), args, values)
 }
 
 fn launch<T: Scalar, X: Indices>(
     gpu: &Gpu,
     entry: &'static str,
-    items: usize,
-    pattern: PatternArg,
+    grid: Grid,
+    args: Args,
     values: SliceMut<'_, T>,
 ) -> Result<()> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let kernel = gpu.kernel(
-        &VALUES,
-        &[value.real, value.complex, index.offset, index.column, Define::Int("BLOCK", BLOCK)],
-        entry,
-    )?;
+    let defines = [
+        value.real,
+        value.complex,
+        index.offset,
+        index.column,
+        Define::Int("BLOCK", BLOCK),
+        Define::Int("ITEMS", ITEMS),
+    ];
+    let args = Args { values: values.address(), len: values.len(), ..args };
     // SAFETY: the kernels stay within the values, and within the valid pattern that those belong to.
-    Ok(unsafe {
-        gpu.launch(
-            kernel,
-            grid_striding(gpu, items, BLOCK),
-            &Args { pattern, values: values.address(), len: values.len() },
-        )
-    }?)
+    Ok(unsafe { gpu.launch(gpu.kernel(&VALUES, &defines, entry)?, grid, &args) }?)
 }

@@ -1,4 +1,5 @@
-//! Transposition: a stable sort of the entries by column.
+//! Transposition: a stable sort of the entries by column. If the pattern is symmetric, as those of
+//! meshes and undirected graphs are, each entry just looks up its mirror image instead.
 
 mod cpu;
 mod gpu;
@@ -17,10 +18,32 @@ use crate::{
 const NAME: &str = "transpose";
 
 impl<T: Scalar, X: Indices> Csr<T, X> {
-    /// Aᵀ, with its rows sorted and summed.
+    /// Aᵀ, with its rows sorted and summed. If A's pattern is canonical and symmetric, the two share it.
     ///
     /// To multiply by it only a few times, pass [`Op::Transpose`](crate::Op::Transpose) instead.
     pub fn transpose(&self) -> Result<Self> {
+        let transposed = match self.mirrored_values()? {
+            Some(values) => Self::from_pattern(self.pattern().clone(), values)?,
+            None => self.sorted_by_column()?,
+        };
+        transposed.keeping(self.structure()).into_canonical()
+    }
+
+    /// The value at each entry's mirror image, unless one has none. Most patterns that are not
+    /// symmetric show it at once.
+    fn mirrored_values(&self) -> Result<Option<Vector<T>>> {
+        if self.shape().0 != self.shape().1 || !self.pattern().is_canonical() {
+            return Ok(None);
+        }
+        let mut values = Vector::unwritten(self.device(), self.nnz())?;
+        let is_symmetric = match self.device().as_gpu() {
+            Some(gpu) => gpu::mirror(gpu, self.view(), values.as_slice_mut())?,
+            None => cpu::mirror(self.view(), values.as_slice_mut().host()),
+        };
+        Ok(is_symmetric.then_some(values))
+    }
+
+    fn sorted_by_column(&self) -> Result<Self> {
         let (shape, base, device) =
             ((self.shape().1, self.shape().0), self.pattern().base(), self.device());
         let mut offsets = Vector::unwritten(device, shape.0 + 1)?;
@@ -35,7 +58,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         // The rows come out sorted, but only a canonical input is known to have no repeats.
         let pattern =
             Pattern::trusted(shape, base, offsets, columns, self.pattern().is_canonical());
-        Self::from_pattern(pattern, values)?.keeping(self.structure()).into_canonical()
+        Self::from_pattern(pattern, values)
     }
 
     /// Aᴴ, with its rows sorted and summed.

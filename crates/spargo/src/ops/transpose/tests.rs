@@ -45,6 +45,25 @@ cases! {
         oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), ());
     }
 
+    fn a_symmetric_pattern_is_shared<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(5);
+        for (index, (name, lengths)) in awkward_rows(rng).into_iter().enumerate() {
+            let size = lengths.len() + 300;
+            let half = Sample::<T>::random(rng, &lengths, size - 1, [Columns::Near(4), Columns::Anywhere][index % 2]);
+            let images = half.entries().map(|(row, column, value)| (column, row, value + T::ONE));
+            let whole = Sample::from_entries((size, size), half.entries().chain(images));
+            // One entry with no image, which is met last, or whose image's row is empty.
+            let stray = [(size - 1, 0, T::ONE), (0, size - 1, T::ONE)][index / 2 % 2];
+            let nearly = Sample::from_entries(whole.shape, whole.entries().chain([stray]));
+            for (sample, is_shared) in [(whole, true), (nearly, false)] {
+                let a = sample.on::<X>(device, any_base(rng));
+                let transposed = a.transpose().unwrap();
+                oracle(&sample, |value| value).assert_is(&transposed, name);
+                assert_eq!(transposed.pattern().view().identity() == a.pattern().view().identity(), is_shared, "{name}");
+            }
+        }
+    }
+
     fn a_pattern_alone_into_another_base<T, X>(device: &Device) {
         let sample = Sample::<T>::random(&mut Rng::with_seed(3), &[7; 60], 300, Columns::Anywhere).canonical();
         let (a, expected) = (sample.unaligned::<X>(device, Base::One), oracle(&sample, |value| value));
