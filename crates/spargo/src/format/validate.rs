@@ -1,28 +1,15 @@
 //! The checks that let every kernel trust a pattern. They run once, on the host.
 
-use rayon::prelude::*;
-
 use super::Rows;
-use crate::host::threads;
+use crate::primitives::split;
 use crate::{Error, Index, Indices, PatternView, Result, Structure};
 
-/// Rows or entries that one task checks.
-const BATCH: usize = 1 << 15;
-
-/// The first answer of `find` over batches of `0..len`.
-fn find_first<R: Send>(
+/// The first answer of `find` over the parts of `0..len`.
+fn find_first(
     len: usize,
-    find: impl Fn(std::ops::Range<usize>) -> Option<R> + Sync,
-) -> Option<R> {
-    if len <= BATCH {
-        return find(0..len);
-    }
-    threads::install(|| {
-        (0..len)
-            .into_par_iter()
-            .step_by(BATCH)
-            .find_map_first(|start| find(start..len.min(start + BATCH)))
-    })
+    find: &(dyn Fn(std::ops::Range<usize>) -> Option<usize> + Sync),
+) -> Option<usize> {
+    split::map(split::evenly(len, split::part_count(len, 4)), find).into_iter().flatten().next()
 }
 
 /// Runs `check` on the pattern's arrays, fetched from the card if they are on one.
@@ -40,9 +27,9 @@ pub(super) fn contents<X: Indices>(pattern: PatternView<'_, X>) -> Result<bool> 
         offsets(rows)?;
         columns(rows, pattern.shape.1)?;
         let disordered = |batch| {
-            rows.each(batch).find(|row| !rows.columns[row.clone()].is_sorted_by(|a, b| a < b))
+            rows.each(batch).position(|row| !rows.columns[row.clone()].is_sorted_by(|a, b| a < b))
         };
-        Ok(find_first(rows.count(), disordered).is_none())
+        Ok(find_first(rows.count(), &disordered).is_none())
     })
 }
 
@@ -53,7 +40,7 @@ fn offsets<X: Indices>(rows: Rows<'_, X>) -> Result<()> {
         return fault(0, format!("the first offset is {}, not the index base {base}", offsets[0]));
     }
     if let Some(row) =
-        find_first(rows.count(), |mut batch| batch.find(|&row| offsets[row] > offsets[row + 1]))
+        find_first(rows.count(), &|mut batch| batch.find(|&row| offsets[row] > offsets[row + 1]))
     {
         return fault(
             row,
@@ -73,7 +60,7 @@ fn offsets<X: Indices>(rows: Rows<'_, X>) -> Result<()> {
 fn columns<X: Indices>(rows: Rows<'_, X>, cols: usize) -> Result<()> {
     let Rows { columns, base, .. } = rows;
     let outside = |column: &X::Column| column.to_usize().wrapping_sub(base) >= cols;
-    let stray = find_first(columns.len(), |batch| {
+    let stray = find_first(columns.len(), &|batch| {
         Some(batch.start + columns[batch].iter().position(outside)?)
     });
     stray.map_or(Ok(()), |position| {
@@ -96,7 +83,7 @@ pub(super) fn one_triangle<X: Indices>(
 ) -> Result<()> {
     on_host(pattern, |rows| {
         let first_on = |side| {
-            find_first(rows.count(), |batch| {
+            find_first(rows.count(), &|batch| {
                 batch.clone().zip(rows.each(batch)).find_map(|(row, mut entries)| {
                     entries.find(|&at| rows.column(at).cmp(&row) == side)
                 })

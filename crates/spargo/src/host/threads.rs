@@ -37,10 +37,25 @@ pub fn num_threads() -> usize {
 
 /// Runs `work` so that the rayon calls in it use the library's threads.
 pub fn install<R: Send>(work: impl FnOnce() -> R + Send) -> R {
+    let (mut work, mut result) = (Some(work), None);
+    install_erased(&mut || result = work.take().map(|work| work()));
+    result.expect("the work has run")
+}
+
+// rayon's generic code is large. Behind `dyn`, it compiles once and not for each caller and type.
+
+fn install_erased(work: &mut (dyn FnMut() + Send)) {
     match rayon::current_thread_index() {
         Some(_) => work(),
         None => pool().threads.install(work),
     }
+}
+
+/// Runs both, at once if a thread is free.
+pub fn join(first: &mut (dyn FnMut() + Send), second: &mut (dyn FnMut() + Send)) {
+    install_erased(&mut || {
+        rayon::join(&mut *first, &mut *second);
+    });
 }
 
 fn pool() -> Arc<Pool> {

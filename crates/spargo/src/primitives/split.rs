@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use crate::host::threads;
 
 /// The least work, in entries and rows, that repays waking another thread.
@@ -50,10 +48,32 @@ pub fn take<'a, T>(items: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     items.split_off_mut(..len).expect("the parts add up to the whole")
 }
 
-/// Maps the parts in parallel, keeping their order. A single part stays on this thread.
-pub fn map<P: Send, R: Send>(parts: Vec<P>, work: impl Fn(P) -> R + Sync + Send) -> Vec<R> {
-    if parts.len() <= 1 {
-        return parts.into_iter().map(work).collect();
+/// Calls `work` in parallel with each piece of `items` and where it starts. Pieces have `size`
+/// items, but for the last. A single piece stays on this thread. Nothing is allocated.
+pub fn in_pieces<T: Send>(items: &mut [T], size: usize, work: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    fn halve<T: Send>(
+        start: usize,
+        items: &mut [T],
+        size: usize,
+        work: &(dyn Fn(usize, &mut [T]) + Sync),
+    ) {
+        if items.len() <= size {
+            return work(start, items);
+        }
+        let middle = items.len().div_ceil(size) / 2 * size;
+        let (left, right) = items.split_at_mut(middle);
+        threads::join(&mut || halve(start, left, size, work), &mut || {
+            halve(start + middle, right, size, work)
+        });
     }
-    threads::install(|| parts.into_par_iter().with_max_len(1).map(work).collect())
+    if !items.is_empty() {
+        halve(0, items, size, work);
+    }
+}
+
+/// Maps the parts in parallel, keeping their order. A single part stays on this thread.
+pub fn map<P: Send, R: Send>(parts: Vec<P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
+    let mut slots: Vec<_> = parts.into_iter().map(|part| (Some(part), None)).collect();
+    in_pieces(&mut slots, 1, &|_, slot| slot[0].1 = slot[0].0.take().map(&work));
+    slots.into_iter().filter_map(|slot| slot.1).collect()
 }

@@ -3,12 +3,9 @@
 use std::cmp::Ordering;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Term;
 use super::sources::{GROUP, Group, Scaled};
 use crate::format::Rows;
-use crate::host::threads;
 use crate::primitives::phases::{Count, Tally, Target};
 use crate::primitives::split::{self, GRAIN, take};
 use crate::{Index, Indices, PatternView, Scalar};
@@ -168,8 +165,8 @@ pub fn record<X: Indices>(
 
 pub fn replay<T: Scalar>(groups: &[Group], terms: Scaled<'_, T>, sums: &mut [T]) {
     let values = Values::new(terms);
-    let replay_part = |(groups, sums): (&[Group], &mut [T])| {
-        for (group, sums) in groups.iter().zip(sums.chunks_mut(GROUP)) {
+    split::in_pieces(sums, GRAIN, &|start, sums| {
+        for (group, sums) in groups[start / GROUP..].iter().zip(sums.chunks_mut(GROUP)) {
             let [mut i, mut j] = group.starts.map(|start| start as usize);
             for (bit, sum) in sums.iter_mut().enumerate() {
                 let [in_a, in_b] = group.masks.map(|mask| mask >> bit & 1 == 1);
@@ -181,11 +178,5 @@ pub fn replay<T: Scalar>(groups: &[Group], terms: Scaled<'_, T>, sums: &mut [T])
                 (i, j) = (i + usize::from(in_a), j + usize::from(in_b));
             }
         }
-    };
-    if sums.len() <= GRAIN {
-        return replay_part((groups, sums));
-    }
-    threads::install(|| {
-        groups.par_chunks(GRAIN / GROUP).zip(sums.par_chunks_mut(GRAIN)).for_each(replay_part)
     });
 }

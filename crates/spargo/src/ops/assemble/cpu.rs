@@ -2,10 +2,8 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Ordering;
-use crate::host::{memory, threads};
+use crate::host::memory;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::{Arrays, Target};
 use crate::primitives::split::{self, GRAIN, take};
@@ -195,17 +193,13 @@ pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>
 
 pub fn sum<T: Scalar, X: Indices>(ordering: &Ordering<X>, values: &[T], sums: &mut [T]) {
     let (order, starts) = (ordering.order.as_slice().host(), ordering.starts.as_slice().host());
-    let sum_part = |(index, sums): (usize, &mut [T])| {
-        for (entry, sum) in (index * GRAIN..).zip(sums) {
+    split::in_pieces(sums, GRAIN, &|start, sums| {
+        for (entry, sum) in (start..).zip(sums) {
             let end = starts.get(entry + 1).map_or(order.len(), |end| end.to_usize());
             let terms = order[starts[entry].to_usize()..end]
                 .iter()
                 .map(|position| values[position.to_usize()]);
             *sum = terms.reduce(|sum, term| sum + term).unwrap_or(T::ZERO);
         }
-    };
-    if sums.len() <= GRAIN {
-        return sum_part((0, sums));
-    }
-    threads::install(|| sums.par_chunks_mut(GRAIN).enumerate().for_each(sum_part));
+    });
 }

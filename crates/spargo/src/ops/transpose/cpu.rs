@@ -58,8 +58,7 @@ pub fn transpose<L: Copy + Send + Sync, X: Indices>(
 /// square and canonical.
 pub fn mirror<T: Scalar, X: Indices>(a: CsrView<'_, T, X>, mirrored: &mut [T]) -> bool {
     let (rows, values, is_symmetric) = (a.pattern.host(), a.values.host(), AtomicBool::new(true));
-    split::map(mirrored.chunks_mut(2 * GRAIN).enumerate().collect(), |(part, mirrored)| {
-        let first = part * 2 * GRAIN;
+    split::in_pieces(mirrored, 2 * GRAIN, &|first, mirrored| {
         for (row, entries) in
             rows.covering(first..first + mirrored.len()).take_while(|_| is_symmetric.load(Relaxed))
         {
@@ -92,7 +91,7 @@ fn find<C: Index>(columns: &[C], wanted: C, guess: usize) -> Option<usize> {
 }
 
 pub fn conjugate<T: Scalar>(values: &mut [T]) {
-    split::map(values.chunks_mut(4 * GRAIN).collect(), |part| {
+    split::in_pieces(values, 4 * GRAIN, &|_, part| {
         part.iter_mut().for_each(|value| *value = value.conj())
     });
 }

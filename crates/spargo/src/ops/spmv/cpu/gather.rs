@@ -11,17 +11,9 @@ use crate::{Index, Indices, Scalar};
 /// Work up to this is one task. A longer row is summed by halves, which threads can share.
 const TASK: usize = 2 * GRAIN;
 
-pub(super) fn run<T: Scalar, X: Indices>(product: &Product<'_, T, X>, y: &mut [T]) {
-    if product.values.len() + y.len() <= TASK {
-        product.serial(0, y);
-    } else {
-        threads::install(|| product.halve(0, y));
-    }
-}
-
 impl<T: Scalar, X: Indices> Product<'_, T, X> {
     /// Does the rows from `first` on, one for each item of `y`.
-    fn halve(&self, first: usize, y: &mut [T]) {
+    pub(super) fn gather(&self, first: usize, y: &mut [T]) {
         let work_before = |row| self.rows.start(row) + row;
         let (start, end) = (work_before(first), work_before(first + y.len()));
         if end - start <= TASK {
@@ -35,7 +27,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             work_before(row) >= start.midpoint(end)
         });
         let (upper, lower) = y.split_at_mut(middle - first);
-        rayon::join(|| self.halve(first, upper), || self.halve(middle, lower));
+        threads::join(&mut || self.gather(first, upper), &mut || self.gather(middle, lower));
     }
 
     fn serial(&self, first: usize, y: &mut [T]) {
@@ -58,10 +50,10 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             return self.sum(entries);
         }
         let middle = entries.start.midpoint(entries.end);
-        let (left, right) = rayon::join(
-            || self.long_sum(entries.start..middle),
-            || self.long_sum(middle..entries.end),
-        );
+        let (mut left, mut right) = (T::ZERO, T::ZERO);
+        threads::join(&mut || left = self.long_sum(entries.start..middle), &mut || {
+            right = self.long_sum(middle..entries.end)
+        });
         left + right
     }
 

@@ -3,12 +3,9 @@
 mod gather;
 mod scatter;
 
-use rayon::prelude::*;
-
 use super::form::{Form, Operands};
 use crate::format::Rows;
-use crate::host::threads;
-use crate::primitives::split::GRAIN;
+use crate::primitives::split::{self, GRAIN};
 use crate::{Indices, PatternView, Result, Scalar};
 
 pub enum Plan<T> {
@@ -49,7 +46,7 @@ impl<T: Scalar> Plan<T> {
         };
         match self {
             _ if alpha == T::ZERO => scale(beta, y),
-            Self::Gather => gather::run(&product, y),
+            Self::Gather => product.gather(0, y),
             Self::Scatter(parts) => {
                 scale(beta, y);
                 parts.run(&product, y);
@@ -84,10 +81,7 @@ fn scaled<T: Scalar>(beta: T, y: T) -> T {
 }
 
 fn scale<T: Scalar>(beta: T, y: &mut [T]) {
-    let scale_part = |part: &mut [T]| part.iter_mut().for_each(|y| *y = scaled(beta, *y));
-    match y.len() {
-        _ if beta == T::ONE => {}
-        len if len < 4 * GRAIN => scale_part(y),
-        _ => threads::install(|| y.par_chunks_mut(GRAIN).for_each(scale_part)),
+    if beta != T::ONE {
+        split::in_pieces(y, 4 * GRAIN, &|_, y| y.iter_mut().for_each(|y| *y = scaled(beta, *y)));
     }
 }

@@ -5,8 +5,6 @@
 
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::Product;
 use crate::host::{memory, threads};
 use crate::ops::spmv::form::Form;
@@ -64,24 +62,22 @@ impl<T: Scalar> Parts<T> {
         if self.others.is_empty() {
             return product.scatter(first_rows, 0, y);
         }
-        threads::install(|| {
-            let own_sums = |part: &mut Part<T>| {
-                part.sums.fill(T::ZERO);
-                product.scatter(part.rows.clone(), part.origin, &mut part.sums);
-            };
-            rayon::join(
-                || product.scatter(first_rows, 0, y),
-                || self.others.par_iter_mut().with_max_len(1).for_each(own_sums),
-            );
-            y.par_chunks_mut(GRAIN).enumerate().for_each(|(index, y)| {
-                for part in &self.others {
-                    let sums = part.sums.iter().skip((index * GRAIN).saturating_sub(part.origin));
-                    y.iter_mut()
-                        .skip(part.origin.saturating_sub(index * GRAIN))
-                        .zip(sums)
-                        .for_each(|(y, &sum)| *y += sum);
-                }
-            });
+        let own_sums = |_, parts: &mut [Part<T>]| {
+            let Part { rows, origin, sums } = &mut parts[0];
+            sums.fill(T::ZERO);
+            product.scatter(rows.clone(), *origin, sums);
+        };
+        threads::join(&mut || product.scatter(first_rows.clone(), 0, y), &mut || {
+            split::in_pieces(&mut self.others, 1, &own_sums)
+        });
+        split::in_pieces(y, GRAIN, &|start, y| {
+            for part in &self.others {
+                let sums = part.sums.iter().skip(start.saturating_sub(part.origin));
+                y.iter_mut()
+                    .skip(part.origin.saturating_sub(start))
+                    .zip(sums)
+                    .for_each(|(y, &sum)| *y += sum);
+            }
         });
     }
 
