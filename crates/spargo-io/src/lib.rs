@@ -29,6 +29,7 @@ mod market;
 mod matrix;
 mod memory;
 mod numpy;
+mod parallel;
 mod read;
 mod table;
 mod text;

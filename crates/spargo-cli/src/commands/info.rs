@@ -136,12 +136,9 @@ fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io:
     for (from, to, rows) in classes {
         let label =
             if from == to { count(from) } else { format!("{}–{}", count(from), count(to)) };
-        let bar = if rows == 0 {
-            String::new()
-        } else if rows * BAR < fullest {
-            "▏".into()
-        } else {
-            "█".repeat(rows * BAR / fullest)
+        let bar = match rows * BAR / fullest {
+            0 if rows > 0 => "▏".into(),
+            len => "█".repeat(len),
         };
         writeln!(
             out,

@@ -9,14 +9,13 @@ mod stencil;
 #[cfg(test)]
 mod tests;
 
-use rayon::prelude::*;
-use spargo::internal::{install, zeroed};
+use spargo::internal::zeroed;
 use spargo::{Csr, Index, Indices, Scalar};
 
 use self::random::Random;
 pub use self::recipe::Recipe;
-use crate::matrix::check_fit;
-use crate::{Error, Result, memory};
+use crate::matrix::{accumulate, check_fit};
+use crate::{Error, Result, memory, parallel};
 
 /// Enough tasks that the hub rows of one do not hold up the rest.
 const TASKS: usize = 4096;
@@ -58,8 +57,8 @@ pub fn generate<T: Scalar, X: Indices>(
     let shape = model.shape();
     check_fit::<X::Offset>(wanted, "entries")?;
     check_fit::<X::Column>(shape.0.max(shape.1), "rows or columns")?;
-    let (offsets, columns) = install(|| pattern::<X::Offset, X::Column>(&*model))?;
-    let values = install(|| values::<T>(columns.len()))?;
+    let (offsets, columns) = pattern::<X::Offset, X::Column>(&*model)?;
+    let values = values::<T>(columns.len())?;
     Ok(Csr::new(shape, offsets, columns, values)?)
 }
 
@@ -67,27 +66,32 @@ fn pattern<O: Index, C: Index>(model: &dyn Model) -> Result<(Vec<O>, Vec<C>)> {
     let rows = model.shape().0;
     let task_rows = rows.div_ceil(TASKS);
     let mut offsets = zeroed::<O>(rows + 1)?;
-    let pieces: Vec<Vec<C>> = (offsets[1..].par_chunks_mut(task_rows).enumerate())
-        .with_max_len(1)
-        .map(|(task, lengths)| draw_rows(model, task * task_rows, lengths))
-        .collect();
+    let mut pieces = vec![Vec::<C>::new(); rows.div_ceil(task_rows)];
+    let tasks = offsets[1..].chunks_mut(task_rows).zip(&mut pieces).enumerate();
+    parallel::for_each(tasks, |(task, (lengths, piece))| {
+        draw_rows(model, task * task_rows, lengths).map(|columns| *piece = columns)
+    })?;
 
     let len = pieces.iter().map(Vec::len).sum();
     check_fit::<O>(len, "entries")?;
-    offsets.iter_mut().fold(0, |start, offset| {
-        *offset = O::from_usize(start + offset.to_usize());
-        offset.to_usize()
-    });
+    accumulate(&mut offsets);
     let mut columns = zeroed(len)?;
     let mut rest = &mut columns[..];
-    let places: Vec<_> =
-        pieces.iter().flat_map(|piece| rest.split_off_mut(..piece.len())).collect();
-    places.into_par_iter().zip(pieces).for_each(|(place, piece)| place.copy_from_slice(&piece));
+    let moves =
+        pieces.into_iter().filter_map(|piece| Some((rest.split_off_mut(..piece.len())?, piece)));
+    parallel::for_each(moves, |(place, piece)| {
+        place.copy_from_slice(&piece);
+        Ok(())
+    })?;
     Ok((offsets, columns))
 }
 
 /// Gives the merged columns of the rows from `first` on, and sets each row's length.
-fn draw_rows<O: Index, C: Index>(model: &dyn Model, first: usize, lengths: &mut [O]) -> Vec<C> {
+fn draw_rows<O: Index, C: Index>(
+    model: &dyn Model,
+    first: usize,
+    lengths: &mut [O],
+) -> Result<Vec<C>> {
     let (mut piece, mut columns) = (Vec::new(), Vec::new());
     for (row, length) in (first..).zip(lengths) {
         columns.clear();
@@ -95,18 +99,20 @@ fn draw_rows<O: Index, C: Index>(model: &dyn Model, first: usize, lengths: &mut 
         columns.sort_unstable();
         columns.dedup();
         *length = O::from_usize(columns.len());
+        memory::reserve(&mut piece, columns.len())?;
         piece.extend(columns.iter().map(|&column| C::from_usize(column)));
     }
     piece.shrink_to_fit();
-    piece
+    Ok(piece)
 }
 
 fn values<T: Scalar>(len: usize) -> Result<Vec<T>> {
     let mut values = zeroed(len)?;
-    values.par_chunks_mut(VALUE_RUN).enumerate().for_each(|(run, values)| {
+    parallel::for_each(values.chunks_mut(VALUE_RUN).enumerate(), |(run, values)| {
         let mut random = Random::for_values(run);
         values.fill_with(|| T::from_parts(random.value(), random.value()));
-    });
+        Ok(())
+    })?;
     Ok(values)
 }
 

@@ -5,14 +5,15 @@
 //! and others are moved one at a time. Mirror images are made on the way, and never stored twice.
 
 use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use bytemuck::Pod;
-use rayon::prelude::*;
+
 use spargo::internal::zeroed;
 use spargo::{Index, Scalar};
 
 use super::Symmetry;
-use crate::{Result, memory};
+use crate::{Result, memory, parallel};
 
 /// The fewest entries that repay another thread.
 const GRAIN: usize = 1 << 16;
@@ -37,7 +38,7 @@ pub fn into_rows<T: Scalar, O: Index, C: Index>(
         columns = scatter(&rows, across, offsets, &columns, |at| rows[at])?;
     }
     drop(rows);
-    if sort_rows(offsets, &mut columns, &mut values) {
+    if sort_rows(offsets, &mut columns, &mut values)? {
         sum_repeats(offsets, &mut columns, &mut values);
     }
     columns.shrink_to_fit();
@@ -52,9 +53,14 @@ fn count<O: Index, C: Index>(rows: &[C], across: Option<&[C]>, offsets: &mut [O]
         let length = &mut offsets[row.to_usize() + 1];
         *length = O::from_usize(length.to_usize() + 1);
     });
-    offsets.iter_mut().fold(0, |start, offset| {
-        *offset = O::from_usize(start + offset.to_usize());
-        offset.to_usize()
+    accumulate(offsets);
+}
+
+/// Turns the lengths of rows into their ends.
+pub fn accumulate<O: Index>(lengths: &mut [O]) {
+    lengths.iter_mut().fold(0, |start, length| {
+        *length = O::from_usize(start + length.to_usize());
+        length.to_usize()
     });
 }
 
@@ -86,8 +92,8 @@ fn scatter<O: Index, C: Index, V: Pod + Send + Sync>(
     image_of: impl Fn(usize) -> V + Sync,
 ) -> Result<Vec<V>> {
     let mut sorted = zeroed(offsets[offsets.len() - 1].to_usize())?;
-    let bands = bands(offsets, rayon::current_num_threads(), &mut sorted);
-    bands.into_par_iter().try_for_each(|(band, sorted)| {
+    let bands = bands(offsets, spargo::num_threads(), &mut sorted);
+    parallel::for_each(bands, |(band, sorted)| {
         let first = offsets[band.start].to_usize();
         let mut next = memory::with_capacity(band.len())?;
         next.extend_from_slice(&offsets[band.clone()]);
@@ -106,7 +112,7 @@ fn scatter<O: Index, C: Index, V: Pod + Send + Sync>(
                 sorted[slot] = [items[pick / 2], image_of(pick / 2)][pick % 2];
             }
         }
-        Result::<()>::Ok(())
+        Ok(())
     })?;
     Ok(sorted)
 }
@@ -137,36 +143,39 @@ fn sort_rows<T: Scalar, O: Index, C: Index>(
     offsets: &[O],
     columns: &mut [C],
     values: &mut [T],
-) -> bool {
-    let most = 4 * rayon::current_num_threads();
-    let bands = bands(offsets, most, columns).into_par_iter().zip(bands(offsets, most, values));
-    let repeats = bands.map(|((band, columns), (_, values))| {
-        let (first, mut spare, mut repeats) = (offsets[band.start].to_usize(), Vec::new(), false);
+) -> Result<bool> {
+    let (most, repeats) = (4 * spargo::num_threads(), AtomicBool::new(false));
+    let bands = bands(offsets, most, columns).into_iter().zip(bands(offsets, most, values));
+    parallel::for_each(bands, |((band, columns), (_, values))| {
+        let (first, mut spare) = (offsets[band.start].to_usize(), Vec::new());
         for ends in offsets[band.start..=band.end].windows(2) {
             let row = ends[0].to_usize() - first..ends[1].to_usize() - first;
-            repeats |= sort_row(&mut columns[row.clone()], &mut values[row], &mut spare);
+            if sort_row(&mut columns[row.clone()], &mut values[row], &mut spare)? {
+                repeats.store(true, Relaxed);
+            }
         }
-        repeats
-    });
-    repeats.reduce(|| false, |a, b| a | b)
+        Ok(())
+    })?;
+    Ok(repeats.into_inner())
 }
 
 fn sort_row<T: Copy, C: Index>(
     columns: &mut [C],
     values: &mut [T],
     spare: &mut Vec<(C, T)>,
-) -> bool {
+) -> Result<bool> {
     let ascend = |columns: &[C]| columns.is_sorted_by(|a, b| a < b);
     if ascend(columns) {
-        return false;
+        return Ok(false);
     }
     spare.clear();
+    memory::reserve(spare, columns.len())?;
     spare.extend(columns.iter().copied().zip(values.iter().copied()));
     spare.sort_by_key(|entry| entry.0);
     for ((column, value), entry) in columns.iter_mut().zip(values).zip(spare) {
         (*column, *value) = *entry;
     }
-    !ascend(columns)
+    Ok(!ascend(columns))
 }
 
 fn sum_repeats<T: Scalar, O: Index, C: Index>(

@@ -9,6 +9,7 @@ mod values;
 
 use spargo::{Index, Scalar};
 
+pub use self::compress::accumulate;
 pub use self::dense::{Dense, Order};
 pub use self::integers::Integers;
 pub use self::triplets::Triplets;

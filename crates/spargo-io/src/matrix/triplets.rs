@@ -1,7 +1,9 @@
 //! Entries in any order, each with its row and column.
 
+use std::cmp::Ordering;
+
 use rayon::prelude::*;
-use spargo::internal::{install, zeroed};
+use spargo::internal::zeroed;
 use spargo::{Csr, Dtype, Indices, Scalar};
 
 use super::{Integers, Symmetry, Values, check_fit, compress};
@@ -52,8 +54,8 @@ impl Triplets {
             let there = move |&at: &usize| self.rows.get(at).cmp(&self.columns.get(at)) == side;
             (0..self.values.len()).into_par_iter().filter(there)
         };
-        let mut sides = [std::cmp::Ordering::Less, std::cmp::Ordering::Greater]
-            .map(|side| (on_side(side).count(), side));
+        let mut sides =
+            [Ordering::Less, Ordering::Greater].map(|side| (on_side(side).count(), side));
         sides.sort();
         let [(count, fewer), (_, more)] = sides;
         if count == 0 {
@@ -76,15 +78,13 @@ impl Triplets {
         let (rows, columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
         let values = self.values.into_vec()?;
         let mut offsets = zeroed::<X::Offset>(shape.0 + 1)?;
-        let (columns, values) = install(|| {
-            compress::into_rows::<T, _, X::Column>(
-                self.symmetry,
-                rows,
-                columns,
-                values,
-                &mut offsets,
-            )
-        })?;
+        let (columns, values) = compress::into_rows::<T, _, X::Column>(
+            self.symmetry,
+            rows,
+            columns,
+            values,
+            &mut offsets,
+        )?;
         Ok(Csr::new(shape, offsets, columns, values)?)
     }
 

@@ -73,7 +73,7 @@ impl Reader {
         Self { index_base: Some(base), ..self }
     }
 
-    /// Says that a vector is wanted, so a table is never taken for an edge list.
+    /// Says that a vector is wanted, so a table is one number a line and not an edge list.
     pub fn expect_vector(self) -> Self {
         Self { vector: true, ..self }
     }

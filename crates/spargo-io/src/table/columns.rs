@@ -37,7 +37,7 @@ impl Columns {
         let fields = filled(separator.split(row)).len();
         let (heading_at, heading) = heading.unwrap_or_default();
         let names = split_header(separator, heading);
-        if names.len() == fields && is_damaged_row(&names) {
+        if (names.len() == fields || fields == 1) && is_damaged_row(&names) {
             let cause = format!(
                 "{} is neither a header nor a row of numbers; correct it, or start it with #",
                 quoted(heading)
@@ -107,7 +107,8 @@ fn by_names(nodes: [usize; 2], value: Option<usize>, columns: Range<usize>) -> R
 fn by_position(columns: Range<usize>, vector: bool, row: &[u8]) -> Result<Meaning> {
     let first = columns.start;
     match columns.len() {
-        1 => Ok((None, Some(first))),
+        1 if vector => Ok((None, Some(first))),
+        1 => refuse!("{} has 1 field, like a vector, and an edge list has 2 or 3", quoted(row)),
         count if vector => refuse!(
             "{} has {count} fields; a vector has one number a line, written with a decimal point",
             quoted(row)

@@ -59,7 +59,8 @@ pub fn is_numeric(field: &[u8]) -> bool {
     const WORDS: [&str; 7] = ["nan", "inf", "infinity", "na", "n/a", "null", "none"];
     let signs = ["+", "-", "−", "(", "$", "'"];
     let bare = signs.iter().find_map(|sign| field.strip_prefix(sign.as_bytes())).unwrap_or(field);
-    matches!(bare, [b'0'..=b'9' | b'#', ..] | [b'.' | b',', b'0'..=b'9', ..])
+    matches!(bare, [b'#', ..] | [b'.' | b',', b'0'..=b'9', ..])
+        || String::from_utf8_lossy(bare).starts_with(char::is_numeric)
         || WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word.as_bytes()))
 }
 

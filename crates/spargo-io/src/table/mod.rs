@@ -69,8 +69,8 @@ fn read_headings(job: &Job, text: &mut Text, notes: &mut Vec<String>) -> Result<
     }
     let (at, line) = headings.swap_remove(0);
     let cause = format!(
-        "{} starts neither Matrix Market nor a table of numbers; an edge list's nodes must be \
-         numbers, not names",
+        "{} is no Matrix Market banner, and no row of numbers follows it; an edge list's nodes \
+         must be numbers, not names",
         quoted(&line)
     );
     Err(Error::invalid(cause).on_line(at))

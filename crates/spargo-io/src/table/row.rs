@@ -70,12 +70,11 @@ impl<'a> Row<'a> {
 /// A node as `numpy.savetxt` and pandas print it: `3.0`, `3.000000e+00`. Not `3.000`, which may be
 /// three thousand, nor `3.1E+07`, which a spreadsheet has rounded.
 fn printed_as_real(field: &[u8]) -> Option<u64> {
-    let (whole, rest) = field.split_at(field.iter().position(|&byte| byte == b'.')?);
-    let decimals = number::leading_digits(&rest[1..]).1;
     let value: f64 = fast_float2::parse(field).ok()?;
-    let exact = value.fract() == 0.0
-        && (0.0..10f64.powi((whole.len() + decimals).min(15) as i32)).contains(&value);
-    (exact && !(decimals == 3 && rest.len() == 4)).then_some(value as u64)
+    let mantissa = field.split(|byte| byte.eq_ignore_ascii_case(&b'e')).next()?;
+    let digits = mantissa.iter().filter(|byte| byte.is_ascii_digit()).count().min(15);
+    let exact = value.fract() == 0.0 && (0.0..10f64.powi(digits as i32)).contains(&value);
+    (exact && !field.ends_with(b".000")).then_some(value as u64)
 }
 
 impl Dialect for Row<'_> {

@@ -41,19 +41,17 @@ fn scipy_s_files_come_back_to_it_unchanged() {
     let folder = tempfile::tempdir().unwrap();
     peer("save", folder.path());
     for entry in fs::read_dir(folder.path().join("saved")).unwrap().map(Result::unwrap) {
-        let contents = Reader::new().load(entry.path()).unwrap();
+        let name = entry.file_name();
+        let vector = name.to_string_lossy().starts_with("vector");
+        let reader = if vector { Reader::new().expect_vector() } else { Reader::new() };
+        let contents = reader.load(entry.path()).unwrap();
         let copy = match contents.dtype() {
             Dtype::F32 => copy::<f32, I64>,
             Dtype::F64 => copy::<f64, I32>,
             Dtype::C64 => copy::<Complex<f32>, I64I32>,
             _ => copy::<Complex<f64>, I32>,
         };
-        let name = entry.file_name();
-        copy(
-            contents,
-            name.to_string_lossy().starts_with("vector"),
-            &folder.path().join("copied").join(name),
-        );
+        copy(contents, vector, &folder.path().join("copied").join(name));
     }
     peer("check", folder.path());
 }

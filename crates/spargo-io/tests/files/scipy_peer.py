@@ -76,7 +76,7 @@ def check(name: str, dense: Any, folder: Path) -> None:
     """Check each copy of a file. Text is compared in the type that the binary copy has."""
     if name.startswith("vector"):
         binary = np.load(folder / f"{name}.npy")
-        texts = [np.asarray(scipy.io.mmread(folder / f"{name}.mtx")).ravel()]
+        texts: list[Any] = [np.asarray(scipy.io.mmread(folder / f"{name}.mtx")).ravel()]
     else:
         matrix: Any = sp.load_npz(folder / f"{name}.npz")
         matrix.check_format()

@@ -22,7 +22,7 @@ fn an_edge_list_reads_alike_however_it_is_saved() {
         "Label,Weight,Target,Source\n\"a; b, c\",2.5,1,0\n,-1,0,2\n",
         "Source,Target,Type,Weight\n0,1,Directed,2.5\n2,0,Directed,-1\n",
         "first node\tsecond node\tweight\n0\t1\t2.5\n2\t0\t-1\n",
-        "0.000000e+00 1.000000e+00 2.5e+00\n2.0 0.0 -1\n",
+        "0.000000e+00 1.000000e+00 2.5e+00\n2.0 0E+00 -1\n",
         "0|1|2\n2|0|-1\n0|1|.5\n",
     ] {
         for bytes in savings(text) {
@@ -54,6 +54,7 @@ fn a_doubtful_table_is_refused() {
         ("0,1,5\n1,2\n", Some(2), "nothing in column 3"),
         ("from,to,weight\n0,1,\n1,2,3\n", Some(2), "nothing in column 3"),
         ("0 1 5 1700000000\n", Some(1), "has 4 fields"),
+        ("0,\n1,\n", Some(1), "has 1 field"),
         ("0 1\n-1 2\n", Some(2), "\"-1\" is not a whole number"),
         ("0 1\n1.5 2\n", Some(2), "\"1.5\" is not a whole number"),
         ("0;1\n1.000;2\n", Some(2), "\"1.000\" is not a whole number"),
@@ -99,6 +100,8 @@ fn no_value_of_a_vector_is_dropped_silently() {
         ("1\n#N/A\n3\n", "\"#N/A\" is not a number"),
         ("#DIV/0!\n3\n", "is not a number"),
         ("NA\n3\n", "is not a number"),
+        ("x\n２．５\n3\n", "is not a number"),
+        ("x\nabout 2.5\n3\n", "neither a header nor a row"),
         ("−1\n3\n", "is not a number"),
         ("1\n\"\"\n3\n", "nothing in column 1"),
         ("%%MatrixMarket matrix coordinate real general\n2 2 0\n", "a 2×2 matrix"),
