@@ -3,6 +3,7 @@
 
 mod compress;
 mod dense;
+mod group;
 mod integers;
 mod triplets;
 mod values;
