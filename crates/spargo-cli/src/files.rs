@@ -29,7 +29,7 @@ pub struct Reading {
     /// The longest line [default: 2^20]
     #[arg(long, global = true, hide_short_help = true, value_name = "BYTES", value_parser = count)]
     max_line: Option<usize>,
-    /// How many times its size compressed data may expand to, once past 128 MiB [default: 200]
+    /// How many times its size compressed data may expand to, once past 32 MiB [default: 200]
     #[arg(long, global = true, hide_short_help = true, value_name = "RATIO", value_parser = count)]
     max_expansion: Option<usize>,
 }

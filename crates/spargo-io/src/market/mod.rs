@@ -25,6 +25,9 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
 
     let capacity = job.capacity(entries, 2);
     let indexed = banner.layout == Layout::Coordinate;
+    if !indexed {
+        job.expect_dense(entries);
+    }
     let mut triplets = Triplets::with_capacity(shape, dtype, if indexed { capacity } else { 0 })?;
     triplets.symmetry = banner.symmetry;
     let lines = text.read_records(&dialect, &mut triplets, |lines| {

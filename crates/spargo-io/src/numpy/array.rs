@@ -30,6 +30,7 @@ impl<'a> Array<'a> {
             refuse!("the array holds text; save it as numbers");
         }
         let len = self.job.options.limits.check_entries(self.header.len(), element.dtype(), 0)?;
+        self.job.expect_dense(len);
         let mut values = Values::with_capacity(element.dtype(), self.job.capacity(len, 1))?;
         let mut parts = Vec::new();
         self.each_batch(len, |bytes| {

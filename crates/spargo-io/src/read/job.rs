@@ -9,8 +9,10 @@ use super::streams::Watched;
 use crate::Result;
 use crate::matrix::{Values, dtype_of, is_single};
 
-/// Compressed data may expand to this many bytes at any ratio: a run of zeros does.
-const FREE_EXPANSION: u64 = 128 << 20;
+/// Compressed data may expand to this many bytes at any ratio.
+const FREE_EXPANSION: u64 = 32 << 20;
+/// Room for a complex value in the longest of the usual spellings.
+const VALUE_BYTES: u64 = 64;
 
 pub struct Job<'a> {
     pub options: &'a Reader,
@@ -18,11 +20,13 @@ pub struct Job<'a> {
     size: Option<u64>,
     /// The bytes read from the input.
     taken: AtomicU64,
+    /// The bytes that may come of them at any ratio.
+    free: AtomicU64,
 }
 
 impl<'a> Job<'a> {
     pub(super) fn new(options: &'a Reader, size: Option<u64>) -> Self {
-        Self { options, size, taken: AtomicU64::new(0) }
+        Self { options, size, taken: AtomicU64::new(0), free: AtomicU64::new(FREE_EXPANSION) }
     }
 
     /// The type to parse text into.
@@ -35,6 +39,12 @@ impl<'a> Job<'a> {
     /// header's claim counts only as far as the file's size bears it out.
     pub fn capacity(&self, claimed: usize, least_bytes: u64) -> usize {
         (self.size.unwrap_or(0) / least_bytes).min(claimed as u64) as usize
+    }
+
+    /// Makes room for a dense array whose length has passed the limits. Unlike indices, its values
+    /// may all be equal, and so compress at any ratio.
+    pub fn expect_dense(&self, len: usize) {
+        self.free.fetch_max(FREE_EXPANSION + len as u64 * VALUE_BYTES, Relaxed);
     }
 
     /// The input, with its bytes counted and reported.
@@ -56,7 +66,7 @@ impl<'a> Job<'a> {
         Watched::new(decoder, move |count| {
             *expanded += count;
             let most = self.taken.load(Relaxed).saturating_mul(limits.expansion as u64);
-            if *expanded > most.max(FREE_EXPANSION) {
+            if *expanded > most.max(self.free.load(Relaxed)) {
                 Err(limits.expansion_error())
             } else {
                 Ok(())

@@ -96,8 +96,8 @@ impl Reader {
         self
     }
 
-    /// Sets how many times its size compressed data may expand to, once past 128 MiB. The default
-    /// is 200. A `.npz` matrix states its size, and is held to the other limits instead.
+    /// Sets how many times its size compressed data may expand to, once past 32 MiB. The default
+    /// is 200. Dense arrays and `.npz` matrices state their sizes, and are held to those instead.
     pub fn max_expansion(mut self, ratio: usize) -> Self {
         self.limits.expansion = ratio;
         self

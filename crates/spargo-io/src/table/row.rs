@@ -37,12 +37,37 @@ impl<'a> Row<'a> {
         }
     }
 
+    /// Reads an edge in the form that programs write: bare numbers with one separator between.
+    /// This is several times faster than splitting the line, and leaves all else to that.
     #[inline]
-    fn node(&self, field: &[u8]) -> Result<i64> {
-        let node = match number::leading_digits(field) {
-            (node, len) if len == field.len() => node,
-            _ => number::whole(field).or_else(|error| printed_as_real(field).ok_or(error))?,
+    fn plain_edge<'t>(&self, line: &'t [u8]) -> Option<(i64, i64, f64)> {
+        let Columns { separator, count, nodes, value, .. } = *self.columns;
+        let least = self.base.map_or(0, |base| base as u64);
+        let node = |text: &'t [u8]| {
+            let (node, len) = number::leading_digits(text);
+            (len > 0 && (least..=self.limits.dimension as u64).contains(&node))
+                .then(|| (node as i64, &text[len..]))
         };
+        let next = |text: &'t [u8]| match (separator, text) {
+            (Separator::Space, [b' ' | b'\t', rest @ ..])
+            | (Separator::Byte(b','), [b',', rest @ ..]) => Some(rest),
+            _ => None,
+        };
+        let (source, rest) = node(line).filter(|_| nodes == Some([0, 1]))?;
+        let (target, rest) = node(next(rest)?)?;
+        match (count, value) {
+            (2, None) => rest.is_empty().then_some((source, target, 1.0)),
+            (3, Some(2)) => {
+                let field = next(rest)?;
+                let (weight, len) = self.precision.leading_real(field)?;
+                (len == field.len() && weight.is_finite()).then_some((source, target, weight))
+            }
+            _ => None,
+        }
+    }
+
+    fn node(&self, field: &[u8]) -> Result<i64> {
+        let node = number::whole(field).or_else(|error| printed_as_real(field).ok_or(error))?;
         if node == 0 && self.base == Some(Base::One) {
             refuse!(
                 "node 0 is out of range when nodes count from 1; read the file with --index-base 0"
@@ -80,6 +105,12 @@ fn printed_as_real(field: &[u8]) -> Option<u64> {
 impl Dialect for Row<'_> {
     fn parse(&self, line: &mut Cursor, into: &mut Records) -> Result<bool> {
         let line = line.rest_of_line();
+        if let Some((source, target, weight)) = self.plain_edge(line) {
+            into.rows.push(source);
+            into.columns.push(target);
+            into.parts.push(weight);
+            return Ok(true);
+        }
         if is_filler(line) {
             return Ok(false);
         }

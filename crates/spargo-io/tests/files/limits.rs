@@ -83,3 +83,16 @@ fn endless_input_ends() {
     header.set_cksum();
     assert_past(refused(gzip(header.as_bytes()), gzip(vec![0; 1 << 20])), "--max-expansion");
 }
+
+#[test]
+fn a_dense_array_of_one_value_may_compress_at_any_ratio() {
+    let run = gzip("1.0000000000000000e+00\n".repeat(100_000));
+    let file =
+        [gzip("%%MatrixMarket vector array real general\n2000000\n"), run.repeat(20)].concat();
+    assert_eq!(Reader::new().load_from(&file[..]).unwrap().shape(), (2_000_000, 1));
+
+    let list = run.repeat(20);
+    assert_past(Reader::new().expect_vector().load_from(&list[..]).unwrap_err(), "--max-expansion");
+    let raised = Reader::new().expect_vector().max_expansion(1000);
+    assert_eq!(raised.load_from(&list[..]).unwrap().shape(), (2_000_000, 1));
+}
