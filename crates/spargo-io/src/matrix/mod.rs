@@ -3,12 +3,14 @@
 
 mod compress;
 mod dense;
+mod group;
 mod integers;
 mod triplets;
 mod values;
 
 use spargo::{Index, Scalar};
 
+pub use self::compress::accumulate;
 pub use self::dense::{Dense, Order};
 pub use self::integers::Integers;
 pub use self::triplets::Triplets;
