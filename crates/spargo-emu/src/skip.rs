@@ -7,7 +7,8 @@ use std::{env, io};
 
 /// Says, once a process, that the tests which need `what` are skipped.
 ///
-/// `what` is one of `gpu`, `nvrtc`, `hiprtc`, `hip-headers`, `emulator` and `shared`.
+/// `what` is one of `gpu`, `nvrtc`, `hiprtc`, `hip-headers`, `emulator` and `shared`; or for the C
+/// library, `cc`, `cmake`, `pkg-config` and `rocsparse-header`.
 ///
 /// # Panics
 ///
