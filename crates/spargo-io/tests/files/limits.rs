@@ -89,10 +89,11 @@ fn a_dense_array_of_one_value_may_compress_at_any_ratio() {
     let run = gzip("1.0000000000000000e+00\n".repeat(100_000));
     let file =
         [gzip("%%MatrixMarket vector array real general\n2000000\n"), run.repeat(20)].concat();
-    assert_eq!(Reader::new().load_from(&file[..]).unwrap().shape(), (2_000_000, 1));
+    let strict = Reader::new().expect_vector().max_expansion(10);
+    assert_eq!(strict.load_from(&file[..]).unwrap().shape(), (2_000_000, 1));
 
+    // With no header to state its length, the ratio holds.
     let list = run.repeat(20);
-    assert_past(Reader::new().expect_vector().load_from(&list[..]).unwrap_err(), "--max-expansion");
-    let raised = Reader::new().expect_vector().max_expansion(1000);
-    assert_eq!(raised.load_from(&list[..]).unwrap().shape(), (2_000_000, 1));
+    assert_past(strict.load_from(&list[..]).unwrap_err(), "limit of 10 times");
+    assert_eq!(strict.max_expansion(1000).load_from(&list[..]).unwrap().shape(), (2_000_000, 1));
 }
