@@ -152,9 +152,9 @@ pub fn address<T>(pointer: *const T) -> Address {
 /// The threads of a block that calls `walk` of `walk.cuh`.
 pub const WALK_BLOCK: u32 = 128;
 /// The items that such a thread holds at a time.
-pub const WALK_ITEMS: u32 = 4;
+pub const WALK_ITEMS: u32 = 8;
 /// Enough to even out the warps' speeds, and few enough that each one's first search is repaid.
-const WALK_WARPS_PER_MULTIPROCESSOR: usize = 512;
+const WALK_WARPS_PER_MULTIPROCESSOR: usize = 2048;
 
 /// A grid for a walk over about this many items, or fewer.
 pub fn grid_walking(gpu: &Gpu, items: usize) -> Grid {

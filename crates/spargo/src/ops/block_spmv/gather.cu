@@ -1,88 +1,89 @@
-// The plain product. A block row is cut into strips of STRIP rows, and a team takes one, with
-// ACROSS lanes for each row. A lane stays in its row, so lanes meet only at the strip's end.
+// The plain product. A block row is cut into strips of STRIP rows, and a team takes one: SIDE blocks
+// side by side, with SPAN lanes across each. A lane stays in its row, so lanes meet only at the end.
 
-constexpr int TEAM = STRIP * ACROSS, TEAMS = WARP / TEAM;
-constexpr int STRIPS = (HEIGHT + STRIP - 1) / STRIP;
+constexpr u32 TEAM = SIDE * STRIP * SPAN, TEAMS = WARP / TEAM;
+constexpr u32 STRIPS = (HEIGHT + STRIP - 1) / STRIP;
+// A team's lanes lie as its values do, so that neighbours read neighbours.
+constexpr u32 NEXT_ROW = ROW_MAJOR ? SPAN : 1, NEXT_COLUMN = ROW_MAJOR ? 1 : STRIP, NEXT_BLOCK = STRIP * SPAN;
 
 // A lane's part in one strip.
 struct Lane {
     const Args& args;
-    const int member = lane_id() % TEAM;
-    // Neighbours read neighbouring values.
-    const int down = ROW_MAJOR ? member / ACROSS : member % STRIP, along = ROW_MAJOR ? member % ACROSS : member / STRIP;
-    int i;
-    i64 row;
+    const u32 team = threadIdx.x % WARP / TEAM, member = threadIdx.x % WARP % TEAM;
+    const u32 side = member / NEXT_BLOCK, down = member / NEXT_ROW % STRIP, along = member / NEXT_COLUMN % SPAN;
+    u32 i;
+    Line row;
     Offset start, blocks;
 
-    DEVICE Lane(const Args& args, u64 strip) : args(args), i(strip % STRIPS * STRIP + down), row(strip / STRIPS * HEIGHT + i) {
+    DEVICE void take(Line strip) {
+        i = strip % STRIPS * STRIP + down, row = strip / STRIPS * HEIGHT + i;
         start = args.a.start_of(strip / STRIPS), blocks = args.a.start_of(strip / STRIPS + 1) - start;
     }
 
-    DEVICE bool has_row() const { return i < HEIGHT && row < args.a.rows; }
+    DEVICE bool has_row() const { return team < TEAMS && i < HEIGHT && row < (Line)args.a.rows; }
+    DEVICE bool leads_row() const { return side == 0 && along == 0 && has_row(); }
 
     // The sum of this lane's terms in `count` blocks from the `first`.
     DEVICE Value sum(Offset first, Offset count) const {
-        const Column* columns = args.a.columns + first;
-        const Value* values = args.values + first * AREA + i * ROW_STRIDE;
-        // A pass takes whole blocks, so each of its steps has the same place in a block every time.
-        constexpr int SIDE_BY_SIDE = ACROSS < WIDTH ? 1 : ACROSS / WIDTH, STEPS_IN_BLOCK = (WIDTH + ACROSS - 1) / ACROSS;
-        constexpr int DEEP = STEPS_IN_BLOCK < UNROLL ? UNROLL / STEPS_IN_BLOCK : 1, PASS = DEEP * SIDE_BY_SIDE;
-        columns += along / WIDTH, values += along / WIDTH * AREA;
+        constexpr int STEPS = (WIDTH + SPAN - 1) / SPAN, DEEP = STEPS < UNROLL ? UNROLL / STEPS : 1;
+        const Column* columns = args.a.columns + first + side;
+        const Value* values = args.values + (first + (i64)side) * AREA + (i * ROW_STRIDE + along * COLUMN_STRIDE);
+        const Value* const x = args.x + ((int)along - args.a.base * WIDTH);
+        // This lane's columns, with the index base left on, are padding from here.
+        const Line edge = (Line)args.a.cols + args.a.base * WIDTH - smaller<Line>(along, args.a.cols);
         Value sum = {};
 #pragma unroll 1
-        for (Offset left = count - along / WIDTH; left > 0; left -= PASS, columns += PASS, values += PASS * AREA) {
+        for (Offset left = count - side; left > 0; left -= DEEP * SIDE, columns += DEEP * SIDE, values += DEEP * SIDE * AREA) {
             Line firsts[DEEP];
 #pragma unroll
-            for (int k = 0; k < DEEP; k++) firsts[k] = k * SIDE_BY_SIDE < left ? load_cached(columns + k * SIDE_BY_SIDE) : 0;
+            for (int k = 0; k < DEEP; k++) firsts[k] = k * SIDE < left ? (Line)load_cached(columns + k * SIDE) * WIDTH : edge;
 #pragma unroll 4
-            for (int step = 0; step < STEPS_IN_BLOCK; step++) {
-                const int j = along % WIDTH + step * ACROSS;
-                if (ACROSS < WIDTH && WIDTH % ACROSS && j >= WIDTH) break;
-                Value terms[DEEP] = {}, factors[DEEP] = {};
+            for (int j = 0; j < WIDTH; j += SPAN) {
+                if (WIDTH % SPAN && j + along >= WIDTH) break;
+                // Each is read under the condition under which it is written, and all before any is used.
+                Value terms[DEEP], factors[DEEP];
 #pragma unroll
                 for (int k = 0; k < DEEP; k++)
-                    if (k * SIDE_BY_SIDE < left) terms[k] = load_streamed(values + k * SIDE_BY_SIDE * AREA + j * COLUMN_STRIDE);
+                    if (k * SIDE < left) terms[k] = load_cached(values + k * SIDE * AREA + j * COLUMN_STRIDE);
 #pragma unroll
-                for (int k = 0; k < DEEP; k++) {
-                    const Line column = (firsts[k] - args.a.base) * WIDTH + j;
-                    if (k * SIDE_BY_SIDE < left && column < (Line)args.a.cols) factors[k] = load_cached(args.x + column);
-                    else terms[k] = Value{};
-                }
+                for (int k = 0; k < DEEP; k++)
+                    if (firsts[k] + j < edge) factors[k] = load_cached(x + firsts[k] + j);
 #pragma unroll
-                for (int k = 0; k < DEEP; k++) sum = sum + terms[k] * factors[k];
+                for (int k = 0; k < DEEP; k++)
+                    if (firsts[k] + j < edge) sum = sum + terms[k] * factors[k];
             }
         }
         return sum;
     }
 
-    // The sum over a row's lanes, in the first of them.
-    DEVICE Value team_sum(Value sum) const {
+    // The sum over a row's lanes, in its leader.
+    DEVICE Value row_sum(Value sum) const { return fold<SIDE, NEXT_BLOCK>(fold<SPAN, NEXT_COLUMN>(sum, along), side); }
+
+    template <u32 COUNT, u32 APART> DEVICE static Value fold(Value sum, u32 rank) {
 #pragma unroll
-        for (int distance = 1; distance < ACROSS; distance *= 2) {
-            const Value other = from_lane(sum, lane_id() + distance * (ROW_MAJOR ? 1 : STRIP));
-            if (along + distance < ACROSS) sum = sum + other;
+        for (u32 distance = 1; distance < COUNT; distance *= 2) {
+            const Value other = from_lane(sum, threadIdx.x % WARP + distance * APART);
+            if (rank + distance < COUNT) sum = sum + other;
         }
         return sum;
     }
 
-    DEVICE void finish(Value alpha, Value sum) const {
-        if (along == 0 && has_row()) args.y[row] = alpha * sum + scaled(args.beta.get(), args.y + row);
-    }
+    DEVICE void finish(Value alpha, Value sum) const { args.y[row] = alpha * sum + scaled(args.beta.get(), args.y + row); }
 };
 
 // The teams of a block each take a part of the strip, and the first adds their sums in order.
-DEVICE void gather_long_strip(const Args& args, i64 strip, Value alpha) {
+DEVICE void gather_long_strip(const Args& args, Line strip, Value alpha) {
     constexpr int PARTS = BLOCK / WARP * TEAMS;
     typedef Array<Value, PARTS * STRIP> Sums;
     SHARED(Sums, sums);
-    const Lane lane(args, strip);
-    const int part = threadIdx.x / WARP * TEAMS + lane_id() / TEAM;
-    const bool works = lane_id() < TEAMS * TEAM && lane.has_row();
+    Lane lane = {args};
+    lane.take(strip);
+    const int part = threadIdx.x / WARP * TEAMS + lane.team;
     const Offset from = (i64)lane.blocks * part / PARTS, to = (i64)lane.blocks * (part + 1) / PARTS;
-    Value sum = lane.team_sum(works ? lane.sum(lane.start + from, to - from) : Value{});
-    if (works && lane.along == 0) sums[part * STRIP + lane.down] = sum;
+    Value sum = lane.row_sum(lane.has_row() ? lane.sum(lane.start + from, to - from) : Value{});
+    if (lane.leads_row()) sums[part * STRIP + lane.down] = sum;
     sync_block();
-    if (!works || part != 0 || lane.along != 0) return;
+    if (part != 0 || !lane.leads_row()) return;
 #pragma unroll 1
     for (int other = 1; other < PARTS; other++) sum = sum + sums[other * STRIP + lane.down];
     lane.finish(alpha, sum);
@@ -91,16 +92,16 @@ DEVICE void gather_long_strip(const Args& args, i64 strip, Value alpha) {
 KERNEL(gather, BLOCK) {
     const Blocks& a = args.a;
     const Value alpha = args.alpha.get();
-    const i64 strips = a.block_rows * STRIPS;
+    const Line strips = (Line)a.block_rows * STRIPS;
     if (blockIdx.x < args.helpers) {
-        const auto is_long = [&](u64 strip) { return a.start_of(strip / STRIPS + 1) - a.start_of(strip / STRIPS) > args.most_blocks; };
-        if (!equals(alpha, 0)) for_long_rows(strips, args.helpers, is_long, [&](i64 strip) { gather_long_strip(args, strip, alpha); });
+        const auto is_long = [&](Line strip) { return a.start_of(strip / STRIPS + 1) - a.start_of(strip / STRIPS) > args.most_blocks; };
+        if (!equals(alpha, 0)) for_long_rows(strips, args.helpers, is_long, [&](Line strip) { gather_long_strip(args, strip, alpha); });
         return;
     }
-    const i64 strip = (warp_in_grid() - args.helpers * (BLOCK / WARP)) * TEAMS + lane_id() / TEAM;
-    const Lane lane(args, smaller(strip, strips - 1));
-    const bool is_own = lane_id() < TEAMS * TEAM && strip < strips && (lane.blocks <= args.most_blocks || equals(alpha, 0));
-    const bool works = is_own && lane.has_row() && !equals(alpha, 0);
-    const Value sum = lane.team_sum(works ? lane.sum(lane.start, lane.blocks) : Value{});
-    if (is_own) lane.finish(alpha, sum);
+    Lane lane = {args};
+    const Line strip = ((Line)(blockIdx.x - args.helpers) * (BLOCK / WARP) + threadIdx.x / WARP) * TEAMS + lane.team;
+    lane.take(smaller(strip, strips - 1));
+    const bool is_own = strip < strips && (lane.blocks <= args.most_blocks || equals(alpha, 0));
+    const Value sum = lane.row_sum(is_own && lane.has_row() && !equals(alpha, 0) ? lane.sum(lane.start, lane.blocks) : Value{});
+    if (is_own && lane.leads_row()) lane.finish(alpha, sum);
 }

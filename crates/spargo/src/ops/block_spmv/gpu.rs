@@ -13,9 +13,11 @@ use crate::{BsrView, Coefficient, Indices, Layout, Op, Result, Scalar, Slice, Sl
 
 const BLOCK: u32 = 256;
 /// The values that a lane asks for before it waits.
-const UNROLL: usize = 5;
+const UNROLL: usize = 7;
+/// The blocks of a typical row that one lane should take, to repay setting out and summing up.
+const LANE_BLOCKS: usize = 16;
 /// A row is long if each lane of its team would take more values than this.
-const STEPS: usize = 512;
+const STEPS: usize = 256;
 /// The thread blocks that look for long rows.
 const HELPERS_PER_MULTIPROCESSOR: usize = 2;
 
@@ -44,29 +46,28 @@ struct Args {
     conjugate: u32,
 }
 
-/// The lanes that take a strip of a block row together: `across` for each of its `strip` rows.
+/// The lanes that take a strip of a block row together: `side` blocks at a time, with `span` lanes
+/// in each of their `strip` rows.
 struct Team {
+    side: usize,
     strip: usize,
-    across: usize,
+    span: usize,
 }
 
 impl Team {
     /// Lanes lie first along the direction in which a block's values do, so that they read together.
-    fn new(
-        (height, width): (usize, usize),
-        layout: Layout,
-        blocks_per_row: usize,
-        warp: usize,
-    ) -> Self {
+    fn new((height, width): (usize, usize), layout: Layout, blocks_per_row: usize, warp: usize) -> Self {
         let tallest = if layout == Layout::RowMajor { (warp / width).max(1) } else { warp };
         let strip = height.div_ceil(height.div_ceil(tallest));
-        let room = warp / strip;
-        if room < width {
-            return Self { strip, across: room };
-        }
+        let span = width.min(warp / strip);
         // Short rows share a warp. Powers of two keep the number of distinct kernels small.
-        let wanted = blocks_per_row.div_ceil(UNROLL).next_power_of_two();
-        Self { strip, across: wanted.min(room / width) * width }
+        let wanted = (blocks_per_row / LANE_BLOCKS).next_power_of_two();
+        let room = warp / (strip * span);
+        Self { side: if 2 * wanted > room { room } else { wanted }, strip, span }
+    }
+
+    fn lanes(&self) -> usize {
+        self.side * self.strip * self.span
     }
 }
 
@@ -118,21 +119,13 @@ pub fn multiply<T: Scalar, X: Indices>(
     }
 
     let (rows, warp) = (a.blocking.grid().0, gpu.info().warp_width as usize);
-    let Team { strip, across } =
-        Team::new((height, width), a.layout(), a.block_count() / rows.max(1), warp);
-    let own = [
-        number("STRIP", strip),
-        number("ACROSS", across),
-        number("UNROLL", UNROLL),
-        Define::Int("BLOCK", BLOCK),
-    ];
-    let strips = rows * height.div_ceil(strip);
-    // Where every row is long, there may be enough of them to keep each team busy with its own.
-    let multiprocessors = gpu.info().multiprocessors as usize;
-    let most_blocks = (STEPS * across / width)
-        .max(a.block_count() * height.div_ceil(strip) / (multiprocessors * 128));
-    let helpers = strips.min(multiprocessors * HELPERS_PER_MULTIPROCESSOR);
-    let teams = grid_of_warps(gpu, strips.div_ceil(warp / (strip * across)), BLOCK);
+    let team = Team::new((height, width), a.layout(), a.block_count() / rows.max(1), warp);
+    let own = [number("SIDE", team.side), number("STRIP", team.strip), number("SPAN", team.span), number("UNROLL", UNROLL), Define::Int("BLOCK", BLOCK)];
+    let (strips_per_row, multiprocessors) = (height.div_ceil(team.strip), gpu.info().multiprocessors as usize);
+    // No row is long that is a small part of a multiprocessor's work.
+    let most_blocks = (STEPS * team.side * team.span / width).max(a.block_count() * strips_per_row / (multiprocessors * 256));
+    let helpers = (rows * strips_per_row).min(multiprocessors * HELPERS_PER_MULTIPROCESSOR);
+    let teams = grid_of_warps(gpu, (rows * strips_per_row).div_ceil(warp / team.lanes()), BLOCK);
     let kernel = gpu.kernel(&GATHER, &[&common[..], &own].concat(), "gather")?;
     let args = Args { most_blocks, helpers: helpers as u32, ..args };
     // SAFETY: the matrix is valid, and x and y have the lengths that its shape implies.

@@ -50,18 +50,21 @@ impl<T: Scalar, X: Indices> Bsr<T, X> {
 /// # Safety
 ///
 /// As for the input of [`fill`], and `canonical` is true of it.
-unsafe fn expand<T: Scalar, X: Indices>(
+pub(super) unsafe fn expand<T: Scalar, X: Indices>(
     a: Blocks<'_, X>,
     values: Option<*const T>,
     canonical: bool,
 ) -> Result<(Pattern<X>, Vector<T>)> {
     let (shape, from) = (a.blocking.shape, values.unwrap_or(ptr::null()));
+    // Without padding the size is a product, so there is no need to wait for it.
+    let known = a.count.filter(|_| a.blocking == a.blocking.padded());
+    let known = known.map(|blocks| Count::known(blocks.saturating_mul(a.blocking.area()), a.base));
     // SAFETY: the caller vouches for the input, and the new arrays are sized by its count.
     let Arrays { offsets, columns, values } = unsafe {
         Arrays::build(
             a.device(),
             (shape.0, a.base, values.is_some().into()),
-            |tally| count(a, tally),
+            |tally| Ok(known.unwrap_or(count(a, tally)?)),
             |target| fill(a, from, target),
         )
     }?;

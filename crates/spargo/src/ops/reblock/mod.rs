@@ -85,6 +85,10 @@ pub(super) unsafe fn reblock<T: Scalar, X: Indices>(
     values: Option<*const T>,
     to: Blocking,
 ) -> Result<(Pattern<X>, Vector<T>)> {
+    if to.block == (1, 1) {
+        // SAFETY: the caller vouches for the input.
+        return unsafe { expand::expand(a, values, true) };
+    }
     let (from, each) = values.map_or((ptr::null(), 0), |values| (values, to.area()));
     // SAFETY: the caller vouches for the input, and the new arrays are sized by its count.
     let Arrays { offsets, columns, values } = unsafe {
