@@ -1,16 +1,17 @@
 // A walk over a pattern's items in which every warp gets an equal share, whatever the rows'
 // lengths. It reads the number of items from the last offset, so any grid will do.
 
-// For each of ITEMS ascending lists, how many of its items are `below(list, index)`. The searches
-// advance in step, so that their loads overlap. No list is longer than `longest`.
-template <class Below> DEVICE Array<Line, ITEMS> count_below(Line longest, Below below) {
-    Array<Line, ITEMS> counts = {};
-    for (Line stride = longest ? (Line)1 << highest_bit(longest) : 0; stride > 0; stride /= 2) {
+// Moves each of ITEMS places to the last index, up to `last[k]`, at which `holds(k, index)`; it stays
+// if there is none. The searches advance in step, so that their loads overlap. None is longer than `longest`.
+template <class Index, class Holds>
+DEVICE void advance_while(Array<Index, ITEMS>& places, Array<Index, ITEMS> last, Index longest, Holds holds) {
+    for (Index stride = longest ? (Index)1 << highest_bit(longest) : 0; stride > 0; stride /= 2) {
 #pragma unroll
-        for (int k = 0; k < ITEMS; k++)
-            if (below(k, counts[k] + stride - 1)) counts[k] += stride;
+        for (int k = 0; k < ITEMS; k++) {
+            const Index probe = smaller(places[k] + stride, last[k]);
+            if (holds(k, probe)) places[k] = probe;
+        }
     }
-    return counts;
 }
 
 // A lane's items. Those past the end repeat the last one, so only writes need to ask `is_live`.
@@ -43,20 +44,20 @@ template <class Visit> DEVICE void walk(const Blocks& pattern, Divisor parts, Vi
         const Offset first_entry = first / parts, last_entry = first_entry + (skipped + length - 1) / parts;
         i64 reach = WARP;
         while (row + reach < pattern.block_rows && pattern.start_of(row + reach) <= last_entry) reach *= WARP;
-        const Line rows = row_of(last_entry, row, smaller<i64>(row + reach, pattern.block_rows)) - row;
+        const Line last_row = row_of(last_entry, row, smaller<i64>(row + reach, pattern.block_rows));
 
         Items items = {(i64)first + lane_id(), (int)length - lane_id()};
+        Array<Line, ITEMS> last_rows;
 #pragma unroll
         for (int k = 0; k < ITEMS; k++) {
             const u32 item = skipped + smaller<u32>(k * WARP + lane_id(), length - 1);
             items.entry[k] = first_entry + item / parts, items.part[k] = item % parts;
+            items.row[k] = row, last_rows[k] = last_row;
         }
-        const auto passed = count_below(rows, [&](int k, Line other) {
-            return pattern.start_of(row + smaller(other, rows) + 1) <= items.entry[k];
+        advance_while(items.row, last_rows, last_row - row, [&](int k, Line probe) {
+            return load_cached(pattern.offsets + probe) <= items.entry[k] + pattern.base;
         });
-#pragma unroll
-        for (int k = 0; k < ITEMS; k++) items.row[k] = row + passed[k];
         visit(items);
-        row += rows;
+        row = last_row;
     }
 }

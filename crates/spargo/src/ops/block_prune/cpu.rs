@@ -1,7 +1,7 @@
 //! Pruning blocks on the CPU.
 
 use crate::format::{Blocking, Rows};
-use crate::ops::reblock::sweep::Sweep;
+use crate::ops::reblock::sweep::{Move, Sweep};
 use crate::primitives::blocks::Blocks;
 use crate::primitives::split::{self, take};
 use crate::{BsrView, Index, Indices, Scalar};
@@ -69,11 +69,7 @@ pub fn norms<T: Scalar, X: Indices>(
             let (mut sweep, mut sums) = (sweep(), Vec::new());
             for row in rows {
                 sums.resize(blocks.entries(row..row + 1).len(), Squares::default());
-                sweep.run(row, |meeting| {
-                    meeting.each_value(&from, &to, |old, _| {
-                        sums[meeting.new].add(values[meeting.old * from.area() + old])
-                    })
-                });
+                sweep.run(row, |_, _| (), |Move { old, block, .. }| sums[block].add(values[old]));
                 for (norm, sum) in take(&mut norms, sums.len()).iter_mut().zip(sums.drain(..)) {
                     *norm = T::Real::from_parts(sum.root(), 0.0);
                 }
@@ -94,7 +90,7 @@ pub fn spread<T: Scalar, X: Indices>(
         let (mut sweep, first) = (Sweep::new(entries, a.blocking, to), start(rows.start));
         for row in rows {
             let norms = &norms[offsets[row].to_usize() - offsets[0].to_usize()..];
-            sweep.run(row, |meeting| spread[meeting.old - first] = norms[meeting.new]);
+            sweep.run(row, |_, _| (), |Move { old, block, .. }| spread[old - first] = norms[block]);
         }
     });
 }

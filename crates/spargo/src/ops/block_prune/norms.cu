@@ -53,6 +53,6 @@ KERNEL(spread, BLOCK) {
         const Locations at = locate(args.a, items, args.judged);
 #pragma unroll
         for (int k = 0; k < ITEMS; k++)
-            if (at.block[k] >= 0) args.spread[items.index(k)] = load_cached(args.norms + at.block[k]);
+            if (at.exists[k]) args.spread[items.index(k)] = load_cached(args.norms + at.block[k]);
     });
 }

@@ -28,29 +28,28 @@ struct Lane {
         constexpr int STEPS = (WIDTH + SPAN - 1) / SPAN, DEEP = STEPS < UNROLL ? UNROLL / STEPS : 1;
         const Column* columns = args.a.columns + first + side;
         const Value* values = args.values + (first + (i64)side) * AREA + (i * ROW_STRIDE + along * COLUMN_STRIDE);
-        const Value* const x = args.x + ((int)along - args.a.base * WIDTH);
-        // This lane's columns, with the index base left on, are padding from here.
-        const Line edge = (Line)args.a.cols + args.a.base * WIDTH - smaller<Line>(along, args.a.cols);
+        const Line shift = (Line)along - args.a.base * WIDTH, last_column = args.a.cols - 1;
         Value sum = {};
 #pragma unroll 1
         for (Offset left = count - side; left > 0; left -= DEEP * SIDE, columns += DEEP * SIDE, values += DEEP * SIDE * AREA) {
+            // Loads past an end repeat the last one. With no condition on them, all are issued before any is awaited.
+            const auto block = [&](int k) { return (u32)smaller<Offset>(k * SIDE, left - 1); };
             Line firsts[DEEP];
 #pragma unroll
-            for (int k = 0; k < DEEP; k++) firsts[k] = k * SIDE < left ? (Line)load_cached(columns + k * SIDE) * WIDTH : edge;
+            for (int k = 0; k < DEEP; k++) firsts[k] = (Line)load_cached(columns + block(k)) * WIDTH + shift;
 #pragma unroll 4
             for (int j = 0; j < WIDTH; j += SPAN) {
                 if (WIDTH % SPAN && j + along >= WIDTH) break;
-                // Each is read under the condition under which it is written, and all before any is used.
                 Value terms[DEEP], factors[DEEP];
 #pragma unroll
-                for (int k = 0; k < DEEP; k++)
-                    if (k * SIDE < left) terms[k] = load_cached(values + k * SIDE * AREA + j * COLUMN_STRIDE);
+                for (int k = 0; k < DEEP; k++) terms[k] = load_cached(values + block(k) * AREA + j * COLUMN_STRIDE);
 #pragma unroll
-                for (int k = 0; k < DEEP; k++)
-                    if (firsts[k] + j < edge) factors[k] = load_cached(x + firsts[k] + j);
+                for (int k = 0; k < DEEP; k++) factors[k] = load_cached(args.x + smaller(firsts[k] + j, last_column));
 #pragma unroll
-                for (int k = 0; k < DEEP; k++)
-                    if (firsts[k] + j < edge) sum = sum + terms[k] * factors[k];
+                for (int k = 0; k < DEEP; k++) {
+                    const Value more = sum + terms[k] * factors[k];
+                    sum = (k * (int)SIDE < left) & (firsts[k] + j <= last_column) ? more : sum;
+                }
             }
         }
         return sum;

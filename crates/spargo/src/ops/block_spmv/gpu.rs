@@ -56,7 +56,12 @@ struct Team {
 
 impl Team {
     /// Lanes lie first along the direction in which a block's values do, so that they read together.
-    fn new((height, width): (usize, usize), layout: Layout, blocks_per_row: usize, warp: usize) -> Self {
+    fn new(
+        (height, width): (usize, usize),
+        layout: Layout,
+        blocks_per_row: usize,
+        warp: usize,
+    ) -> Self {
         let tallest = if layout == Layout::RowMajor { (warp / width).max(1) } else { warp };
         let strip = height.div_ceil(height.div_ceil(tallest));
         let span = width.min(warp / strip);
@@ -120,10 +125,18 @@ pub fn multiply<T: Scalar, X: Indices>(
 
     let (rows, warp) = (a.blocking.grid().0, gpu.info().warp_width as usize);
     let team = Team::new((height, width), a.layout(), a.block_count() / rows.max(1), warp);
-    let own = [number("SIDE", team.side), number("STRIP", team.strip), number("SPAN", team.span), number("UNROLL", UNROLL), Define::Int("BLOCK", BLOCK)];
-    let (strips_per_row, multiprocessors) = (height.div_ceil(team.strip), gpu.info().multiprocessors as usize);
+    let own = [
+        number("SIDE", team.side),
+        number("STRIP", team.strip),
+        number("SPAN", team.span),
+        number("UNROLL", UNROLL),
+        Define::Int("BLOCK", BLOCK),
+    ];
+    let (strips_per_row, multiprocessors) =
+        (height.div_ceil(team.strip), gpu.info().multiprocessors as usize);
     // No row is long that is a small part of a multiprocessor's work.
-    let most_blocks = (STEPS * team.side * team.span / width).max(a.block_count() * strips_per_row / (multiprocessors * 256));
+    let most_blocks = (STEPS * team.side * team.span / width)
+        .max(a.block_count() * strips_per_row / (multiprocessors * 256));
     let helpers = (rows * strips_per_row).min(multiprocessors * HELPERS_PER_MULTIPROCESSOR);
     let teams = grid_of_warps(gpu, (rows * strips_per_row).div_ceil(warp / team.lanes()), BLOCK);
     let kernel = gpu.kernel(&GATHER, &[&common[..], &own].concat(), "gather")?;

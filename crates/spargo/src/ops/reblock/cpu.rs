@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::sweep::Sweep;
+use super::sweep::{Move, Sweep};
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
 use crate::primitives::phases::{Count, Tally, Target};
@@ -18,7 +18,7 @@ pub unsafe fn count<X: Indices>(a: Blocks<'_, X>, to: Blocking, tally: Tally<'_,
     let (from, a) = (a.blocking, unsafe { a.host() });
     let counts = |rows: Range<usize>| {
         let mut sweep = Sweep::new(a, from, to);
-        rows.map(move |row| sweep.run(row, |_| ()))
+        rows.map(move |row| sweep.run(row, |_, _| (), |_| ()))
     };
     tally.count_rows(|row| Sweep::new(a, from, to).work_before(row), counts)
 }
@@ -42,19 +42,15 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
         for row in rows {
             let len = offsets[row + 1].to_usize() - offsets[row].to_usize();
             let (columns, blocks) = (take(&mut to_columns, len), take(&mut to_values, len * area));
+            let open = move |block, column| columns[block] = X::Column::from_usize(column + base);
+            if area == 0 {
+                sweep.run(row, open, |_| ());
+                continue;
+            }
             blocks.fill(T::ZERO);
-            sweep.run(
-                row,
-                #[inline(always)]
-                move |meeting| {
-                    columns[meeting.new] = X::Column::from_usize(meeting.new_column + base);
-                    if area > 0 {
-                        meeting.each_value(&from, &to, |old, new| {
-                            blocks[meeting.new * area + new] = values[meeting.old * old_area + old]
-                        });
-                    }
-                },
-            );
+            sweep.run(row, open, move |Move { old, block, within }| {
+                blocks[block * area + within] = values[old]
+            });
         }
     };
     let work_before = |row: usize| offsets[row].to_usize() * to.area() + row;

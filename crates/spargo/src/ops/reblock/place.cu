@@ -16,6 +16,7 @@ KERNEL(clear, BLOCK) {
 }
 
 KERNEL(place, BLOCK) {
+    if (args.to.count() == 0) return;
     walk(args.a, args.a.area, [&](const Items& items) {
         Value values[ITEMS];
 #pragma unroll
@@ -23,6 +24,6 @@ KERNEL(place, BLOCK) {
         const Locations at = locate(args.a, items, args.to);
 #pragma unroll
         for (int k = 0; k < ITEMS; k++)
-            if (at.block[k] >= 0) args.to_values[args.to.position(at.block[k], at.i[k], at.j[k])] = values[k];
+            if (at.exists[k]) args.to_values[(u64)at.block[k] * args.to.area.value + at.within[k]] = values[k];
     });
 }

@@ -15,38 +15,14 @@ pub struct Sweep<'a, X: Indices> {
     ahead: Vec<Range<usize>>,
 }
 
-/// An old block and a new one that overlap.
-#[derive(Clone, Copy)]
-pub struct Meeting {
-    /// The old block's place among all.
+/// Where a value comes from and where it goes.
+pub struct Move {
+    /// Its place among all the old values.
     pub old: usize,
     /// The new block's place in its row.
-    pub new: usize,
-    pub new_column: usize,
-    /// The first row and column of each.
-    old_corner: (usize, usize),
-    new_corner: (usize, usize),
-}
-
-impl Meeting {
-    /// Visits the places, in the old block and in the new, of each value that they share.
-    #[inline(always)]
-    pub fn each_value(self, from: &Blocking, to: &Blocking, mut visit: impl FnMut(usize, usize)) {
-        let (old, new) = (self.old_corner, self.new_corner);
-        let place = |blocking: &Blocking, corner: (usize, usize), row: usize, column: usize| {
-            (row - corner.0) * blocking.strides().0 + (column - corner.1) * blocking.strides().1
-        };
-        if from.block == (1, 1) {
-            return visit(0, place(to, new, old.0, old.1));
-        }
-        let bottom = from.shape.0.min(old.0 + from.block.0).min(new.0 + to.block.0);
-        let right = from.shape.1.min(old.1 + from.block.1).min(new.1 + to.block.1);
-        for row in old.0.max(new.0)..bottom {
-            for column in old.1.max(new.1)..right {
-                visit(place(from, old, row, column), place(to, new, row, column));
-            }
-        }
-    }
+    pub block: usize,
+    /// The value's place in that block.
+    pub within: usize,
 }
 
 impl<'a, X: Indices> Sweep<'a, X> {
@@ -60,59 +36,107 @@ impl<'a, X: Indices> Sweep<'a, X> {
         self.a.start(row / self.from.block.0) * self.from.area() + block_row
     }
 
-    /// Reports the meetings of a new block row, by new block, and gives its number of blocks.
-    #[inline(always)]
-    pub fn run(&mut self, block_row: usize, meet: impl FnMut(Meeting)) -> usize {
+    /// Tells `open` the place and the column of each block of a new block row, and `take` each
+    /// value that falls in it. Gives the number of blocks.
+    #[inline]
+    pub fn run(
+        &mut self,
+        block_row: usize,
+        open: impl FnMut(usize, usize),
+        take: impl FnMut(Move),
+    ) -> usize {
+        let (a, rows, (height, width)) = (self.a, self.to.rows_of(block_row), self.from.block);
+        self.ahead.clear();
+        self.ahead.extend(a.each(rows.start / height..rows.end.div_ceil(height)));
+        let heads = self.ahead.iter().filter(|blocks| !blocks.is_empty());
+        let nearest =
+            heads.map(|blocks| a.column(blocks.start) * width).min().unwrap_or(usize::MAX);
         match self.from.block {
-            (1, 1) => self.run_over((1, 1), block_row, meet),
-            block => self.run_over(block, block_row, meet),
+            (1, 1) => over_entries(a, self.to, &mut self.ahead, nearest, open, take),
+            _ => self.over_blocks(rows, nearest, open, take),
         }
     }
 
-    #[inline(always)]
-    fn run_over(
+    /// `nearest` is the first column that the sweep has not passed and that a block covers.
+    #[inline(never)]
+    fn over_blocks(
         &mut self,
-        (height, width): (usize, usize),
-        block_row: usize,
-        mut meet: impl FnMut(Meeting),
+        rows: Range<usize>,
+        mut nearest: usize,
+        mut open: impl FnMut(usize, usize),
+        mut take: impl FnMut(Move),
     ) -> usize {
-        let (a, rows, new_width) = (self.a, self.to.rows_of(block_row), self.to.block.1);
-        let old_rows = rows.start / height..rows.end.div_ceil(height);
-        self.ahead.clear();
-        self.ahead.extend(a.each(old_rows.clone()));
-        let heads = self.ahead.iter().filter(|blocks| !blocks.is_empty());
-        let mut nearest =
-            heads.map(|blocks| a.column(blocks.start) * width).min().unwrap_or(usize::MAX);
-
-        let mut new = 0;
-        while nearest < self.to.shape.1 {
-            let new_column = nearest / new_width;
-            let (new_corner, right) =
-                ((rows.start, new_column * new_width), (new_column + 1) * new_width);
+        let Self { a, from, to, .. } = *self;
+        let ((height, width), old_strides, new_strides) =
+            (from.block, from.strides(), to.strides());
+        let (first_top, mut block) = (rows.start / height * height, 0);
+        while nearest < to.shape.1 {
+            let columns = to.columns_of(nearest / to.block.1);
+            open(block, nearest / to.block.1);
             nearest = usize::MAX;
-            for (old_row, blocks) in old_rows.clone().zip(&mut self.ahead) {
-                let mut old = blocks.start;
-                for column in &a.columns[blocks.clone()] {
-                    let left = (column.to_usize() - a.base) * width;
-                    if left < right {
-                        meet(Meeting {
-                            old,
-                            new,
-                            new_column,
-                            old_corner: (old_row * height, left),
-                            new_corner,
-                        });
+            for (list, ahead) in self.ahead.iter_mut().enumerate() {
+                let top = first_top + list * height;
+                for old in ahead.clone() {
+                    let left = a.column(old) * width;
+                    for column in left.max(columns.start)..columns.end.min(left + width) {
+                        let old = old * from.area() + (column - left) * old_strides.1;
+                        let within = (column - columns.start) * new_strides.1;
+                        for row in top.max(rows.start)..rows.end.min(top + height) {
+                            let old = old + (row - top) * old_strides.0;
+                            take(Move {
+                                old,
+                                block,
+                                within: within + (row - rows.start) * new_strides.0,
+                            });
+                        }
                     }
-                    if left + width > right {
-                        nearest = nearest.min(left.max(right));
+                    if left + width > columns.end {
+                        nearest = nearest.min(left.max(columns.end));
                         break;
                     }
-                    old += 1;
+                    ahead.start += 1;
                 }
-                blocks.start = old;
             }
-            new += 1;
+            block += 1;
         }
-        new
+        block
     }
+}
+
+/// [`Sweep::over_blocks`] for blocks of 1×1, which never straddle a new one's edge.
+#[inline(never)]
+fn over_entries<X: Indices>(
+    a: Rows<'_, X>,
+    to: Blocking,
+    ahead: &mut [Range<usize>],
+    mut nearest: usize,
+    mut open: impl FnMut(usize, usize),
+    mut take: impl FnMut(Move),
+) -> usize {
+    let (width, (row_stride, column_stride)) = (to.block.1, to.strides());
+    let (mut block, mut block_column) = (0, 0);
+    while nearest < to.shape.1 {
+        // Neighbouring blocks are common, and a division is slow.
+        block_column += 1;
+        if nearest.wrapping_sub(block_column * width) >= width {
+            block_column = nearest / width;
+        }
+        open(block, block_column);
+        let (left, mut gap) = (block_column * width + a.base, usize::MAX);
+        for (i, ahead) in ahead.iter_mut().enumerate() {
+            let (columns, mut old) = (&a.columns[..ahead.end], ahead.start);
+            while let Some(column) = columns.get(old) {
+                let j = column.to_usize() - left;
+                if j >= width {
+                    gap = gap.min(j);
+                    break;
+                }
+                take(Move { old, block, within: i * row_stride + j * column_stride });
+                old += 1;
+            }
+            ahead.start = old;
+        }
+        (block, nearest) = (block + 1, gap.saturating_add(block_column * width));
+    }
+    block
 }

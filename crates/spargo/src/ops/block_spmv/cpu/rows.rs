@@ -53,13 +53,22 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
 
     #[inline(always)]
     fn run_by_shape(&self, rows: Range<usize>, y: &mut [T]) {
-        match (self.op, self.blocking.block) {
-            (Op::None, (2, 2)) => self.gather_square::<2>(rows, y),
-            (Op::None, (3, 3)) => self.gather_square::<3>(rows, y),
-            (Op::None, (4, 4)) => self.gather_square::<4>(rows, y),
-            (Op::None, (6, 6)) => self.gather_square::<6>(rows, y),
-            (Op::None, _) => self.gather(rows, y),
+        match self.blocking.block {
+            (2, 2) => self.run_square::<2>(rows, y),
+            (3, 3) => self.run_square::<3>(rows, y),
+            (4, 4) => self.run_square::<4>(rows, y),
+            (6, 6) => self.run_square::<6>(rows, y),
+            _ if self.op == Op::None => self.gather(rows, y),
             _ => self.scatter(rows, y),
+        }
+    }
+
+    #[inline(always)]
+    fn run_square<const N: usize>(&self, rows: Range<usize>, y: &mut [T]) {
+        match (self.op, self.blocking.layout) {
+            (Op::None, _) => self.gather_square::<N>(rows, y),
+            (_, Layout::RowMajor) => self.scatter_square::<N>(rows, (N, 1), y),
+            (_, Layout::ColumnMajor) => self.scatter_square::<N>(rows, (1, N), y),
         }
     }
 
@@ -140,6 +149,42 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             }
             self.finish(&sums, y);
         }
+    }
+
+    #[inline(always)]
+    fn scatter_square<const N: usize>(
+        &self,
+        rows: Range<usize>,
+        strides: (usize, usize),
+        y: &mut [T],
+    ) {
+        let conjugates = self.op == Op::ConjugateTranspose;
+        let read = |value: T| if conjugates { value.conj() } else { value };
+        for (row, blocks) in rows.clone().zip(self.a.each(rows)) {
+            let Some(x) = self.x[row * N..].first_chunk::<N>() else {
+                return self.scatter_edge(row, y);
+            };
+            let x = x.map(|x| self.alpha * x);
+            for (column, block) in self.blocks(blocks, N * N) {
+                prefetch_after(block);
+                let mut sums = [T::ZERO; N];
+                (0..N).for_each(|i| {
+                    (0..N)
+                        .for_each(|j| sums[j] += read(block[i * strides.0 + j * strides.1]) * x[i])
+                });
+                let y = &mut y[column * N..];
+                match y.first_chunk_mut::<N>() {
+                    Some(y) => (0..N).for_each(|j| y[j] += sums[j]),
+                    None => y.iter_mut().zip(sums).for_each(|(y, sum)| *y += sum),
+                }
+            }
+        }
+    }
+
+    /// The last block row, which has padding.
+    #[cold]
+    fn scatter_edge(&self, row: usize, y: &mut [T]) {
+        self.scatter(row..row + 1, y);
     }
 
     #[inline(always)]
