@@ -60,3 +60,22 @@ fn a_bad_structure_names_its_member_and_place() {
     }
     assert_says(&refusal(zip(&npz_members("csr")[..4])), "has no indices.npy");
 }
+
+#[test]
+fn blocks_are_written_by_rows_from_zero_with_clean_padding() {
+    use spargo::{Base, Bsr, Csr, Layout, Pattern};
+
+    let pattern: Pattern = Pattern::new((1, 2), Base::One, vec![1, 2], vec![2]).unwrap();
+    let values = vec![1.0, 3.0, 2.0, 4.0, f64::NAN, f64::NAN];
+    let a = Bsr::from_pattern((2, 5), (2, 3), Layout::ColumnMajor, pattern, values).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    for (name, cols, values) in
+        [("a.npz", 6, &[1., 2., 0., 3., 4., 0.][..]), ("a.mtx", 5, &[1., 2., 3., 4.])]
+    {
+        let path = folder.path().join(name);
+        assert_eq!(spargo_io::Writer::create(&path).unwrap().write_bsr(&a).unwrap(), (2, cols));
+        let back: Csr<f64> = spargo_io::read(&path).unwrap();
+        assert_eq!((back.shape(), &back.values().to_vec().unwrap()[..]), ((2, cols), values));
+        assert_eq!(back.pattern().columns().to_vec().unwrap()[0], 3);
+    }
+}
