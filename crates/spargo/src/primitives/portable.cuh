@@ -20,6 +20,14 @@ typedef long long i64;
     Type* const name = (Type*)name##_bytes
 #endif
 
+// A kernel of which `blocks` should fit a multiprocessor. Left to itself, NVIDIA's assembler may
+// save registers by making loads wait for each other.
+#ifdef __CUDA_ARCH__
+#define RESIDENT_KERNEL(name, threads, blocks) extern "C" __global__ void __launch_bounds__(threads, blocks) name(const Args args)
+#else
+#define RESIDENT_KERNEL(name, threads, blocks) KERNEL(name, threads)
+#endif
+
 template <bool condition, class Then, class Else> struct Choose { typedef Then Type; };
 template <class Then, class Else> struct Choose<false, Then, Else> { typedef Else Type; };
 
@@ -152,3 +160,4 @@ DEVICE u64 atomic_add(u64* to, u64 term) { return atomicAdd(to, term); }
 DEVICE u32 atomic_or(u32* to, u32 bits) { return atomicOr(to, bits); }
 DEVICE u64 atomic_min(u64* to, u64 candidate) { return atomicMin(to, candidate); }
 DEVICE u64 atomic_max(u64* to, u64 candidate) { return atomicMax(to, candidate); }
+DEVICE u64 atomic_swap_if(u64* to, u64 expected, u64 wanted) { return atomicCAS(to, expected, wanted); }

@@ -30,6 +30,9 @@ DEVICE void atomic_add(Complex* to, Complex term) {
     atomic_add(&to->im, term.im);
 }
 
+// beta * y, which does not read y if beta is 0.
+DEVICE Value scaled(Value beta, const Value* y) { return equals(beta, 0) ? Value{} : equals(beta, 1) ? *y : beta * *y; }
+
 // A scalar argument: at `address`, or in `bits` if that is null.
 template <class Number> struct Coefficient {
     union {

@@ -13,5 +13,3 @@ struct Args {
 constexpr i64 AREA = HEIGHT * WIDTH;
 constexpr int ROW_STRIDE = ROW_MAJOR ? WIDTH : 1, COLUMN_STRIDE = ROW_MAJOR ? 1 : HEIGHT;
 
-// beta * y, which does not read y if beta is 0.
-DEVICE Value scaled(Value beta, const Value* y) { return equals(beta, 0) ? Value{} : equals(beta, 1) ? *y : beta * *y; }

@@ -86,7 +86,7 @@ pub struct SpmvPlan<T: Scalar, X: Indices = I32> {
 
 enum Backend<T> {
     Cpu(cpu::Plan<T>),
-    Gpu(gpu::Plan),
+    Gpu(Box<gpu::Plan>),
 }
 
 impl<T: Scalar, X: Indices> SpmvPlan<T, X> {
@@ -100,7 +100,7 @@ impl<T: Scalar, X: Indices> SpmvPlan<T, X> {
         let a = a.into();
         let form = Form::of(op, a.structure);
         let backend = match a.device().as_gpu() {
-            Some(gpu) => Backend::Gpu(gpu::Plan::analyse::<T, X>(gpu, a.pattern, form)?),
+            Some(gpu) => Backend::Gpu(Box::new(gpu::Plan::analyse::<T, X>(gpu, a.pattern, form)?)),
             None => Backend::Cpu(cpu::Plan::new(a.pattern, form)?),
         };
         a.device().synchronize()?;

@@ -13,8 +13,8 @@ use crate::primitives::sort::sort;
 use crate::{CsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut, Vector};
 
 const BLOCK: u32 = 256;
-/// The entries whose mirror images a thread fetches.
-const ITEMS: u32 = 32;
+/// The entries whose mirror images a thread fetches. With more, the rows in progress outgrow the cache.
+const ITEMS: u32 = 8;
 
 static VALUES: Program<Args> = program!(
     "transposed values",

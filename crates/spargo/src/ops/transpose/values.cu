@@ -11,30 +11,52 @@ struct Args {
 // Fetches the value at each entry's mirror image, and sets `misses` if one has none. The pattern
 // is square and canonical. `find` in cpu.rs explains the search.
 KERNEL(mirror, BLOCK) {
+    constexpr int BATCH = 4;
     const Pattern& pattern = args.pattern;
     const i64 first = warp_in_grid() * (WARP * ITEMS), end = smaller(first + WARP * ITEMS, args.len);
     if (first >= end || ballot(load_live(args.misses))) return;
     const auto row_of = [&](i64 at) { return warp_first_where(0, pattern.rows, [&](i64 row) { return pattern.start_of(row + 1) > at; }); };
     const Column last_row = row_of(end - 1);
     Column row = row_of(first);
-#pragma unroll 2
-    for (i64 at = first + lane_id(); at < end; at += WARP) {
-        const Column column = pattern.column_at(at);
-        // Unless rows are empty, the next is at most WARP rows on.
-        const Column near = smaller<i64>((i64)row + WARP, last_row);
-        row = first_where(row, pattern.start_of(near + 1) > at ? near : last_row, [&](Column row) { return pattern.start_of(row + 1) > at; });
-
-        Offset from = pattern.start_of(column), to = pattern.start_of(column + 1);
-        Offset place = smaller<i64>(from + pattern.start_of(row + 1) - 1 - at, to - 1);
-        Column found = from < to ? pattern.column_at(place) : -1;
-        while (found != row && from < to) {
-            if (found < row) from = place + 1, to = smaller<i64>(to, (i64)from + (row - found));
-            else to = place, from = larger<i64>(from, (i64)to - (found - row));
-            place = from + (to - from) / 2;
-            if (from < to) found = pattern.column_at(place);
+    // The searches of a batch advance together, so that their loads overlap.
+    for (i64 batch = first + lane_id(); batch < end; batch += BATCH * WARP) {
+        Column rows[BATCH], found[BATCH];
+        Offset from[BATCH], to[BATCH], place[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            const Column column = pattern.column_at(smaller(batch + i * WARP, end - 1));
+            from[i] = pattern.start_of(column), to[i] = pattern.start_of(column + 1);
         }
-        if (found != row) return store_live(args.misses, 1);
-        args.values[at] = load_cached(args.source + place);
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            const Offset at = smaller(batch + i * WARP, end - 1);
+            const auto ends_after = [&](Column row) { return (Offset)pattern.start_of(row + 1) > at; };
+            Column stride = 1;
+            for (; !ends_after(row + stride - 1); stride = smaller<Column>(2 * stride, last_row - row + 1)) row += stride;
+            rows[i] = row = first_where(row, row + stride - 1, ends_after);
+            place[i] = smaller<i64>(from[i] + pattern.start_of(row + 1) - 1 - at, to[i] - 1);
+            found[i] = from[i] < to[i] ? pattern.column_at(place[i]) : -1;
+        }
+        bool is_missing = false;
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) {
+            for (bool is_first = true; found[i] != rows[i] && from[i] < to[i]; is_first = false) {
+                const bool is_above = found[i] < rows[i];
+                if (is_above) from[i] = place[i] + 1, to[i] = smaller<i64>(to[i], (i64)from[i] + (rows[i] - found[i]));
+                else to[i] = place[i], from[i] = larger<i64>(from[i], (i64)to[i] - (found[i] - rows[i]));
+                // Where columns run without gaps, the far end is the place.
+                place[i] = !is_first ? from[i] + (to[i] - from[i]) / 2 : is_above ? to[i] - 1 : from[i];
+                if (from[i] < to[i]) found[i] = pattern.column_at(place[i]);
+            }
+            is_missing |= found[i] != rows[i];
+        }
+        if (is_missing) return store_live(args.misses, 1);
+        Value values[BATCH];
+#pragma unroll
+        for (int i = 0; i < BATCH; i++) values[i] = load_cached(args.source + place[i]);
+#pragma unroll
+        for (int i = 0; i < BATCH; i++)
+            if (batch + i * WARP < end) args.values[batch + i * WARP] = values[i];
     }
 }
 

@@ -8,11 +8,20 @@
 constexpr int STEP = RUN * WARP;
 static_assert(RUN * STEPS == 32, "a lane's row-end bits fill one word");
 
-// A packed column is WINDOWS times an offset into one of the tile's windows, plus that window's number.
+// CODING says what the analysis has stored for each entry's column. `coding.rs` chooses.
+constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3;
+
+// DIAGONAL: a byte that picks the column's distance from its row out of the table.
+
+// WINDOWED: WINDOWS times an offset into one of the tile's windows, plus that window's number. The
+// table has the first column of each, or NO_WINDOW if the tile's columns did not fit.
 constexpr int WINDOWS = 32;
 constexpr int WINDOW_WIDTH = 65536 / WINDOWS;
-// In place of a tile's first window, if its columns did not fit.
-constexpr Column NOT_PACKED = -1;
+constexpr Column NO_WINDOW = -1;
+
+// HOT: the column's place in the table of the most used ones, or COLD. Their items of x are copied
+// side by side before each product, and each block keeps them in shared memory.
+constexpr u16 COLD = 65535;
 
 typedef Choose<sizeof(Column) == 4, u32, u64>::Type UnsignedColumn;
 
@@ -21,8 +30,8 @@ struct Tiling {
     const Column* columns;
     Column* first_rows;  // for each tile, and one more: how many rows end before it
     u32* ends;           // WARP for each tile: bit RUN * step + k is for entry k of the lane's run
-    Column* windows;     // WINDOWS for each tile: the first column of each
-    u16* codes;          // for each entry, its packed column
+    Column* table;
+    void* codes;
     i64 rows, nnz, tiles;
     int base, steps;
 

@@ -1,5 +1,4 @@
-//! The analysis: cutting a pattern into tiles, and storing what lets a product read fewer bytes.
-//! `tiling.cuh` describes the layout.
+//! Cutting a pattern into tiles. `tiling.cuh` describes the layout.
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
@@ -16,11 +15,8 @@ pub const BLOCK: u32 = 128;
 const RUN: u32 = 4;
 /// Steps in a full tile.
 const STEPS: u32 = 8;
-const WINDOWS: usize = 32;
 /// Tiles shrink until each multiprocessor has this many, so that a small matrix fills the card.
 const TILES_PER_MULTIPROCESSOR: usize = 32;
-/// With more rows than this for each entry, windows would outweigh the columns that they pack.
-const MAX_ROWS_PER_ENTRY: usize = 4;
 
 static ANALYSIS: Program<Args> = program!(
     "spmv analysis",
@@ -36,8 +32,8 @@ pub struct TilingArg {
     columns: Address,
     first_rows: Address,
     ends: Address,
-    windows: Address,
-    codes: Address,
+    pub table: Address,
+    pub codes: Address,
     rows: usize,
     nnz: usize,
     tiles: usize,
@@ -68,17 +64,14 @@ impl Tiling {
         Ok(tiling)
     }
 
-    /// The tiles that multiply fastest.
+    /// Tiles with stored row ends, unless a row is empty.
     pub fn analyse<X: Indices>(gpu: &Gpu, pattern: PatternView<'_, X>) -> Result<Self> {
         let mut tiling = Self::blank(pattern);
-        let TilingArg { rows, nnz, .. } = tiling.arg;
+        let rows = tiling.arg.rows;
         tiling.marked = tiling.count(gpu, "find_empty_rows", grid_striding(gpu, rows, BLOCK))? == 0;
         tiling.partition(gpu)?;
         if tiling.marked {
             tiling.mark_ends(gpu)?;
-        }
-        if tiling.arg.steps == STEPS && rows <= MAX_ROWS_PER_ENTRY * nnz {
-            tiling.pack_columns(gpu)?;
         }
         Ok(tiling)
     }
@@ -112,19 +105,6 @@ impl Tiling {
         self.arg.ends =
             self.keep(gpu.allocate::<u32>(self.arg.tiles * gpu.info().warp_width as usize)?);
         self.launch(gpu, "mark_ends", self.grid(gpu), 0)
-    }
-
-    /// Packs the columns into 16 bits, and keeps them if most tiles allow it.
-    fn pack_columns(&mut self, gpu: &Gpu) -> Result<()> {
-        let windows = gpu.allocate::<u8>(self.arg.tiles * WINDOWS * self.types.column_bytes)?;
-        let codes = gpu.allocate::<u16>(self.arg.nnz)?;
-        (self.arg.windows, self.arg.codes) = (windows.address(), codes.address());
-        if 2 * self.count(gpu, "pack_columns", self.grid(gpu))? >= self.arg.tiles {
-            self.buffers.extend([windows, codes]);
-        } else {
-            (self.arg.windows, self.arg.codes) = (0, 0);
-        }
-        Ok(())
     }
 
     fn keep(&mut self, buffer: Buffer) -> Address {
@@ -171,8 +151,9 @@ impl Tiling {
         self.marked
     }
 
-    pub fn is_packed(&self) -> bool {
-        self.arg.codes != 0
+    /// Whether the matrix is large enough for the largest tiles.
+    pub fn is_full(&self) -> bool {
+        self.arg.steps == STEPS
     }
 
     pub fn bytes(&self) -> usize {

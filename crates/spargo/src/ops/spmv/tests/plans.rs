@@ -4,8 +4,8 @@ use fastrand::Rng;
 use spargo_emu::{Emulator, Order};
 
 use super::{OPS, both_paths, check};
-use crate::testing::{Columns, Sample, cases, emulator, filling_size, inexact_values};
-use crate::{Base, Csr, Device, Op, Scalar, SpmvPlan, Vector};
+use crate::testing::{Columns, Sample, any_base, cases, emulator, filling_size, inexact_values};
+use crate::{Base, Csr, Device, Op, Scalar, SpmvPlan, Structure, Vector};
 
 /// Rows of all lengths, whose sums round differently in each order.
 fn rounding_sample<T: Scalar>(rng: &mut Rng, hub: usize) -> (Sample<T>, Vec<T>) {
@@ -21,26 +21,58 @@ fn with_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
 }
 
 cases! {
-    fn each_gpu_strategy_is_chosen_where_it_suits<T, X>(device: &Device) {
+    fn each_coding_is_chosen_where_it_suits<T, X>(device: &Device) {
         if !device.is_gpu() {
             return;
         }
         let rng = &mut Rng::with_seed(10);
-        for (strategy, shortest, columns) in [
-            ("tiles", 1, Columns::Anywhere),
-            ("merge path", 0, Columns::Anywhere),
-            ("tiles, packed columns", 1, Columns::Near(20_000)),
-            ("merge path, packed columns", 0, Columns::Near(20_000)),
-        ] {
-            let lengths: Vec<_> = (0..filling_size(device) / 14).map(|_| rng.usize(shortest..31)).collect();
-            let mut sample = Sample::<T>::random(rng, &lengths, 100_000, columns);
-            // A stretch that no windows cover, among tiles that may be packed.
-            sample.columns[5000..9000].fill_with(|| rng.usize(..100_000));
-            let a = sample.on::<X>(device, Base::One);
-            let plan = SpmvPlan::new(&a).unwrap();
-            assert_eq!(plan.strategy(), strategy);
-            assert!(plan.bytes() <= 3 * a.nnz(), "{plan:?} for {} entries", a.nnz());
+        for (walk, shortest) in [("tiles", 1), ("merge path", 0)] {
+            let lengths: Vec<_> = (0..filling_size(device).max(100_000) / 14).map(|_| rng.usize(shortest..31)).collect();
+            let plain = Sample::<T>::random(rng, &lengths, 1 << 24, Columns::Anywhere);
+            let banded = Sample::random(rng, &lengths, lengths.len(), Columns::Near(127));
+            let mut local = Sample::random(rng, &lengths, 100_000, Columns::Near(20_000));
+            // A stretch that no windows cover, among tiles that they do.
+            local.columns[5000..9000].fill_with(|| rng.usize(..100_000));
+            let mut skewed = Sample::random(rng, &lengths, 100_000, Columns::Anywhere);
+            skewed.columns.iter_mut().step_by(2).for_each(|column| *column -= *column % 199);
+
+            for (coding, sample) in [("", plain), (", diagonal codes", banded), (", window codes", local), (", hot columns", skewed)] {
+                let (a, strategy) = (sample.on::<X>(device, any_base(rng)), format!("{walk}{coding}"));
+                let plan = SpmvPlan::new(&a).unwrap();
+                assert_eq!(plan.strategy(), strategy);
+                assert!(plan.bytes() <= 3 * a.nnz(), "{plan:?} for {} entries", a.nnz());
+                check(rng, Op::None, &sample, a.view(), &strategy);
+            }
+        }
+    }
+
+    fn one_diagonal_too_many_is_noticed<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(15);
+        let rows = filling_size(device) / 20;
+        let mut sample = Sample::<T>::random(rng, &vec![20; rows], rows, Columns::Lower(255));
+        for strategy in ["tiles, diagonal codes", "tiles, window codes"] {
+            let a = sample.on::<X>(device, Base::One).with_structure(Structure::Hermitian).unwrap();
+            assert!(!device.is_gpu() || SpmvPlan::new(&a).unwrap().strategy() == strategy);
             check(rng, Op::None, &sample, a.view(), strategy);
+            sample.columns[20 * rows - 1] = 0;
+        }
+    }
+
+    fn long_sorted_rows_take_slabs<T, X>(device: &Device) {
+        let Some(info) = device.as_gpu().map(|gpu| gpu.info()) else { return };
+        // Just too sparse for windows. With little shared memory, that leaves the widest values' pieces too short.
+        let (cols, gap) = (200_000, 2700 / info.warp_width as usize);
+        let fits = info.shared_bytes as usize / size_of::<T>() > 80 * gap;
+        let rng = &mut Rng::with_seed(16);
+        let rows = filling_size(device).max(cols) * 11 / 10 / (cols / gap);
+        let lengths: Vec<_> = (0..rows).map(|row| if row % 40 == 7 { 0 } else { cols / gap }).collect();
+        let unsorted = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere);
+        let sorted = unsorted.canonical();
+        let unaligned = sorted.unaligned::<X>(device, Base::Zero);
+        let (a, shuffled) = (sorted.on::<X>(device, Base::One), unsorted.on::<X>(device, Base::Zero));
+        for (sample, a, takes_slabs) in [(&sorted, a.view(), fits), (&sorted, unaligned.view(), fits), (&unsorted, shuffled.view(), false)] {
+            assert_eq!(SpmvPlan::new(a).unwrap().strategy() == "slabs", takes_slabs);
+            check(rng, Op::None, sample, a, "slabs");
         }
     }
 

@@ -1,0 +1,132 @@
+// Kernels that write a Tiling's codes.
+
+struct Args {
+    Tiling tiling;
+    u64* count;
+    const Column* rows;  // of each entry
+    u64* found;          // a hash set, of SET_SIZE
+    float* uses;         // of each column
+    const float* bar;
+    Offset* places;      // for each column, and one more
+    i64 cols;
+};
+
+// Collects each entry's distance from its row, plus the number of rows to keep it positive. It
+// counts them, and gives up beyond DIAGONALS.
+KERNEL(find_diagonals, BLOCK) {
+    typedef Array<u64, SET_SIZE> Set;
+    SHARED(Set, known);
+    const Tiling& tiling = args.tiling;
+    for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) known[slot] = load_live(args.found + slot);
+    sync_block();
+    const i64 end = smaller(tiling.nnz, (blockIdx.x + 1ll) * (BLOCK * CODED));
+    for (i64 at = (i64)blockIdx.x * (BLOCK * CODED) + threadIdx.x; at < end; at += BLOCK) {
+        const u64 key = (u64)load_streamed(tiling.columns + at) + tiling.rows - load_streamed(args.rows + at);
+        for (u32 slot = (u32)key * 2654435761u >> 16;; slot++) {
+            volatile u64& seen = known[slot % SET_SIZE];
+            u64 other = seen;
+            if (other == key) break;
+            if (other == 0) {
+                other = atomic_swap_if(args.found + slot % SET_SIZE, 0, key);
+                if (other == 0) other = key, atomic_add(args.count, 1);
+                seen = other;
+            } else if (slot % 8 != 0) {
+                continue;
+            }
+            if (load_live(args.count) > DIAGONALS) return;
+            if (other == key) break;
+        }
+    }
+}
+
+// The table holds the distances in ascending order, padded with the last.
+KERNEL(code_diagonals, BLOCK) {
+    const Tiling& tiling = args.tiling;
+#pragma unroll 4
+    for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid()) {
+        const Column distance = load_streamed(tiling.columns + at) - load_streamed(args.rows + at);
+        int code = 0;
+#pragma unroll
+        for (int stride = DIAGONALS / 2; stride > 0; stride /= 2)
+            if (load_cached(tiling.table + code + stride - 1) < distance) code += stride;
+        ((u8*)tiling.codes)[at] = code;
+    }
+}
+
+// Covers a tile's columns greedily with windows, and counts the tiles for which that succeeds.
+KERNEL(code_windows, BLOCK) {
+    constexpr UnsignedColumn NONE = ~(UnsignedColumn)0;
+    constexpr int HELD = RUN * STEPS;
+
+    const Tiling& tiling = args.tiling;
+    const i64 index = warp_in_grid();
+    if (index >= tiling.tiles) return;
+    const Tile tile(tiling, index);
+    const int lane = lane_id();
+
+    UnsignedColumn columns[HELD];
+#pragma unroll
+    for (int i = 0; i < HELD; i++)
+        columns[i] = tile.holds(i * WARP + lane) ? load_streamed(tiling.columns + tile.origin + i * WARP + lane) : NONE;
+
+    // Lane w holds window w, so they ascend across the warp.
+    UnsignedColumn window = NONE, covered = 0;
+    for (int used = 0;; used++) {
+        UnsignedColumn least = NONE;
+#pragma unroll
+        for (int i = 0; i < HELD; i++) least = columns[i] >= covered ? smaller(least, columns[i]) : least;
+        least = warp_min(least);
+        if (least == NONE) break;
+        if (used == WINDOWS) {
+            if (lane < WINDOWS) tiling.table[tile.index * WINDOWS + lane] = NO_WINDOW;
+            return;
+        }
+        if (lane == used) window = least;
+        covered = least + WINDOW_WIDTH;
+    }
+
+#pragma unroll
+    for (int i = 0; i < HELD; i++) {
+        int chosen = 0;
+#pragma unroll
+        for (int stride = WINDOWS / 2; stride > 0; stride /= 2)
+            if (from_lane(window, chosen + stride) <= columns[i]) chosen += stride;
+        const u16 code = (columns[i] - from_lane(window, chosen)) * WINDOWS + chosen;
+        if (tile.holds(i * WARP + lane)) ((u16*)tiling.codes)[tile.origin + i * WARP + lane] = code;
+    }
+    if (lane < WINDOWS) tiling.table[tile.index * WINDOWS + lane] = window == NONE ? 0 : window;
+    if (lane == 0) atomic_add(args.count, 1);
+}
+
+// Counts the columns of every SAMPLING-th warp's worth of entries.
+KERNEL(count_uses, BLOCK) {
+    const Tiling& tiling = args.tiling;
+    for (i64 at = warp_in_grid() * (WARP * SAMPLING) + lane_id(); at < tiling.nnz; at += threads_in_grid() * SAMPLING)
+        atomic_add(args.uses + (load_streamed(tiling.columns + at) - tiling.base), 1);
+}
+
+// Flags the columns that are used more often than the bar, and counts their uses.
+KERNEL(flag_hot, BLOCK) {
+    u64 uses = 0;
+    for (i64 column = thread_in_grid(); column < args.cols; column += threads_in_grid()) {
+        const bool is_hot = args.uses[column] > *args.bar;
+        args.places[column] = is_hot;
+        if (is_hot) uses += args.uses[column];
+    }
+    uses = warp_sum(uses);
+    if (lane_id() == 0 && uses) atomic_add(args.count, uses);
+}
+
+// The flags have been scanned.
+KERNEL(code_hot, BLOCK) {
+    const Tiling& tiling = args.tiling;
+    const auto code_of = [&](i64 column) -> u16 {
+        const Offset place = load_cached(args.places + column);
+        return place == load_cached(args.places + column + 1) ? COLD : place;
+    };
+    for (i64 column = thread_in_grid(); column < args.cols; column += threads_in_grid())
+        if (code_of(column) != COLD) tiling.table[code_of(column)] = column;
+#pragma unroll 4
+    for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid())
+        ((u16*)tiling.codes)[at] = code_of(load_streamed(tiling.columns + at) - tiling.base);
+}

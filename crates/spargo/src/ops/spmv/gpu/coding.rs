@@ -1,0 +1,235 @@
+//! Codes that stand in for a tiled pattern's columns. `tiling.cuh` describes each kind.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+
+use super::tiling::{BLOCK, Tiling, TilingArg};
+use crate::ops::prune::percentile;
+use crate::primitives::launch::{ValueType, grid_of_tiles, grid_striding, program};
+use crate::primitives::rank::rows_of_entries;
+use crate::primitives::scan::scan;
+use crate::{Base, Indices, PatternView, Result, Vector};
+
+/// The distances that a byte can pick from.
+const DIAGONALS: usize = 256;
+const SET_SIZE: usize = 4 * DIAGONALS;
+/// The entries that a thread takes in the search for diagonals.
+const CODED: u32 = 64;
+const WINDOWS: usize = 32;
+/// With more rows than this for each entry, windows would outweigh the columns that they replace.
+const MAX_ROWS_PER_ENTRY: usize = 4;
+/// One entry in this many is looked at to find the hot columns.
+const SAMPLING: usize = 4;
+/// Threads in a block that holds hot columns.
+pub const HOT_BLOCK: u32 = 1024;
+/// The share of shared memory, in percent, that such a block takes. Loads in flight need the rest as cache.
+const HOT_PERCENT: usize = 85;
+/// The share of the entries, in percent, that they must serve to repay the codes.
+const MIN_HOT_PERCENT: usize = 20;
+
+static CODING: Program<Args> =
+    program!("spmv coding", ["portable.cuh", "warp.cuh"], ["tiling.cuh", "coding.cu"]);
+
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Args {
+    tiling: TilingArg,
+    count: Address,
+    rows: Address,
+    found: Address,
+    uses: Address,
+    bar: Address,
+    places: Address,
+    cols: usize,
+}
+
+pub enum Coding {
+    Plain,
+    Diagonal(Codes),
+    Windowed(Codes),
+    /// With the number of hot columns.
+    Hot(Codes, usize),
+}
+
+pub struct Codes {
+    table: Buffer,
+    codes: Buffer,
+}
+
+impl Codes {
+    fn added_to(&self, mut tiling: TilingArg) -> TilingArg {
+        (tiling.table, tiling.codes) = (self.table.address(), self.codes.address());
+        tiling
+    }
+}
+
+impl Coding {
+    fn parts(&self) -> (u32, Option<&Codes>) {
+        match self {
+            Self::Plain => (0, None),
+            Self::Diagonal(codes) => (1, Some(codes)),
+            Self::Windowed(codes) => (2, Some(codes)),
+            Self::Hot(codes, _) => (3, Some(codes)),
+        }
+    }
+
+    pub fn define(&self) -> Define {
+        Define::Int("CODING", self.parts().0)
+    }
+
+    pub fn added_to(&self, tiling: TilingArg) -> TilingArg {
+        self.parts().1.map_or(tiling, |codes| codes.added_to(tiling))
+    }
+
+    pub fn hot_columns(&self) -> usize {
+        if let Self::Hot(_, count) = self { *count } else { 0 }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parts().1.map_or(0, |codes| codes.table.bytes() + codes.codes.bytes())
+    }
+}
+
+/// Runs a kernel, and waits for what it counts.
+fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) -> Result<usize> {
+    let own = [
+        ("DIAGONALS", DIAGONALS as u32),
+        ("SET_SIZE", SET_SIZE as u32),
+        ("CODED", CODED),
+        ("SAMPLING", SAMPLING as u32),
+    ];
+    let defines =
+        [&tiling.defines()[..], &own.map(|(name, value)| Define::Int(name, value))].concat();
+    let count = gpu.zeroed::<u64>(1)?;
+    // SAFETY: the pattern is valid, and each caller has sized the arrays that its kernel uses.
+    unsafe {
+        gpu.launch(
+            gpu.kernel(&CODING, &defines, entry)?,
+            grid,
+            &Args { count: count.address(), ..args },
+        )
+    }?;
+    Ok(count.read::<u64, 1>()?[0] as usize)
+}
+
+/// A byte an entry, if the entries lie on few diagonals, as those of any regular grid do.
+pub fn diagonal<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+) -> Result<Option<Coding>> {
+    let (rows, found) = (rows_of_entries(gpu, pattern, Base::Zero)?, gpu.zeroed::<u64>(SET_SIZE)?);
+    let args = Args {
+        tiling: tiling.arg(),
+        rows: rows.as_slice().address(),
+        found: found.address(),
+        ..Args::default()
+    };
+    let grid = grid_of_tiles(pattern.nnz().div_ceil((BLOCK * CODED) as usize), BLOCK);
+    if !(1..=DIAGONALS).contains(&run(gpu, tiling, "find_diagonals", grid, args)?) {
+        return Ok(None);
+    }
+
+    let mut keys: Vec<_> =
+        found.read::<u64, SET_SIZE>()?.into_iter().filter(|&key| key != 0).collect();
+    keys.sort_unstable();
+    keys.resize(DIAGONALS, keys[keys.len() - 1]);
+    let distance = |key: &u64| {
+        key.wrapping_sub(pattern.shape.0 as u64)
+            .to_le_bytes()
+            .into_iter()
+            .take(size_of::<X::Column>())
+    };
+    let codes = Codes {
+        table: gpu.allocate::<X::Column>(DIAGONALS)?,
+        codes: gpu.allocate::<u8>(pattern.nnz())?,
+    };
+    // SAFETY: the table has room for every distance.
+    unsafe {
+        gpu.upload(codes.table.address(), &keys.iter().flat_map(distance).collect::<Vec<u8>>())
+    }?;
+    run(
+        gpu,
+        tiling,
+        "code_diagonals",
+        grid_striding(gpu, pattern.nnz(), BLOCK),
+        Args { tiling: codes.added_to(args.tiling), ..args },
+    )?;
+    Ok(Some(Coding::Diagonal(codes)))
+}
+
+/// Two bytes an entry, if most tiles' columns fall in a few narrow windows.
+pub fn windowed<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+) -> Result<Option<Coding>> {
+    if pattern.shape.0 > MAX_ROWS_PER_ENTRY * pattern.nnz() {
+        return Ok(None);
+    }
+    let codes = Codes {
+        table: gpu.allocate::<X::Column>(tiling.tiles() * WINDOWS)?,
+        codes: gpu.allocate::<u16>(pattern.nnz())?,
+    };
+    let coded = run(
+        gpu,
+        tiling,
+        "code_windows",
+        tiling.grid(gpu),
+        Args { tiling: codes.added_to(tiling.arg()), ..Args::default() },
+    )?;
+    Ok((2 * coded >= tiling.tiles()).then_some(Coding::Windowed(codes)))
+}
+
+/// Two more bytes an entry, if a few columns hold many of the entries, as in a power-law graph.
+pub fn hot<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+    value: ValueType,
+) -> Result<Option<Coding>> {
+    let (device, cols, nnz) = (pattern.device(), pattern.shape.1, pattern.nnz());
+    // A `RowList` of product.cu takes 36 bytes a lane.
+    let lists = if tiling.is_marked() { 0 } else { 36 * HOT_BLOCK as usize };
+    let most = ((gpu.info().shared_bytes as usize * HOT_PERCENT / 100).saturating_sub(lists)
+        / value.bytes)
+        .min(u16::MAX as usize - 1);
+    // With more columns than entries, counting their uses would take more memory than the matrix.
+    if cols <= most || cols > nnz {
+        return Ok(None);
+    }
+    let (uses, mut places) =
+        (Vector::<f32>::zeros(device, cols)?, Vector::<X::Offset>::unwritten(device, cols + 1)?);
+    let args = Args {
+        tiling: tiling.arg(),
+        uses: uses.as_slice().address(),
+        places: places.as_slice().address(),
+        cols,
+        ..Args::default()
+    };
+    run(gpu, tiling, "count_uses", grid_striding(gpu, nnz.div_ceil(SAMPLING), BLOCK), args)?;
+    let bar = percentile(uses.as_slice(), 100.0 * (cols - most) as f64 / cols as f64)?;
+    let served = run(
+        gpu,
+        tiling,
+        "flag_hot",
+        grid_striding(gpu, cols, BLOCK),
+        Args { bar: bar.as_slice().address(), ..args },
+    )?;
+    if served * SAMPLING * 100 < nnz * MIN_HOT_PERCENT {
+        return Ok(None);
+    }
+
+    let count = scan(gpu, places.as_slice_mut(), 0)?.total()?;
+    let codes =
+        Codes { table: gpu.allocate::<X::Column>(count)?, codes: gpu.allocate::<u16>(nnz)? };
+    run(
+        gpu,
+        tiling,
+        "code_hot",
+        grid_striding(gpu, nnz, BLOCK),
+        Args { tiling: codes.added_to(args.tiling), ..args },
+    )?;
+    Ok(Some(Coding::Hot(codes, count)))
+}

@@ -1,0 +1,147 @@
+//! The product by tiles. Work is split by entries, never by rows, so row lengths do not matter.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
+
+use super::coding::{Coding, HOT_BLOCK};
+use super::tiling::{BLOCK, Tiling, TilingArg};
+use crate::ops::spmv::form::{Form, Operands};
+use crate::primitives::launch::{
+    CoefficientArg, ValueType, flag, grid_of_threads, grid_striding, program,
+};
+use crate::{Indices, Result, Scalar};
+
+static PRODUCT: Program<Args> = program!(
+    "spmv",
+    ["portable.cuh", "scalar.cuh", "warp.cuh"],
+    ["tiling.cuh", "walk.cuh", "product.cu"]
+);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    tiling: TilingArg,
+    values: Address,
+    x: Address,
+    x_by_column: Address,
+    y: Address,
+    hot: Address,
+    carries: Address,
+    alpha: CoefficientArg,
+    beta: CoefficientArg,
+    y_len: usize,
+    hot_len: usize,
+    aligned: u16,
+    conjugate: [u16; 3],
+}
+
+pub struct Tiled {
+    tiling: Tiling,
+    coding: Coding,
+    hot: Buffer,
+    carries: Buffer,
+    before: Option<Kernel<Args>>,
+    multiply: Kernel<Args>,
+    after: Option<Kernel<Args>>,
+}
+
+impl Tiled {
+    pub fn new(
+        gpu: &Gpu,
+        tiling: Tiling,
+        coding: Coding,
+        value: ValueType,
+        form: Form,
+    ) -> Result<Self> {
+        let own = [
+            flag("GATHERS", form.gathers),
+            flag("SCATTERS", form.scatters),
+            coding.define(),
+            Define::Int("HOT_BLOCK", HOT_BLOCK),
+        ];
+        let defines = [&[value.real, value.complex][..], &own, &tiling.defines()].concat();
+        let kernel = |entry| gpu.kernel(&PRODUCT, &defines, entry);
+        let before = if form.scatters {
+            Some("scale")
+        } else {
+            (coding.hot_columns() > 0).then_some("copy_hot")
+        };
+        let carries = if form.scatters { 0 } else { tiling.tiles() };
+        Ok(Self {
+            hot: gpu.allocate::<u8>(coding.hot_columns() * value.bytes)?,
+            carries: gpu.allocate::<u8>(carries * value.bytes)?,
+            before: before.map(kernel).transpose()?,
+            multiply: kernel("multiply")?,
+            after: (!form.scatters).then(|| kernel("add_carries")).transpose()?,
+            tiling,
+            coding,
+        })
+    }
+
+    /// Queues the product. The operands have been checked, against each other and against this plan.
+    pub fn run<T: Scalar, X: Indices>(
+        &mut self,
+        gpu: &Gpu,
+        operands: Operands<'_, T, X>,
+    ) -> Result<()> {
+        let Operands { form, alpha, a, x, beta, y } = operands;
+        let args = Args {
+            tiling: self.coding.added_to(self.tiling.arg()),
+            values: a.values.address(),
+            x: x.address(),
+            x_by_column: x
+                .address()
+                .wrapping_sub((a.pattern.base as usize * size_of::<T>()) as Address),
+            y: y.address(),
+            hot: self.hot.address(),
+            carries: self.carries.address(),
+            alpha: alpha.into(),
+            beta: beta.into(),
+            y_len: y.len(),
+            hot_len: self.coding.hot_columns(),
+            aligned: (a.values.address() | a.pattern.columns.address()).is_multiple_of(16).into(),
+            conjugate: [form.conjugate_gathered, form.conjugate_scattered, form.conjugate_diagonal]
+                .map(u16::from),
+        };
+        let grid = match self.hot.bytes() as u32 {
+            0 => self.tiling.grid(gpu),
+            shared_bytes => {
+                Grid { blocks: gpu.info().multiprocessors, threads: HOT_BLOCK, shared_bytes }
+            }
+        };
+        // SAFETY: the tiling is that of `a`'s valid pattern, and x and y have the lengths that it implies.
+        unsafe {
+            if let Some(kernel) = self.before {
+                gpu.launch(
+                    kernel,
+                    grid_striding(gpu, if form.scatters { y.len() } else { args.hot_len }, BLOCK),
+                    &args,
+                )?;
+            }
+            gpu.launch(self.multiply, grid, &args)?;
+            if let Some(kernel) = self.after {
+                gpu.launch(
+                    kernel,
+                    grid_of_threads(self.tiling.tiles().saturating_sub(1), BLOCK),
+                    &args,
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn strategy(&self) -> &'static str {
+        let names = match self.coding {
+            Coding::Plain => ["merge path", "tiles"],
+            Coding::Diagonal(_) => ["merge path, diagonal codes", "tiles, diagonal codes"],
+            Coding::Windowed(_) => ["merge path, window codes", "tiles, window codes"],
+            Coding::Hot(..) => ["merge path, hot columns", "tiles, hot columns"],
+        };
+        names[usize::from(self.tiling.is_marked())]
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.tiling.bytes() + self.coding.bytes() + self.hot.bytes() + self.carries.bytes()
+    }
+}

@@ -1,0 +1,200 @@
+// One warp's walk over its tile.
+//
+// GATHERS: an entry adds to its row's sum. SCATTERS: it adds to its column's place in y, atomically,
+// after `scale` has run. A matrix with one triangle stored does both.
+
+struct Args {
+    Tiling tiling;
+    const Value* values;
+    const Value* x;
+    const Value* x_by_column;  // x less the index base
+    Value* y;
+    Value* hot;      // x at the table's columns
+    Value* carries;  // for each tile, its part of the row that it leaves unfinished
+    Coefficient<Value> alpha, beta;
+    i64 y_len, hot_len;
+    u16 aligned;  // whether values and columns allow 16-byte loads
+    u16 conjugate_gathered, conjugate_scattered, conjugate_diagonal;
+};
+
+// This lane's run at `at`. Unless `wide`, it is read item by item and may be cut short.
+template <bool wide, class Item> DEVICE Array<Item, RUN> load_run(const Item* array, const Tile& tile, int at) {
+    const Item* const from = array + tile.origin + at;
+    if (wide && (MARKED || at < tile.to)) return load_aligned<RUN>(from);
+    Array<Item, RUN> run = {};
+#pragma unroll
+    for (int k = 0; k < RUN; k++)
+        if (!wide && at + k < tile.to) run[k] = load_streamed(from + k);
+    return run;
+}
+
+// What a lane reads to know the columns of a run, in each coding.
+template <int coding> struct Codes;
+
+template <> struct Codes<PLAIN> {
+    Array<Column, RUN> columns;
+
+    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) { columns = load_run<wide>(tiling.columns, tile, at); }
+    DEVICE UnsignedColumn column(const Tiling&, int k, Column, Column) const { return columns[k]; }
+    DEVICE Value fetch(const Args& args, const Value*, int, UnsignedColumn column) const { return load_cached(args.x_by_column + column); }
+};
+
+template <> struct Codes<DIAGONAL> : Codes<PLAIN> {
+    u32 bytes;
+
+    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
+        bytes = bit_cast<u32>(load_run<wide>((const u8*)tiling.codes, tile, at));
+    }
+    DEVICE UnsignedColumn column(const Tiling& tiling, int k, Column row, Column) const {
+        return (UnsignedColumn)row + load_cached(tiling.table + (bytes >> 8 * k & 255));
+    }
+};
+
+template <> struct Codes<WINDOWED> : Codes<PLAIN> {
+    Array<u32, RUN / 2> pairs;
+
+    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
+        pairs = bit_cast<Array<u32, RUN / 2>>(load_run<wide>((const u16*)tiling.codes, tile, at));
+    }
+    // Lane w holds window w, modulo WINDOWS.
+    DEVICE UnsignedColumn column(const Tiling&, int k, Column, Column window) const {
+        const u32 pair = pairs[k / 2];
+        return from_lane(window, k % 2 ? pair >> 16 : pair) + (k % 2 ? pair : pair << 16) / (WINDOWS << 16);
+    }
+};
+
+template <> struct Codes<HOT> : Codes<WINDOWED> {
+    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
+        Codes<PLAIN>::load<wide>(tiling, tile, at);
+        Codes<WINDOWED>::load<wide>(tiling, tile, at);
+    }
+    using Codes<PLAIN>::column;
+    DEVICE Value fetch(const Args& args, const Value* hot, int k, UnsignedColumn column) const {
+        const u32 place = pairs[k / 2] >> 16 * (k % 2) & 65535;
+        return place == COLD ? load_cached(args.x_by_column + column) : hot[place];
+    }
+};
+
+// The rows that end in one step.
+struct Ends {
+    u32 bits;      // the entries of this lane's run that end one
+    Mask heads;    // the lanes that end one
+    bool crowded;  // whether a lane ends two
+    u32 next;      // the rank of the row in which this lane's run starts
+
+    DEVICE u32 rank_at(int k) const { return next + count_bits(bits & ((1 << k) - 1)); }
+};
+
+struct Walk {
+    const Args& args;
+    const Tile& tile;
+    const Column window;
+    const Value* const hot;
+    const Value alpha, beta;
+    Value* const y;  // from the tile's first row on
+    const u16* row_list;
+    u32 all_ends;   // this lane's row-end bits, from the current step on
+    u32 rank;       // how many rows have ended before the current step
+    Value open;     // this lane's part of the unfinished row's sum
+    int is_spread;  // whether any lane but 0 has such a part
+
+    DEVICE u32 row_at(u32 rank) const { return MARKED ? rank : row_list[rank]; }
+
+    DEVICE void finish_row(u32 row, Value sum) const {
+        if (SCATTERS) atomic_add(y + row, alpha * sum);
+        else y[row] = equals(beta, 0) ? alpha * sum : alpha * sum + beta * y[row];
+    }
+
+    // Moves the unfinished row's sum to lane 0.
+    DEVICE void collect_open() {
+        if (!is_spread) return;
+        open = warp_sum(open);
+        if (lane_id() != 0) open = Value{};
+        is_spread = false;
+    }
+
+    // Adds a run's terms to their rows.
+    DEVICE void sum_rows(Array<Value, RUN> terms, Ends ends) {
+        auto [bits, heads, crowded, next] = ends;
+        collect_open();
+        Value sum = open, first = {};
+#pragma unroll
+        for (int k = 0; k < RUN; k++) {
+            terms[k] = sum = sum + terms[k];
+            if (bits >> k & 1) sum = Value{};
+        }
+#pragma unroll
+        for (int k = RUN - 1; k >= 0; k--)
+            if (bits >> k & 1) first = terms[k];
+
+        // Each lane gets what the lanes below left unfinished; lane 0 gets what the whole step did.
+        const Value left = from_lane(warp_segmented_scan(sum, heads), lane_id() + WARP - 1);
+        open = lane_id() == 0 ? left : Value{};
+        if (bits) finish_row(row_at(next), lane_id() == 0 ? first : left + first);
+        if (!crowded) return;
+        bits &= bits - 1;
+#pragma unroll
+        for (int k = 1; k < RUN; k++)
+            if (bits >> k & 1) finish_row(row_at(++next), terms[k]);
+    }
+
+    DEVICE Ends take_ends() {
+        const u32 bits = all_ends & ((1 << RUN) - 1);
+        all_ends >>= RUN;
+        Ends ends = {bits, ballot(bits != 0), ballot(bits & (bits - 1)) != 0, rank};
+        if (ends.crowded) {
+            ends.next += warp_count_below<3>(count_bits(bits));
+            rank = from_lane(ends.next + count_bits(bits), WARP - 1);
+        } else {
+            ends.next += count_bits(ends.heads & lanes_below());
+            rank += count_bits(ends.heads);
+        }
+        return ends;
+    }
+
+    // Takes the step in which this lane's run is at `at`.
+    template <bool wide, int coding> DEVICE void step(Codes<coding> codes, int at) {
+        const Array<Value, RUN> values = load_run<wide>(args.values, tile, at);
+        const Ends ends = take_ends();
+        Array<Column, RUN> rows;
+        Array<UnsignedColumn, RUN> columns;
+        Array<Value, RUN> terms = {};
+        const auto is_live = [&](int k) { return (MARKED && wide) || tile.holds(at + k); };
+#pragma unroll
+        for (int k = 0; k < RUN; k++) {
+            rows[k] = tile.first_row + row_at(ends.rank_at(k));
+            columns[k] = codes.column(args.tiling, k, rows[k], window);
+            if (GATHERS && is_live(k)) terms[k] = codes.fetch(args, hot, k, columns[k]);
+        }
+#pragma unroll
+        for (int k = 0; k < RUN; k++) {
+            bool conjugate = args.conjugate_gathered;
+            if (SCATTERS && is_live(k)) {
+                const Column column = columns[k] - args.tiling.base;
+                if (GATHERS && rows[k] == column) conjugate = args.conjugate_diagonal;
+                else atomic_add(args.y + column, conjugate_if(args.conjugate_scattered, values[k]) * (alpha * load_cached(args.x + rows[k])));
+            }
+            terms[k] = is_live(k) ? conjugate_if(conjugate, values[k]) * terms[k] : Value{};
+        }
+
+        if (!GATHERS) return;
+        if (ends.heads) return sum_rows(terms, ends);
+        // Inside a long row, lanes need not talk.
+#pragma unroll
+        for (int k = 0; k < RUN; k++) open = open + terms[k];
+        is_spread = true;
+    }
+
+    // Takes every step. Codes are loaded a step ahead, so that the loads of values and of x overlap.
+    template <bool wide, int coding> DEVICE void run() {
+        Codes<coding> ahead = {};
+        ahead.template load<wide>(args.tiling, tile, lane_id() * RUN);
+#pragma unroll 1
+        for (int done = 0; done < tile.to; done += STEP) {
+            const int at = done + lane_id() * RUN;
+            const Codes<coding> codes = ahead;
+            if (done + STEP < tile.to) ahead.template load<wide>(args.tiling, tile, at + STEP);
+            step<wide>(codes, at);
+        }
+    }
+};
