@@ -28,6 +28,12 @@ function_table! {
         fn create_mat_info(*mut Object) -> i32;
         fn dcsrmv_analysis(Object, i32, i32, i32, i32, Object, Reals, Ints, Ints, Object) -> i32;
         fn dcsrmv(Object, i32, i32, i32, i32, Reals, Object, Reals, Ints, Ints, Object, Reals, Reals, *mut f64) -> i32;
+        fn create_csr_descr(*mut Object, i64, i64, i64, Ints, Ints, Reals, i32, i32, i32, i32) -> i32;
+        fn create_dnvec_descr(*mut Object, i64, Reals, i32) -> i32;
+        fn dnvec_set_values(Object, *mut f64) -> i32;
+        fn destroy_spmat_descr(Object) -> i32;
+        fn destroy_dnvec_descr(Object) -> i32;
+        fn spmv(Object, i32, Reals, Object, Object, Reals, Object, i32, i32, *mut usize, Object) -> i32;
         fn csrgeam_nnz(Object, i32, i32, Object, i32, Ints, Ints, Object, i32, Ints, Ints, Object, *mut i32, *mut i32) -> i32;
         fn dcsrgeam(Object, i32, i32, Reals, Object, i32, Reals, Ints, Ints, Reals, Object, i32, Reals, Ints, Ints, Object, *mut f64, Ints, *mut i32) -> i32;
         fn dprune_csr2csr_nnz(Object, i32, i32, i32, Object, Reals, Ints, Ints, Reals, Object, *mut i32, *mut i32, Object) -> i32;

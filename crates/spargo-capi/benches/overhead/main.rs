@@ -55,6 +55,7 @@ fn main() -> Result {
             }
         };
         operations::products(&session, &a, report)?;
+        operations::generic_product(&session, &a, report)?;
         operations::addition(&session, &a, report)?;
         operations::pruning(&session, &a, report)?;
         operations::transposition(&session, &a, report)?;

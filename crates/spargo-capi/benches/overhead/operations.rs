@@ -6,7 +6,7 @@ use spargo::internal::phases::{self, Blocking, Blocks, Keep};
 use spargo::{Csr, I32, Layout, Op, PatternView, SpmvPlan, Vector};
 
 use crate::Result;
-use crate::library::{BUFFER, BY_ROWS, NUMERIC, PLAIN, Session, call};
+use crate::library::{BUFFER, BY_ROWS, NUMERIC, PLAIN, Session, call, check};
 use crate::race::{Output, race, time_in_turns, varied};
 
 /// Takes an operation's name and its seconds from Rust and through C.
@@ -48,6 +48,45 @@ pub fn products(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
     let unplanned = |y: &mut Vector<f64>| Ok(spargo::spmv(Op::None, 1.0, a, &x, 0.0, y)?);
     report("csrmv, no analysis", race(device, blank, unplanned, |y| multiply(ptr::null_mut(), y))?);
     Ok(())
+}
+
+pub fn generic_product(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
+    const INT: i32 = 2;
+    const DOUBLE: i32 = 152;
+    let (device, api, (m, n, nnz, ptr, col)) = (a.device(), &c.api, parts(a.view().pattern()));
+    let (m, n, nnz, val) = (m.into(), n.into(), nnz.into(), a.values().as_ptr());
+    let (x, mut plan) = (varied(device, a.shape().1)?, SpmvPlan::new(a)?);
+    let [mut mat, mut from, mut to] = [ptr::null_mut(); 3];
+    // SAFETY: the arrays are those of a live matrix, and y gets its address before each product.
+    unsafe {
+        check(
+            "create_csr_descr",
+            (api.create_csr_descr)(&mut mat, m, n, nnz, ptr, col, val, INT, INT, 0, DOUBLE),
+        )?;
+        check(
+            "create_dnvec_descr",
+            (api.create_dnvec_descr)(&mut from, n, x.as_slice().as_ptr(), DOUBLE),
+        )?;
+        check("create_dnvec_descr", (api.create_dnvec_descr)(&mut to, m, ptr::dangling(), DOUBLE))?;
+        let spmv =
+            |buffer| call!(c, spmv(PLAIN, &1.0, mat, from, &0.0, to, DOUBLE, 0, &mut 0, buffer));
+        spmv(ptr::null_mut())?;
+
+        let from_rust = |y: &mut Vector<f64>| Ok(plan.run(1.0, a, &x, 0.0, y)?);
+        let through_c = |y: &mut Vector<f64>| {
+            check("dnvec_set_values", (api.dnvec_set_values)(to, y.as_slice_mut().as_mut_ptr()))?;
+            spmv(BUFFER)
+        };
+        report(
+            "spmv",
+            race(device, || Ok(Vector::zeros(device, a.shape().0)?), from_rust, through_c)?,
+        );
+
+        check("destroy_spmat_descr", (api.destroy_spmat_descr)(mat))?;
+        [from, to]
+            .into_iter()
+            .try_for_each(|vector| check("destroy_dnvec_descr", (api.destroy_dnvec_descr)(vector)))
+    }
 }
 
 /// A + Aᵀ, or if A is not square, A and the larger half of its entries.

@@ -51,7 +51,9 @@ TEST(an_analysed_product_is_a_graph_of_kernels) {
     EXPECT(capture_and_replay(a, info), 0);
 }
 
-TEST(a_product_without_analysis_can_be_captured_too) { capture_and_replay((Matrix)MATRIX_A, NULL); }
+TEST(a_product_without_analysis_can_be_captured_too) {
+    capture_and_replay((Matrix)MATRIX_A, NULL);
+}
 
 static atomic_bool released, gave_up;
 
@@ -67,7 +69,8 @@ TEST(no_call_waits_unless_it_answers_the_host) {
     Value* y = VALUES(0, 0);
     rocsparse_int* count = slot(4);
     size_t* size = slot(8);
-    /* A shape of more than 2^31 positions, where only the size of C's arrays rules out an overflow. */
+    /* A shape of more than 2^31 positions, where only the size of C's arrays rules out an overflow.
+     */
     const int wide = 1 << 29;
     OK(X(csrmv_analysis)(handle, PLAIN, 2, 3, 3, base0, a.val, a.ptr, a.col, info));
 
@@ -77,27 +80,33 @@ TEST(no_call_waits_unless_it_answers_the_host) {
         if (held) OK(cudaLaunchHostFunc(current_stream(), hold, NULL));
         OK(X(csrmv)(handle, PLAIN, 2, 3, 3, one, base0, a.val, a.ptr, a.col, info, x, one, y));
         OK(X(csrmv)(handle, PLAIN, 2, 3, 3, one, base0, a.val, a.ptr, a.col, NULL, x, one, y));
-        OK(X(gebsrmv)(handle, BY_ROWS, PLAIN, 1, 2, 1, one, base0, g.val, g.ptr, g.col, 2, 3, x, one, y));
+        OK(X(gebsrmv)(handle, BY_ROWS, PLAIN, 1, 2, 1, one, base0, g.val, g.ptr, g.col, 2, 3, x,
+                      one, y));
         OK(X(csr2csc)(handle, 2, 3, 3, a.val, a.ptr, a.col, c.val, c.col, c.ptr, 1, 0, buffer));
-        OK(X(gebsr2csr)(handle, BY_ROWS, 1, wide, base0, g.val, g.ptr, g.col, 2, 3, base0, c.val, c.ptr, c.col));
+        OK(X(gebsr2csr)(handle, BY_ROWS, 1, wide, base0, g.val, g.ptr, g.col, 2, 3, base0, c.val,
+                        c.ptr, c.col));
         OK(X(csr2gebsr_buffer_size)(handle, BY_ROWS, 2, 3, base0, b.val, b.ptr, b.col, 2, 2, size));
         if (in_device_mode) {
-            OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 0, NULL, NULL, base0, 0, NULL, NULL, base1, c.ptr, count));
-            OK(rocsparse_csr2gebsr_nnz(handle, BY_ROWS, 2, 3, base0, b.ptr, b.col, base0, c.ptr, 2, 2, count, buffer));
-            OK(X(csr2gebsr)(handle, BY_ROWS, 2, 3, base0, b.val, b.ptr, b.col, base0, c.val, c.ptr, c.col, 2, 2, buffer));
-            OK(rocsparse_gebsr2gebsr_nnz(handle, BY_ROWS, 1, 2, 1, base0, g.ptr, g.col, 2, 3, base0, c.ptr, 3, 2,
-                                         count, buffer));
-            OK(X(gebsr2gebsr)(handle, BY_ROWS, 1, 2, 1, base0, g.val, g.ptr, g.col, 2, 3, base0, c.val, c.ptr,
-                              c.col, 3, 2, buffer));
+            OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 0, NULL, NULL, base0, 0, NULL, NULL,
+                                     base1, c.ptr, count));
+            OK(rocsparse_csr2gebsr_nnz(handle, BY_ROWS, 2, 3, base0, b.ptr, b.col, base0, c.ptr, 2,
+                                       2, count, buffer));
+            OK(X(csr2gebsr)(handle, BY_ROWS, 2, 3, base0, b.val, b.ptr, b.col, base0, c.val, c.ptr,
+                            c.col, 2, 2, buffer));
+            OK(rocsparse_gebsr2gebsr_nnz(handle, BY_ROWS, 1, 2, 1, base0, g.ptr, g.col, 2, 3, base0,
+                                         c.ptr, 3, 2, count, buffer));
+            OK(X(gebsr2gebsr)(handle, BY_ROWS, 1, 2, 1, base0, g.val, g.ptr, g.col, 2, 3, base0,
+                              c.val, c.ptr, c.col, 3, 2, buffer));
 #ifndef IS_COMPLEX
-            OK(X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 3, base0, a.val, a.ptr, a.col, 50, base0, c.ptr,
-                                                  count, info, buffer));
-            OK(X(prune_csr2csr_by_percentage)(handle, 2, 3, 3, base0, a.val, a.ptr, a.col, 50, base0, c.val,
-                                              c.ptr, c.col, info, buffer));
+            OK(X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 3, base0, a.val, a.ptr, a.col, 50,
+                                                  base0, c.ptr, count, info, buffer));
+            OK(X(prune_csr2csr_by_percentage)(handle, 2, 3, 3, base0, a.val, a.ptr, a.col, 50,
+                                              base0, c.val, c.ptr, c.col, info, buffer));
 #endif
-            OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 3, a.ptr, a.col, base0, 3, b.ptr, b.col, base0, c.ptr, count));
-            OK(X(csrgeam)(handle, 2, 3, one, base0, 3, a.val, a.ptr, a.col, one, base0, 3, b.val, b.ptr, b.col,
-                          base0, c.val, c.ptr, c.col));
+            OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 3, a.ptr, a.col, base0, 3, b.ptr, b.col,
+                                     base0, c.ptr, count));
+            OK(X(csrgeam)(handle, 2, 3, one, base0, 3, a.val, a.ptr, a.col, one, base0, 3, b.val,
+                          b.ptr, b.col, base0, c.val, c.ptr, c.col));
         }
         EXPECT(gave_up, false);
         released = true;
@@ -137,8 +146,10 @@ TEST(ten_thousand_rounds_leave_no_memory_behind) {
         OK(rocsparse_set_stream(fresh, stream));
         OK(rocsparse_create_mat_descr(&descr));
         OK(rocsparse_create_mat_info(&analysis));
-        OK(X(csrmv_analysis)(fresh, PLAIN, ROWS, ROWS, ROWS, descr, values, indices, indices, analysis));
-        OK(X(csrmv)(fresh, PLAIN, ROWS, ROWS, ROWS, one, descr, values, indices, indices, analysis, values, one, y));
+        OK(X(csrmv_analysis)(fresh, PLAIN, ROWS, ROWS, ROWS, descr, values, indices, indices,
+                             analysis));
+        OK(X(csrmv)(fresh, PLAIN, ROWS, ROWS, ROWS, one, descr, values, indices, indices, analysis,
+                    values, one, y));
         drop_stream(stream);
         if (round % 2) OK(rocsparse_csrmv_clear(fresh, analysis));
         OK(rocsparse_destroy_handle(fresh));

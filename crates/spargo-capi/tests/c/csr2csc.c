@@ -9,8 +9,8 @@ TEST(a_transposition_moves_values_only_if_asked) {
         size_t size = 0;
         OK(rocsparse_csr2csc_buffer_size(handle, 2, 3, 3, b.ptr, b.col, action, &size));
         EXPECT(size, 4);
-        OK(X(csr2csc)(handle, 2, 3, 3, action ? b.val : NULL, b.ptr, b.col, c.val, c.col, c.ptr, action,
-                      rocsparse_index_base_one, buffer));
+        OK(X(csr2csc)(handle, 2, 3, 3, action ? b.val : NULL, b.ptr, b.col, c.val, c.col, c.ptr,
+                      action, rocsparse_index_base_one, buffer));
         EXPECT_INTS(c.ptr, 1, 2, 3, 4);
         EXPECT_INTS(c.col, 2, 1, 1);
         EXPECT_VALUES(c.val, 5 * action, (4 + I) * action, -2 * (int)action);

@@ -9,9 +9,10 @@ static rocsparse_status count(int m, int nnz, Matrix a, rocsparse_mat_descr desc
 }
 
 static rocsparse_status fill(int m, int nnz, const Value* alpha, Matrix a, const Value* beta,
-                             rocsparse_mat_descr descr_b, Matrix b, rocsparse_mat_descr descr_c, Matrix c) {
-    return X(csrgeam)(handle, m, 3, alpha, base0, nnz, a.val, a.ptr, a.col, beta, descr_b, nnz, b.val,
-                      b.ptr, b.col, descr_c, c.val, c.ptr, c.col);
+                             rocsparse_mat_descr descr_b, Matrix b, rocsparse_mat_descr descr_c,
+                             Matrix c) {
+    return X(csrgeam)(handle, m, 3, alpha, base0, nnz, a.val, a.ptr, a.col, beta, descr_b, nnz,
+                      b.val, b.ptr, b.col, descr_c, c.val, c.ptr, c.col);
 }
 
 TEST(interleaved_sums_keep_their_zeros_and_their_own_bases) {
@@ -54,16 +55,18 @@ TEST(one_term_may_be_empty) {
     const Matrix a = MATRIX_A, c = room(2, 3, 3);
     const rocsparse_int* zeros = INTS(0, 0, 0);
     rocsparse_int* nnz_c = slot(4);
-    OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 0, zeros, NULL, base0, 3, a.ptr, a.col, base0, c.ptr, nnz_c));
-    OK(X(csrgeam)(handle, 2, 3, scalar(5), base0, 0, NULL, zeros, NULL, scalar(2), base0, 3, a.val, a.ptr,
-                  a.col, base0, c.val, c.ptr, c.col));
+    OK(rocsparse_csrgeam_nnz(handle, 2, 3, base0, 0, zeros, NULL, base0, 3, a.ptr, a.col, base0,
+                             c.ptr, nnz_c));
+    OK(X(csrgeam)(handle, 2, 3, scalar(5), base0, 0, NULL, zeros, NULL, scalar(2), base0, 3, a.val,
+                  a.ptr, a.col, base0, c.val, c.ptr, c.col));
     EXPECT_COUNT(nnz_c, 3);
     EXPECT_VALUES(c.val, 2, 4, 6);
 }
 
 TEST(the_first_failed_check_of_a_sum_decides) {
     const Matrix a = MATRIX_A, b = MATRIX_B, c = {INTS(0, 3, 5), NULL, NULL}, null = {0};
-    EXPECT(count(-1, 3, a, of_type(rocsparse_matrix_type_symmetric), b, base0, c, WILD), NOT_IMPLEMENTED);
+    EXPECT(count(-1, 3, a, of_type(rocsparse_matrix_type_symmetric), b, base0, c, WILD),
+           NOT_IMPLEMENTED);
     EXPECT(count(-1, 3, a, unsorted(), b, base0, c, WILD), NOT_IMPLEMENTED);
     EXPECT(count(-1, 3, a, base0, b, base0, c, NULL), BAD_SIZE);
     EXPECT(count(0, 3, a, base0, b, base0, c, NULL), BAD_POINTER);

@@ -9,31 +9,35 @@
 #define MATRIX_L {INTS(0, 1, 3), INTS(0, 0, 1), VALUES(1, 2, 3)}
 #define MATRIX_F {INTS(0, 2, 4), INTS(0, 1, 0, 1), VALUES(1, 5, 2, 3)}
 
-static rocsparse_status analyse(rocsparse_operation op, int n, int nnz, rocsparse_mat_descr descr, Matrix a) {
+static rocsparse_status analyse(rocsparse_operation op, int n, int nnz, rocsparse_mat_descr descr,
+                                Matrix a) {
     return X(csrmv_analysis)(handle, op, 2, n, nnz, descr, a.val, a.ptr, a.col, info);
 }
 
 /* Each matrix here has two rows. */
 static rocsparse_status multiply(rocsparse_operation op, int n, int nnz, double complex alpha,
-                                 rocsparse_mat_descr descr, Matrix a, const Value* x, double beta, Value* y) {
-    return X(csrmv)(handle, op, 2, n, nnz, scalar(alpha), descr, a.val, a.ptr, a.col, info, x, scalar(beta), y);
+                                 rocsparse_mat_descr descr, Matrix a, const Value* x, double beta,
+                                 Value* y) {
+    return X(csrmv)(handle, op, 2, n, nnz, scalar(alpha), descr, a.val, a.ptr, a.col, info, x,
+                    scalar(beta), y);
 }
 
 /* Expects op(A)·x of a 2×2 matrix, without an analysis and with one. */
-#define EXPECT_PRODUCT(op, nnz, descr, a, x, ...)            \
-    for (int analysed = 0; analysed < 2; analysed++) {       \
-        const rocsparse_mat_descr same = descr;              \
-        Value* y = VALUES(NAN, NAN);                         \
-        if (analysed) OK(analyse(op, 2, nnz, same, a));      \
-        OK(multiply(op, 2, nnz, 1, same, a, x, 0, y));       \
-        EXPECT_VALUES(y, __VA_ARGS__);                       \
-        OK(rocsparse_csrmv_clear(handle, info));             \
+#define EXPECT_PRODUCT(op, nnz, descr, a, x, ...)       \
+    for (int analysed = 0; analysed < 2; analysed++) {  \
+        const rocsparse_mat_descr same = descr;         \
+        Value* y = VALUES(NAN, NAN);                    \
+        if (analysed) OK(analyse(op, 2, nnz, same, a)); \
+        OK(multiply(op, 2, nnz, 1, same, a, x, 0, y));  \
+        EXPECT_VALUES(y, __VA_ARGS__);                  \
+        OK(rocsparse_csrmv_clear(handle, info));        \
     }
 
 TEST(a_product_with_and_without_analysis_in_either_base) {
     const Matrix a = MATRIX_A, shifted = {INTS(1, 3, 4), INTS(1, 3, 2), a.val};
     Value *x = VALUES(1, 2, 3), *y = VALUES(10, 20);
-    OK(X(csrmv)(handle, PLAIN, 2, 3, 3, scalar(2), base0, a.val, a.ptr, a.col, NULL, x, scalar(-1), y));
+    OK(X(csrmv)(handle, PLAIN, 2, 3, 3, scalar(2), base0, a.val, a.ptr, a.col, NULL, x, scalar(-1),
+                y));
     EXPECT_VALUES(y, 4, -8);
 
     OK(multiply(PLAIN, 3, 3, 2, base1, shifted, x, -1, y = VALUES(10, 20)));
@@ -118,15 +122,18 @@ TEST(an_empty_matrix_scales_y) {
     EXPECT_VALUES(y, 3, 6);
     OK(multiply(PLAIN, 0, 0, 1, base0, none, NULL, 3, y = VALUES(1, 2)));
     EXPECT_VALUES(y, 3, 6);
-    OK(X(csrmv)(handle, TRANSPOSED, 0, 2, 0, NULL, base0, NULL, NULL, NULL, NULL, NULL, scalar(3), y));
+    OK(X(csrmv)(handle, TRANSPOSED, 0, 2, 0, NULL, base0, NULL, NULL, NULL, NULL, NULL, scalar(3),
+                y));
     EXPECT_VALUES(y, 9, 18);
 }
 
 TEST(early_successes_need_no_arrays) {
     OK(X(csrmv)(handle, PLAIN, 0, 0, 100, NULL, base0, NULL, NULL, NULL, NULL, NULL, NULL, NULL));
-    OK(X(csrmv)(handle, PLAIN, 100, 0, 100, scalar(1), base0, NULL, NULL, NULL, NULL, NULL, scalar(2), NULL));
+    OK(X(csrmv)(handle, PLAIN, 100, 0, 100, scalar(1), base0, NULL, NULL, NULL, NULL, NULL,
+                scalar(2), NULL));
     OK(X(csrmv_analysis)(handle, PLAIN, 0, 100, 100, base0, NULL, NULL, NULL, info));
-    EXPECT(multiply(PLAIN, 2, 2, 0, base0, (Matrix){0}, NULL, 1, NULL), in_device_mode ? BAD_POINTER : 0);
+    EXPECT(multiply(PLAIN, 2, 2, 0, base0, (Matrix){0}, NULL, 1, NULL),
+           in_device_mode ? BAD_POINTER : 0);
 }
 
 TEST(the_first_failed_check_of_a_product_decides) {
@@ -155,8 +162,10 @@ TEST(a_plain_product_must_match_the_analysis) {
     OK(analyse(PLAIN, 3, 3, base0, a));
     EXPECT(multiply(PLAIN, 3, 2, 1, equal, a, x, 0, y), BAD_SIZE);
     EXPECT(multiply(PLAIN, 3, 3, 1, equal, a, x, 0, y), BAD_VALUE);
-    EXPECT(multiply(PLAIN, 3, 3, 1, base0, (Matrix){a.ptr, INTS(0, 2, 1), a.val}, x, 0, y), BAD_POINTER);
-    EXPECT(multiply(PLAIN, 3, 3, 1, base0, (Matrix){INTS(0, 2, 3), a.col, a.val}, x, 0, y), BAD_POINTER);
+    EXPECT(multiply(PLAIN, 3, 3, 1, base0, (Matrix){a.ptr, INTS(0, 2, 1), a.val}, x, 0, y),
+           BAD_POINTER);
+    EXPECT(multiply(PLAIN, 3, 3, 1, base0, (Matrix){INTS(0, 2, 3), a.col, a.val}, x, 0, y),
+           BAD_POINTER);
     OK(multiply(PLAIN, 3, 3, 1, base0, (Matrix){a.ptr, a.col, VALUES(2, 4, 6)}, x, 0, y));
     EXPECT_VALUES(y, 14, 12);
     OK(multiply(TRANSPOSED, 3, 3, 1, equal, a, x, 0, y));
@@ -215,7 +224,8 @@ TEST(an_analysis_outlives_each_stream_that_used_it) {
     for (int step = 0; step < 4; step++) {
         const hipStream_t stream = new_stream();
         OK(rocsparse_set_stream(handle, stream));
-        OK(step == 0 ? analyse(PLAIN, 3, 3, base0, a) : multiply(PLAIN, 3, 3, 1, base0, a, x, 1, y));
+        OK(step == 0 ? analyse(PLAIN, 3, 3, base0, a)
+                     : multiply(PLAIN, 3, 3, 1, base0, a, x, 1, y));
         wait_for(stream);
         drop_stream(stream);
     }

@@ -108,7 +108,8 @@ void read_slot(void* to, const void* from, size_t bytes) {
 
 const Value* scalar(double complex value) {
     const Value narrow = narrowed(value);
-    return in_device_mode ? copy_of(&narrow, sizeof narrow) : memcpy(slot(sizeof narrow), &narrow, sizeof narrow);
+    return in_device_mode ? copy_of(&narrow, sizeof narrow)
+                          : memcpy(slot(sizeof narrow), &narrow, sizeof narrow);
 }
 
 rocsparse_int count_in(const rocsparse_int* slot) {
@@ -133,7 +134,8 @@ rocsparse_mat_descr unsorted(void) {
 }
 
 Matrix room(int rows, int count, int values) {
-    return (Matrix){unwritten(4 * (rows + 1)), unwritten(4 * count), unwritten(values * sizeof(Value))};
+    return (Matrix){unwritten(4 * (rows + 1)), unwritten(4 * count),
+                    unwritten(values * sizeof(Value))};
 }
 
 static void fail(const char* file, int line) {

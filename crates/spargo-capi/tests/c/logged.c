@@ -4,7 +4,8 @@
 
 int main(void) {
     rocsparse_int ptr[] = {0, 1}, col[] = {0}, ptr_c[2], col_c[1], count;
-    double val[] = {2}, x[] = {3}, y[] = {0}, val_c[1], alpha = 2.5, beta = 0, huge = 1234567, tiny = 1e-5;
+    double val[] = {2}, x[] = {3}, y[] = {0}, val_c[1], alpha = 2.5, beta = 0, huge = 1234567,
+           tiny = 1e-5;
     rocsparse_float_complex z = {0.1f, -100000};
     rocsparse_pointer_mode mode = 77;
     size_t size;
@@ -34,7 +35,8 @@ int main(void) {
 
     for (mode = 0; mode < 2; mode++) {
         rocsparse_set_pointer_mode(handle, mode);
-        rocsparse_dcsrgeam(handle, 0, 1, &alpha, d, 1, val, ptr, col, &beta, d, 1, val, ptr, col, d, val_c, ptr, col_c);
+        rocsparse_dcsrgeam(handle, 0, 1, &alpha, d, 1, val, ptr, col, &beta, d, 1, val, ptr, col, d,
+                           val_c, ptr, col_c);
     }
     rocsparse_dprune_csr2csr_nnz(handle, 1, 1, 1, d, val, ptr, col, &beta, d, ptr_c, &count, val_c);
     rocsparse_dgebsr2csr(handle, 1, 1, 1, d, val, ptr, col, 1, 1, d, val_c, ptr_c, col_c);

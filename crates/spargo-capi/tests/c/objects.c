@@ -26,7 +26,8 @@ TEST(the_version_is_the_header_s) {
     int version;
     char rev[41];
     OK(rocsparse_get_version(handle, &version));
-    EXPECT(version, ROCSPARSE_VERSION_MAJOR * 100000 + ROCSPARSE_VERSION_MINOR * 100 + ROCSPARSE_VERSION_PATCH);
+    EXPECT(version, ROCSPARSE_VERSION_MAJOR * 100000 + ROCSPARSE_VERSION_MINOR * 100 +
+                        ROCSPARSE_VERSION_PATCH);
     OK(rocsparse_get_git_rev(handle, rev));
     EXPECT(strlen(rev) > 7 && strncmp(rev, "spargo-", 7) == 0, true);
 }

@@ -6,8 +6,8 @@
 
 static rocsparse_status count(int m, int nnz, Matrix a, const Value* threshold,
                               rocsparse_mat_descr descr_c, Matrix c, rocsparse_int* nnz_c) {
-    return X(prune_csr2csr_nnz)(handle, m, 5, nnz, unsorted(), a.val, a.ptr, a.col, threshold, descr_c,
-                                c.ptr, nnz_c, buffer);
+    return X(prune_csr2csr_nnz)(handle, m, 5, nnz, unsorted(), a.val, a.ptr, a.col, threshold,
+                                descr_c, c.ptr, nnz_c, buffer);
 }
 
 static rocsparse_status fill(int m, int nnz, Matrix a, const Value* threshold,
@@ -20,8 +20,8 @@ TEST(pruning_keeps_what_is_strictly_above) {
     const Matrix b = MATRIX_B, c = room(2, 2, 2);
     rocsparse_int* nnz_c = slot(4);
     size_t size = 0;
-    OK(X(prune_csr2csr_buffer_size)(handle, 2, 3, 3, base0, b.val, b.ptr, b.col, NULL, base1, NULL, c.ptr,
-                                    NULL, &size));
+    OK(X(prune_csr2csr_buffer_size)(handle, 2, 3, 3, base0, b.val, b.ptr, b.col, NULL, base1, NULL,
+                                    c.ptr, NULL, &size));
     EXPECT(size, 4);
     OK(count(2, 3, b, scalar(2), base1, c, nnz_c));
     OK(fill(2, 3, b, scalar(2), base1, c));
@@ -65,8 +65,8 @@ TEST(pruning_an_empty_matrix) {
     EXPECT_INTS(c.ptr, 1);
     OK(count(2, 0, null, NULL, base1, null, NULL));
     OK(fill(0, 100, null, NULL, base0, null));
-    EXPECT(X(prune_csr2csr_buffer_size)(handle, 0, 3, 0, base0, NULL, NULL, NULL, NULL, base0, NULL, c.ptr,
-                                        NULL, &size),
+    EXPECT(X(prune_csr2csr_buffer_size)(handle, 0, 3, 0, base0, NULL, NULL, NULL, NULL, base0, NULL,
+                                        c.ptr, NULL, &size),
            BAD_POINTER);
 }
 
@@ -90,13 +90,15 @@ TEST(interleaved_prunings_by_percentage_share_a_buffer) {
     Matrix c[4];
     for (int i = 0; i < 4; i++) {
         c[i] = kept[i] ? room(2, kept[i], kept[i]) : (Matrix){unwritten(3 * 4), NULL, NULL};
-        OK(X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col, percentages[i],
-                                              base1, c[i].ptr, counts + i, info, buffer));
+        OK(X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col,
+                                              percentages[i], base1, c[i].ptr, counts + i, info,
+                                              buffer));
     }
     for (int i = 0; i < 4; i++) {
         EXPECT_COUNT(counts + i, kept[i]);
-        OK(X(prune_csr2csr_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col, percentages[i],
-                                          base1, c[i].val, c[i].ptr, c[i].col, info, buffer));
+        OK(X(prune_csr2csr_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col,
+                                          percentages[i], base1, c[i].val, c[i].ptr, c[i].col, info,
+                                          buffer));
     }
     EXPECT_VALUES(c[0].val, -5, 3, 2, -4);
     EXPECT_INTS(c[1].ptr, 1, 3, 4);
@@ -105,9 +107,10 @@ TEST(interleaved_prunings_by_percentage_share_a_buffer) {
     EXPECT_VALUES(c[2].val, -5, -4);
 
     for (int turn = 0; turn < 2; turn++) {
-        EXPECT(X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col,
-                                                  turn ? NAN : 100.5, base1, WILD, WILD, info, buffer),
-               BAD_SIZE);
+        EXPECT(
+            X(prune_csr2csr_nnz_by_percentage)(handle, 2, 3, 5, base0, a.val, a.ptr, a.col,
+                                               turn ? NAN : 100.5, base1, WILD, WILD, info, buffer),
+            BAD_SIZE);
     }
 }
 

@@ -16,7 +16,8 @@ static Operands create(rocsparse_indextype ptr_type, rocsparse_indextype col_typ
     Operands made = {.y_values = VALUES(10, 20)};
     void* ptr = ptr_type == I64 ? (void*)LONGS(0, 2, 3) : INTS(0, 2, 3);
     void* col = col_type == I64 ? (void*)LONGS(0, 2, 1) : INTS(0, 2, 1);
-    OK(rocsparse_create_csr_descr(&made.a, 2, 3, 3, ptr, col, VALUES(1, 2, 3), ptr_type, col_type, ZERO, DATATYPE));
+    OK(rocsparse_create_csr_descr(&made.a, 2, 3, 3, ptr, col, VALUES(1, 2, 3), ptr_type, col_type,
+                                  ZERO, DATATYPE));
     OK(rocsparse_create_dnvec_descr(&made.x, 3, VALUES(1, 2, 3), DATATYPE));
     OK(rocsparse_create_dnvec_descr(&made.y, 2, made.y_values, DATATYPE));
     return made;
@@ -30,12 +31,14 @@ static void destroy(Operands old) {
 
 /* y = 2·A·x − y, or with no buffer the query. */
 static rocsparse_status spmv(Operands of, rocsparse_spmv_alg alg, size_t* size, void* buffer) {
-    return rocsparse_spmv(handle, PLAIN, scalar(2), of.a, of.x, scalar(-1), of.y, DATATYPE, alg, size, buffer);
+    return rocsparse_spmv(handle, PLAIN, scalar(2), of.a, of.x, scalar(-1), of.y, DATATYPE, alg,
+                          size, buffer);
 }
 
 TEST(each_pair_of_index_types_with_each_algorithm) {
     const rocsparse_indextype pairs[][2] = {{I32, I32}, {I64, I32}, {I64, I64}};
-    const rocsparse_spmv_alg algs[] = {0, rocsparse_spmv_alg_csr_adaptive, rocsparse_spmv_alg_csr_stream};
+    const rocsparse_spmv_alg algs[] = {0, rocsparse_spmv_alg_csr_adaptive,
+                                       rocsparse_spmv_alg_csr_stream};
     for (int turn = 0; turn < 9; turn++) {
         const Operands of = create(pairs[turn / 3][0], pairs[turn / 3][1]);
         size_t size = 0;
@@ -74,19 +77,23 @@ TEST(what_the_generic_product_refuses) {
 
     of = create(I32, I32);
     const rocsparse_datatype other = DATATYPE == 152 ? 151 : 152;
-    EXPECT(rocsparse_spmv(handle, PLAIN, WILD, of.a, of.x, WILD, of.y, other, 0, &size, NULL), NOT_IMPLEMENTED);
+    EXPECT(rocsparse_spmv(handle, PLAIN, WILD, of.a, of.x, WILD, of.y, other, 0, &size, NULL),
+           NOT_IMPLEMENTED);
     EXPECT(spmv(of, 0, NULL, NULL), BAD_POINTER);
     EXPECT(spmv(of, -1, &size, NULL), BAD_VALUE);
     EXPECT(spmv(of, rocsparse_spmv_alg_coo, &size, NULL), BAD_VALUE);
 
     const rocsparse_matrix_type symmetric = rocsparse_matrix_type_symmetric;
-    OK(rocsparse_spmat_set_attribute(of.a, rocsparse_spmat_matrix_type, &symmetric, sizeof symmetric));
+    OK(rocsparse_spmat_set_attribute(of.a, rocsparse_spmat_matrix_type, &symmetric,
+                                     sizeof symmetric));
     EXPECT(spmv(of, 0, NULL, buffer), BAD_SIZE);
 
     OK(rocsparse_destroy_spmat_descr(of.a));
-    EXPECT(rocsparse_create_csr_descr(&of.a, 2, 2, 5, WILD, WILD, WILD, I32, I32, ZERO, DATATYPE), BAD_SIZE);
+    EXPECT(rocsparse_create_csr_descr(&of.a, 2, 2, 5, WILD, WILD, WILD, I32, I32, ZERO, DATATYPE),
+           BAD_SIZE);
     /* rows·cols does not fit in 64 bits, nor either in the columns' type. */
-    OK(rocsparse_create_csr_descr(&of.a, 1LL << 32, 1LL << 32, 5, WILD, WILD, WILD, I64, I32, ZERO, DATATYPE));
+    OK(rocsparse_create_csr_descr(&of.a, 1LL << 32, 1LL << 32, 5, WILD, WILD, WILD, I64, I32, ZERO,
+                                  DATATYPE));
     EXPECT(spmv(of, 0, NULL, buffer), BAD_SIZE);
     destroy(of);
 }
@@ -100,9 +107,13 @@ TEST(generic_descriptors_give_back_what_they_were_given) {
     rocsparse_datatype type;
     rocsparse_format format;
     rocsparse_spmat_descr a;
-    OK(rocsparse_create_csr_descr(&a, 4, 5, 6, arrays, arrays + 1, arrays + 2, I64, I32, 1, DATATYPE));
-    OK(rocsparse_csr_get(a, &rows, &cols, &nnz, &ptr, &col, &val, &ptr_type, &col_type, &base, &type));
-    EXPECT(rows == 4 && cols == 5 && nnz == 6 && ptr == arrays && col == arrays + 1 && val == arrays + 2, true);
+    OK(rocsparse_create_csr_descr(&a, 4, 5, 6, arrays, arrays + 1, arrays + 2, I64, I32, 1,
+                                  DATATYPE));
+    OK(rocsparse_csr_get(a, &rows, &cols, &nnz, &ptr, &col, &val, &ptr_type, &col_type, &base,
+                         &type));
+    EXPECT(rows == 4 && cols == 5 && nnz == 6 && ptr == arrays && col == arrays + 1 &&
+               val == arrays + 2,
+           true);
     EXPECT(ptr_type == I64 && col_type == I32 && base == 1 && type == DATATYPE, true);
     OK(rocsparse_spmat_get_size(a, &cols, &nnz, &rows));
     EXPECT(cols == 4 && nnz == 5 && rows == 6, true);

@@ -27,7 +27,8 @@ static void* multiply(void* argument) {
     OK(rocsparse_set_stream(mine, stream));
     OK(rocsparse_set_pointer_mode(mine, in_device_mode));
     for (int round = 0; round < ROUNDS; round++) {
-        OK(X(csrmv)(mine, PLAIN, 1, LENGTH, LENGTH, one, base0, row.val, row.ptr, row.col, info, own->x, one, own->y));
+        OK(X(csrmv)(mine, PLAIN, 1, LENGTH, LENGTH, one, base0, row.val, row.ptr, row.col, info,
+                    own->x, one, own->y));
     }
     wait_for(stream);
     drop_stream(stream);
