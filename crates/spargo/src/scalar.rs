@@ -22,6 +22,7 @@ pub enum Dtype {
 
 impl Dtype {
     /// Whether values have an imaginary part.
+    #[inline]
     pub const fn is_complex(self) -> bool {
         matches!(self, Self::C64 | Self::C128)
     }

@@ -1,6 +1,7 @@
 //! `spargo bench`: our operations beside cuSPARSE's, in one run, with both results checked.
 
 mod blocks;
+mod chart;
 mod clock;
 mod cusparse;
 mod editing;
@@ -9,7 +10,9 @@ mod report;
 mod source;
 mod spmv;
 
-use anyhow::Result;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use spargo::{Csr, Device, Dtype, I32, Indices, Scalar};
 
@@ -19,8 +22,9 @@ use self::report::{Measurement, Report};
 use self::source::Source;
 use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, dispatch_dtype};
+use crate::files;
 use crate::settings::{Settings, count};
-use crate::terminal;
+use crate::terminal::{self, Progress};
 
 /// Time an operation, beside cuSPARSE on an NVIDIA card
 #[derive(Args)]
@@ -45,6 +49,9 @@ pub struct Bench {
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
+    /// Also draw the ratios, as an SVG picture
+    #[arg(long, value_name = "OUT.svg")]
+    chart: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -82,6 +89,10 @@ impl Bench {
             terminal::say(format_args!("timing spargo alone: {error:#}"));
             None
         });
+        ensure!(
+            self.chart.is_none() || cusparse.is_some(),
+            "--chart draws ratios to cuSPARSE, which is not there to run on {device}"
+        );
         let arena = Arena { device, cusparse };
         let dtypes = settings
             .dtype
@@ -90,7 +101,12 @@ impl Bench {
             if self.matrices.is_empty() { Source::suite() } else { self.matrices.clone() };
 
         let mut report = Report::begin(&arena, self.json)?;
-        for source in &sources {
+        for (done, source) in sources.iter().enumerate() {
+            // A table shows its own progress.
+            let progress = self.json.then(|| {
+                Progress::new(format_args!("timing {}", source.name()), Some(sources.len() as u64))
+            });
+            progress.iter().for_each(|progress| progress.set(done as u64));
             for &dtype in &dtypes {
                 dispatch_dtype::<I32, _>(
                     dtype,
@@ -98,7 +114,8 @@ impl Bench {
                 )?;
             }
         }
-        report.end()
+        let picture = report.end()?;
+        self.chart.map_or(Ok(()), |path| files::save(&path, picture.draw().as_bytes()))
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 use spargo::Dtype;
 
+use super::chart::Chart;
 use super::{Arena, clock};
 
 /// One way of doing one job on one matrix.
@@ -49,6 +50,7 @@ pub struct Report {
     setting: Value,
     bandwidth: f64,
     results: Vec<Value>,
+    chart: Chart,
     /// Each case's ratios, in order of first appearance.
     ratios: Vec<(String, Vec<f64>)>,
 }
@@ -61,7 +63,12 @@ impl Report {
         let peer = arena.cusparse.as_ref().map(ToString::to_string);
         let bandwidth = clock::bandwidth(device)?;
         let setting = json!({"device": device.to_string(), "hardware": hardware, "peer": peer, "bytes_per_second": bandwidth});
-        let report = Self { as_json, setting, bandwidth, results: Vec::new(), ratios: Vec::new() };
+        let chart = Chart::new(format!(
+            "Times as fast as {}, on {hardware}",
+            peer.as_deref().unwrap_or_default()
+        ));
+        let report =
+            Self { as_json, setting, bandwidth, results: Vec::new(), chart, ratios: Vec::new() };
 
         let beside = peer.map_or(String::new(), |peer| format!(", beside {peer}"));
         report.print(format!(
@@ -105,6 +112,9 @@ impl Report {
             });
             details.into_iter().for_each(|(name, value)| result[name] = value);
             self.results.push(result);
+            ratio
+                .into_iter()
+                .for_each(|ratio| self.chart.add(matrix, format!("{dtype}, {case}"), ratio));
             match self.ratios.iter_mut().find(|known| known.0 == case) {
                 Some(known) => known.1.extend(ratio),
                 None => self.ratios.push((case, ratio.into_iter().collect())),
@@ -113,7 +123,8 @@ impl Report {
         Ok(())
     }
 
-    pub fn end(mut self) -> Result<()> {
+    /// Prints the summary or the JSON, and gives the ratios to draw.
+    pub fn end(mut self) -> Result<Chart> {
         let mut summary = Vec::new();
         self.print(String::new())?;
         for (case, ratios) in self.ratios.iter().filter(|(_, ratios)| !ratios.is_empty()) {
@@ -128,7 +139,7 @@ impl Report {
             self.setting["summary"] = summary.into();
             writeln!(io::stdout(), "{:#}", self.setting)?;
         }
-        Ok(())
+        Ok(self.chart)
     }
 
     fn line(

@@ -1,5 +1,7 @@
 //! One line of a Matrix Market file's body.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use super::header::{Banner, Field, Layout, Object};
 use crate::error::{quoted, refuse};
 use crate::matrix::Symmetry;
@@ -12,6 +14,8 @@ pub struct Entry {
     pub shape: (usize, usize),
     pub base: u64,
     pub precision: Precision,
+    /// Whether a real Hermitian file gave a diagonal entry an imaginary part.
+    pub imaginary_diagonal: AtomicBool,
 }
 
 impl Dialect for Entry {
@@ -45,7 +49,15 @@ impl Dialect for Entry {
             into.parts.push(im);
         }
         if line.peek().is_some() {
-            return Err(miscounted());
+            // Such a diagonal is real by definition, so one number more can be left out, with a note.
+            let is_spare = on_diagonal
+                && (self.banner.field, self.banner.symmetry) == (Field::Real, Symmetry::Hermitian)
+                && matches!(line.real(self.precision), Some(Ok(_)))
+                && line.peek().is_none();
+            if !is_spare {
+                return Err(miscounted());
+            }
+            self.imaginary_diagonal.store(true, Ordering::Relaxed);
         }
         if self.banner.symmetry == Symmetry::Skew && on_diagonal && (re, im) != (0.0, 0.0) {
             refuse!(

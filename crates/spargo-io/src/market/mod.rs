@@ -21,7 +21,13 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
     let header = Header::read(job, &mut text)?;
     let Header { shape, dtype, entries, banner } = header;
     let base = job.options.index_base.unwrap_or(Base::One) as u64;
-    let dialect = Entry { banner, shape, base, precision: Precision::of(dtype) };
+    let dialect = Entry {
+        banner,
+        shape,
+        base,
+        precision: Precision::of(dtype),
+        imaginary_diagonal: false.into(),
+    };
 
     let capacity = job.capacity(entries, 2);
     let indexed = banner.layout == Layout::Coordinate;
@@ -57,7 +63,12 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
             values: triplets.values,
         })
     };
-    Ok(Contents::new(matrix, format!("Matrix Market ({banner})"), Vec::new()))
+    let note = || {
+        "a diagonal entry has an imaginary part, which a Hermitian matrix cannot; it is left out"
+            .into()
+    };
+    let notes = dialect.imaginary_diagonal.into_inner().then(note).into_iter().collect();
+    Ok(Contents::new(matrix, format!("Matrix Market ({banner})"), notes))
 }
 
 /// Entries may lie on either side of the diagonal, but a pair listed twice would be doubled.

@@ -167,3 +167,26 @@ fn other_files_are_named_for_what_they_are() {
         assert_says(&refusal(bytes), cause);
     }
 }
+
+#[test]
+fn only_a_real_hermitian_diagonal_may_have_a_spare_number() {
+    let load = |symmetry: &str, entry: &str| {
+        let text = format!("%%MatrixMarket matrix coordinate real {symmetry}\n2 2 1\n{entry}\n");
+        spargo_io::Reader::new().load_from(std::io::Cursor::new(text))
+    };
+    let contents = load("hermitian", "2 2 3 1").unwrap();
+    assert!(contents.notes()[0].contains("imaginary part"));
+    let a: spargo::Csr<f64> = contents.into_csr().unwrap();
+    assert_eq!(a.values().to_vec().unwrap(), [3.0]);
+    for (symmetry, entry) in [
+        ("hermitian", "2 1 3 1"),
+        ("hermitian", "2 2 3 1 1"),
+        ("hermitian", "2 2 3 x"),
+        ("symmetric", "2 2 3 1"),
+    ] {
+        assert!(
+            load(symmetry, entry).unwrap_err().to_string().contains("too many tokens"),
+            "{entry}"
+        );
+    }
+}

@@ -7,10 +7,6 @@ use spargo_io::{Result, read};
 
 use crate::support::entries;
 
-/// `EXPECT.tsv` has this file read, since scipy skips the fourth token of its real entry `2 2 1 1`.
-/// That token may be an imaginary part, so dropping it would be a silent misread.
-const REFUSED_DESPITE_THE_TABLE: &str = "lagraph/mangled6.mtx";
-
 /// The shared folder of this name, and the rows of a table in it.
 fn table(name: &str, index: &str) -> Option<(PathBuf, Vec<Vec<String>>)> {
     let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
@@ -31,7 +27,7 @@ fn the_format_s_test_files_are_read_or_refused_as_expected() {
     for row in rows {
         let (name, path) = (&row[0], folder.join(&row[0]));
         let outcome: Result<Csr<Complex<f64>>> = read(&path);
-        match (outcome, if name == REFUSED_DESPITE_THE_TABLE { "refuse" } else { &row[1] }) {
+        match (outcome, row[1].as_str()) {
             (Err(error), "refuse" | "either") => {
                 assert!(error.path() == Some(&path) && error.line().is_some(), "{error}")
             }

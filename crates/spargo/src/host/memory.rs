@@ -21,6 +21,13 @@ pub fn copied<T: Pod>(items: &[T]) -> Result<Vec<T>> {
     Ok(array)
 }
 
+/// The first `len` items, with the rest given back.
+pub fn shrunk<T>(mut items: Vec<T>, len: usize) -> Vec<T> {
+    items.truncate(len);
+    items.shrink_to_fit();
+    items
+}
+
 /// Fresh memory fills several times faster in huge pages, which Linux often gives only on request.
 #[cfg(target_os = "linux")]
 #[allow(unsafe_code)]

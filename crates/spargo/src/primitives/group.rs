@@ -14,7 +14,7 @@ use crate::{Index, Indices, Result};
 /// A bucket of this many entries fits a core's own cache.
 const BUCKET_ENTRIES: usize = 1 << 14;
 /// Dealing into more buckets than this thrashes the cache and the TLB.
-const MAX_BUCKETS: usize = 1 << 10;
+const MAX_BUCKETS: usize = 128;
 
 /// Entries in any order, each with the row that it goes to.
 pub trait Entries<T, X: Indices>: Sync {

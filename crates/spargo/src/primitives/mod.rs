@@ -3,6 +3,7 @@
 pub mod blocks;
 pub mod group;
 pub mod launch;
+pub mod one_pass;
 pub mod phases;
 pub mod rank;
 pub mod scan;

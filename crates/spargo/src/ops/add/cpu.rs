@@ -6,7 +6,8 @@ use std::ops::Range;
 use super::Term;
 use super::sources::{GROUP, Group, Scaled};
 use crate::format::Rows;
-use crate::primitives::phases::{Count, Tally, Target};
+use crate::primitives::one_pass;
+use crate::primitives::phases::{Arrays, Count, Tally, Target};
 use crate::primitives::split::{self, GRAIN, take};
 use crate::{Index, Indices, PatternView, Scalar};
 
@@ -64,11 +65,7 @@ impl<X: Indices> Pair<'_, X> {
 /// The coefficients and values of A and B.
 struct Values<'a, T>([(T, &'a [T]); 2]);
 
-impl<'a, T: Scalar> Values<'a, T> {
-    fn new(terms: Scaled<'a, T>) -> Self {
-        Self(terms.map(|(coefficient, values)| (coefficient.host(), values.host())))
-    }
-
+impl<T: Scalar> Values<'_, T> {
     #[inline(always)]
     fn of(&self, source: Source) -> T {
         // A complex 1 times an infinity would be NaN.
@@ -97,28 +94,63 @@ pub fn count<X: Indices>(
     tally.count_rows(|row| pair.work_before(row), |rows| pair.each(rows).map(length))
 }
 
+/// Writes some rows of the sum, and gives each one's end to `ended`.
+#[inline(always)]
+fn sum_rows<T: Scalar, X: Indices>(
+    (a, b): (Term<'_, T, X>, Term<'_, T, X>),
+    base: usize,
+    rows: Range<usize>,
+    (columns, sums): (&mut [X::Column], &mut [T]),
+    mut ended: impl FnMut(usize),
+) {
+    let pair = Pair(a.1.pattern.host(), b.1.pattern.host());
+    let lengths = [pair.0.columns.len(), pair.1.columns.len()];
+    // Equal lengths let one check serve both arrays.
+    let values = Values([
+        (a.0.host(), &a.1.values.host()[..lengths[0]]),
+        (b.0.host(), &b.1.values.host()[..lengths[1]]),
+    ]);
+    let (sums, mut next) = (&mut sums[..columns.len()], 0);
+    for row in pair.each(rows) {
+        pair.merge(row, |column, source| {
+            (columns[next], sums[next]) = (X::Column::from_usize(column + base), values.of(source));
+            next += 1;
+        });
+        ended(next);
+    }
+}
+
 /// # Safety
 ///
 /// As for [`super::fill`].
 pub unsafe fn fill<T: Scalar, X: Indices>(
-    (alpha, a): Term<'_, T, X>,
-    (beta, b): Term<'_, T, X>,
+    a: Term<'_, T, X>,
+    b: Term<'_, T, X>,
     target: Target<'_, T, X>,
 ) {
-    let (pair, base) = (Pair(a.pattern.host(), b.pattern.host()), target.base as usize);
-    let fill = |rows, columns: &mut [X::Column], sums: &mut [T]| {
-        let values = Values::new([(alpha, a.values), (beta, b.values)]);
-        let (sums, mut next) = (&mut sums[..columns.len()], 0);
-        for row in pair.each(rows) {
-            pair.merge(row, |column, source| {
-                (columns[next], sums[next]) =
-                    (X::Column::from_usize(column + base), values.of(source));
-                next += 1;
-            });
-        }
-    };
+    let (pair, base) = (Pair(a.1.pattern.host(), b.1.pattern.host()), target.base as usize);
+    let fill =
+        |rows, columns: &mut _, sums: &mut _| sum_rows((a, b), base, rows, (columns, sums), drop);
     // SAFETY: the caller vouches for the target.
     unsafe { target.fill_rows(1, |row| pair.work_before(row), fill) }
+}
+
+/// The sum of two canonical matrices, with A's base, if [`one_pass::build`] can make it.
+pub fn in_one_pass<T: Scalar, X: Indices>(
+    a: Term<'_, T, X>,
+    b: Term<'_, T, X>,
+) -> Option<Arrays<T, X>> {
+    let pair = Pair(a.1.pattern.host(), b.1.pattern.host());
+    one_pass::build(
+        pair.0.count(),
+        a.1.pattern.base,
+        &|row| pair.work_before(row) - row,
+        &|rows, mut ends, columns, sums| {
+            sum_rows((a, b), pair.0.base, rows, (columns, sums), |end| {
+                take(&mut ends, 1)[0] = X::Offset::from_usize(end)
+            });
+        },
+    )
 }
 
 /// Writes the columns of the sum, whose `offsets` have A's base, and its zeroed groups.
@@ -164,8 +196,8 @@ pub fn record<X: Indices>(
 }
 
 pub fn replay<T: Scalar>(groups: &[Group], terms: Scaled<'_, T>, sums: &mut [T]) {
-    let values = Values::new(terms);
     split::in_pieces(sums, GRAIN, &|start, sums| {
+        let values = Values(terms.map(|(coefficient, values)| (coefficient.host(), values.host())));
         for (group, sums) in groups[start / GROUP..].iter().zip(sums.chunks_mut(GROUP)) {
             let [mut i, mut j] = group.starts.map(|start| start as usize);
             for (bit, sum) in sums.iter_mut().enumerate() {

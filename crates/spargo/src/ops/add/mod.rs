@@ -52,14 +52,17 @@ fn add_stored<T: Scalar, X: Indices>(
     beta: Coefficient<'_, T>,
     b: &Csr<T, X>,
 ) -> Result<Csr<T, X>> {
-    let base = a.pattern().base();
+    check_coefficients(a.device(), alpha, beta)?;
+    let (base, first, second) = (a.pattern().base(), (alpha, a.view()), (beta, b.view()));
     // SAFETY: both are canonical, and the arrays are new and sized by their count.
-    let Arrays { offsets, columns, values } = Arrays::build(
-        a.device(),
-        (a.shape().0, base, 1),
-        |tally| unsafe { count(a.pattern().view(), b.pattern().view(), tally) },
-        |target| unsafe { fill((alpha, a.view()), (beta, b.view()), target) },
-    )?;
+    let in_phases = || unsafe {
+        let count = |tally: Tally<'_, X>| count(first.1.pattern, second.1.pattern, tally);
+        Arrays::build(a.device(), (a.shape().0, base, 1), count, |target| {
+            fill(first, second, target)
+        })
+    };
+    let at_once = if a.device().is_gpu() { None } else { cpu::in_one_pass(first, second) };
+    let Arrays { offsets, columns, values } = at_once.map_or_else(in_phases, Ok)?;
     Csr::from_pattern(Pattern::trusted(a.shape(), base, offsets, columns, true), values)
 }
 

@@ -78,6 +78,15 @@ cases! {
         check::<T, X>(rng, device, &a, &b, "filling");
     }
 
+    fn a_row_too_long_for_one_pass<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(7);
+        let lengths = [[3, 90_000, 0, 20_000], [30_000, 1, 2, 0]];
+        let [a, b] = lengths.map(|lengths| Sample::<T>::random(rng, &lengths, 200_000, Columns::Anywhere).canonical());
+        if !device.is_gpu() {
+            check::<T, X>(rng, device, &a, &b, "long");
+        }
+    }
+
     fn unsorted_rows_and_duplicates<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(4);
         let [a, b] = [(); 2].map(|()| Sample::<T>::random(rng, &[12; 90], 30, Columns::Anywhere));

@@ -4,7 +4,8 @@
 use std::ops::Range;
 
 use super::Keep;
-use crate::primitives::phases::{Count, Tally, Target};
+use crate::primitives::one_pass;
+use crate::primitives::phases::{Arrays, Count, Tally, Target};
 use crate::primitives::split;
 use crate::scalar::magnitude;
 use crate::{CsrView, Index, Indices, Scalar};
@@ -39,24 +40,63 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     keep: Keep<'_, T::Real>,
     target: Target<'_, T, X>,
 ) {
-    let (rows, values, stays, base) =
-        (a.pattern.host(), a.values.host(), rule::<T>(keep), target.base as usize);
-    let fill = |part, to_columns: &mut [X::Column], to_values: &mut [T]| {
-        let (entries, mut next) = (rows.entries(part), 0);
-        // Each entry is written, and then overwritten unless it stays.
-        for (column, &value) in rows.columns[entries.clone()].iter().zip(&values[entries]) {
-            let (Some(to_column), Some(to_value)) =
-                (to_columns.get_mut(next), to_values.get_mut(next))
-            else {
-                break;
-            };
-            (*to_column, *to_value) =
-                (X::Column::from_usize(column.to_usize() - rows.base + base), value);
-            next += usize::from(stays(value));
-        }
+    let (rows, base) = (a.pattern.host(), target.base as usize);
+    let fill = |part, columns: &mut _, values: &mut _| {
+        compact(a, keep, rows.entries(part), base, (columns, values), |_, _| ())
     };
     // SAFETY: the caller vouches for the target.
     unsafe { target.fill_rows(1, |row| rows.start(row), fill) }
+}
+
+/// The pruned matrix, with the same base, if [`one_pass::build`] can make it.
+pub fn in_one_pass<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+) -> Option<Arrays<T, X>> {
+    let rows = a.pattern.host();
+    one_pass::build(
+        rows.count(),
+        a.pattern.base,
+        &|row| rows.start(row),
+        &|part, ends, columns, values| {
+            // Counts by entry let the loop ignore the rows, whose ends it could not predict.
+            let entries = rows.entries(part.clone());
+            let mut kept = vec![X::Offset::from_usize(0); entries.len() + 1];
+            compact(a, keep, entries.clone(), rows.base, (columns, values), |seen, count| {
+                kept[seen] = X::Offset::from_usize(count)
+            });
+            ends.iter_mut()
+                .zip(rows.each(part))
+                .for_each(|(end, row)| *end = kept[row.end - entries.start]);
+        },
+    )
+}
+
+/// Writes those of the entries that stay, until the room is full. After each, `tell` gets how many
+/// have been seen and how many kept.
+#[inline(always)]
+fn compact<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    keep: Keep<'_, T::Real>,
+    entries: Range<usize>,
+    base: usize,
+    (to_columns, to_values): (&mut [X::Column], &mut [T]),
+    mut tell: impl FnMut(usize, usize),
+) {
+    let (rows, stays, mut next) = (a.pattern.host(), rule::<T>(keep), 0);
+    let to_values = &mut to_values[..to_columns.len()];
+    // Each entry is written, and then overwritten unless it stays.
+    for (at, (column, &value)) in
+        rows.columns[entries.clone()].iter().zip(&a.values.host()[entries]).enumerate()
+    {
+        if next >= to_columns.len() {
+            break;
+        }
+        (to_columns[next], to_values[next]) =
+            (X::Column::from_usize(column.to_usize() - rows.base + base), value);
+        next += usize::from(stays(value));
+        tell(at + 1, next);
+    }
 }
 
 pub fn percentile<T: Scalar>(values: &[T], percent: f64) -> T::Real {

@@ -47,16 +47,21 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
                 cause: "the threshold is NaN".into(),
             });
         }
+        keep.threshold.check(NAME, "the threshold", self.device())?;
         self.as_canonical(|a| {
             let (view, base) = (a.view(), a.pattern().base());
             // SAFETY: the arrays are new, and sized by a count of the same matrix under the same rule.
             let fill = |target: Target<'_, T, X>| unsafe { fill(view, keep, target) };
-            let Arrays { offsets, columns, values } = Arrays::build(
-                a.device(),
-                (a.shape().0, base, 1),
-                |tally| count(view, keep, tally),
-                fill,
-            )?;
+            let in_phases = || {
+                Arrays::build(
+                    a.device(),
+                    (a.shape().0, base, 1),
+                    |tally| count(view, keep, tally),
+                    fill,
+                )
+            };
+            let at_once = if a.device().is_gpu() { None } else { cpu::in_one_pass(view, keep) };
+            let Arrays { offsets, columns, values } = at_once.map_or_else(in_phases, Ok)?;
             Ok(Self::from_pattern(
                 Pattern::trusted(a.shape(), base, offsets, columns, true),
                 values,

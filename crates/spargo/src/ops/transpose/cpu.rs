@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::banded;
 use crate::format::Rows;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::Tally;
@@ -21,12 +22,14 @@ impl<L: Copy + Sync, X: Indices> Entries<L, X> for Flipped<'_, L, X> {
         self.loads.len()
     }
 
+    #[inline(always)]
     fn rows(&self, range: Range<usize>, mut visit: impl FnMut(usize)) {
         self.rows.columns[range]
             .iter()
             .for_each(|column| visit(column.to_usize() - self.rows.base));
     }
 
+    #[inline(always)]
     fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, L)) {
         for (row, entries) in self.rows.covering(range) {
             let row = X::Column::from_usize(row + self.to_base);
@@ -46,12 +49,13 @@ pub fn transpose<L: Copy + Send + Sync, X: Indices>(
     columns: &mut [X::Column],
     values: &mut [L],
 ) -> Result<()> {
-    let to_base = tally.base as usize;
-    group::into_rows(
-        &Flipped { rows: a.host(), loads, to_base },
-        to_base,
-        Output { offsets: tally.offsets.host(), columns, values },
-    )
+    let source = Flipped { rows: a.host(), loads, to_base: tally.base as usize };
+    let output = Output { offsets: tally.offsets.host(), columns, values };
+    match banded::Bands::of(source.rows) {
+        Some(bands) => bands.transpose(&source, source.to_base, output),
+        None => group::into_rows(&source, source.to_base, output)?,
+    }
+    Ok(())
 }
 
 /// Writes the value at each entry's mirror image, and tells whether all have one. The matrix is

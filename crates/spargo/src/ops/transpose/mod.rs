@@ -1,6 +1,7 @@
 //! Transposition: a stable sort of the entries by column. If the pattern is symmetric, as those of
 //! meshes and undirected graphs are, each entry just looks up its mirror image instead.
 
+mod banded;
 mod cpu;
 mod gpu;
 #[cfg(test)]

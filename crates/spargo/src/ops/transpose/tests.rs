@@ -45,6 +45,14 @@ cases! {
         oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), ());
     }
 
+    fn columns_that_move_along_with_the_rows<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(6);
+        let lengths: Vec<_> = (0..if device.is_gpu() { 500 } else { 50_000 }).map(|_| rng.usize(..20)).collect();
+        let mut sample = Sample::<T>::random(rng, &lengths, 70_000, Columns::Near(300));
+        sample.shape.1 += 9;
+        oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, any_base(rng)).transpose().unwrap(), ());
+    }
+
     fn a_symmetric_pattern_is_shared<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(5);
         for (index, (name, lengths)) in awkward_rows(rng).into_iter().enumerate() {
