@@ -2,7 +2,7 @@
 #![allow(unsafe_code)]
 
 use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Gpu, Grid};
+use spargo_gpu::{Address, Define, Gpu, Grid};
 
 use super::launch::grid_of_warps;
 use super::phases::{Tally, Target};
@@ -149,19 +149,39 @@ pub fn address<T>(pointer: *const T) -> Address {
     pointer.addr() as Address
 }
 
-/// The threads of a block that calls `walk` of `walk.cuh`.
-pub const WALK_BLOCK: u32 = 128;
-/// The items that such a thread holds at a time.
-pub const WALK_ITEMS: u32 = 8;
-/// Enough to even out the warps' speeds, and few enough that each one's first search is repaid.
-const WALK_WARPS_PER_MULTIPROCESSOR: usize = 2048;
+/// How a kernel that calls `walk` of `walk.cuh` is compiled and launched.
+#[derive(Clone, Copy)]
+pub struct Walk {
+    /// The items that a thread holds at a time.
+    pub items: u32,
+}
 
-/// A grid for a walk over about this many items, or fewer.
-pub fn grid_walking(gpu: &Gpu, items: usize) -> Grid {
-    let info = gpu.info();
-    let tiles = items.div_ceil((info.warp_width * WALK_ITEMS) as usize);
-    let most = info.multiprocessors as usize * WALK_WARPS_PER_MULTIPROCESSOR;
-    grid_of_warps(gpu, tiles.min(most), WALK_BLOCK)
+impl Walk {
+    pub const BLOCK: u32 = 128;
+    /// A warp's share, in tiles. One does not repay its first search, and many scatter the card's
+    /// accesses over memory.
+    const TILES: usize = 2;
+    /// The warps to launch when the host does not know how much there is to do.
+    const BLIND_WARPS_PER_MULTIPROCESSOR: usize = 1024;
+
+    pub fn defines(self) -> [Define; 2] {
+        [Define::Int("BLOCK", Self::BLOCK), Define::Int("ITEMS", self.items)]
+    }
+
+    pub fn grid(self, gpu: &Gpu, items: usize) -> Grid {
+        grid_of_warps(gpu, items.div_ceil(self.share(gpu)), Self::BLOCK)
+    }
+
+    /// The grid for a walk over the values of `a`, or over about as many items.
+    pub fn grid_over<X: Indices>(self, gpu: &Gpu, a: Blocks<'_, X>) -> Grid {
+        let blind = gpu.info().multiprocessors as usize * Self::BLIND_WARPS_PER_MULTIPROCESSOR;
+        let most = if a.count.is_some() { usize::MAX } else { blind * self.share(gpu) };
+        self.grid(gpu, a.most_values().min(most))
+    }
+
+    fn share(self, gpu: &Gpu) -> usize {
+        (gpu.info().warp_width * self.items) as usize * Self::TILES
+    }
 }
 
 #[cfg(test)]

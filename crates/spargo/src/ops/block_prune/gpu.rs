@@ -3,14 +3,16 @@
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Gpu, Kernel, Program};
 
 use crate::format::Blocking;
 use crate::ops::reblock::gpu::place;
-use crate::primitives::blocks::{Blocks, BlocksArg, WALK_BLOCK, WALK_ITEMS, grid_walking};
+use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
 use crate::primitives::launch::{IndexTypes, ValueType, grid_of_threads, program};
 use crate::primitives::rank::rows_of_entries;
 use crate::{Base, BsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut};
+
+const WALK: Walk = Walk { items: 4 };
 
 static NORMS: Program<Args> = program!(
     "block_norms",
@@ -43,7 +45,7 @@ impl Args {
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let (block, items) = (Define::Int("BLOCK", WALK_BLOCK), Define::Int("ITEMS", WALK_ITEMS));
+    let [block, items] = WALK.defines();
     let defines = [value.real, value.complex, index.offset, index.column, block, items];
     Ok(gpu.kernel(&NORMS, &defines, entry)?)
 }
@@ -60,7 +62,7 @@ pub fn norms<T: Scalar, X: Indices>(
     let block_rows = rows.as_slice().address();
     let args =
         Args { block_rows, team, ..Args::new(a, Blocks::new(blocking, blocks), norms.address()) };
-    let grid = grid_of_threads(blocks.nnz() * team, WALK_BLOCK);
+    let grid = grid_of_threads(blocks.nnz() * team, Walk::BLOCK);
     // SAFETY: the patterns are valid, and there is a row and a norm for each block.
     Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "measure")?, grid, &args) }?)
 }
@@ -74,9 +76,7 @@ pub fn spread<T: Scalar, X: Indices>(
 ) -> Result<()> {
     let args = Args { spread: spread.address(), ..Args::new(a, blocks, norms.address()) };
     // SAFETY: the patterns are valid, and there is a norm for each block and room for each entry.
-    Ok(unsafe {
-        gpu.launch(kernel::<T, X>(gpu, "spread")?, grid_walking(gpu, spread.len()), &args)
-    }?)
+    Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "spread")?, WALK.grid(gpu, spread.len()), &args) }?)
 }
 
 pub fn restrict<T: Scalar, X: Indices>(

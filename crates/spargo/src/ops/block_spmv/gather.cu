@@ -88,7 +88,7 @@ DEVICE void gather_long_strip(const Args& args, Line strip, Value alpha) {
     lane.finish(alpha, sum);
 }
 
-KERNEL(gather, BLOCK) {
+RESIDENT_KERNEL(gather, BLOCK, 4) {
     const Blocks& a = args.a;
     const Value alpha = args.alpha.get();
     const Line strips = (Line)a.block_rows * STRIPS;

@@ -4,7 +4,7 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Program};
 
-use crate::primitives::blocks::{Blocks, BlocksArg, WALK_BLOCK, WALK_ITEMS, grid_walking};
+use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
 use crate::primitives::launch::{
     CoefficientArg, IndexTypes, ValueType, flag, grid_of_tiles, grid_of_warps, grid_striding,
     program,
@@ -12,14 +12,15 @@ use crate::primitives::launch::{
 use crate::{BsrView, Coefficient, Indices, Layout, Op, Result, Scalar, Slice, SliceMut};
 
 const BLOCK: u32 = 256;
-/// The values that a lane asks for before it waits.
-const UNROLL: usize = 7;
+/// The bytes of values that a lane asks for before it waits.
+const LANE_BYTES: usize = 56;
 /// The blocks of a typical row that one lane should take, to repay setting out and summing up.
 const LANE_BLOCKS: usize = 16;
 /// A row is long if each lane of its team would take more values than this.
 const STEPS: usize = 256;
 /// The thread blocks that look for long rows.
 const HELPERS_PER_MULTIPROCESSOR: usize = 2;
+const WALK: Walk = Walk { items: 4 };
 
 static GATHER: Program<Args> = program!(
     "block_spmv",
@@ -110,14 +111,14 @@ pub fn multiply<T: Scalar, X: Indices>(
     };
 
     if op != Op::None {
-        let own = [Define::Int("BLOCK", WALK_BLOCK), Define::Int("ITEMS", WALK_ITEMS)];
+        let own = WALK.defines();
         let kernel = |entry| gpu.kernel(&SCATTER, &[&common[..], &own].concat(), entry);
         // SAFETY: the matrix is valid, and x and y have the lengths that its shape implies.
         unsafe {
-            gpu.launch(kernel("scale")?, grid_striding(gpu, y.len(), WALK_BLOCK), &args)?;
+            gpu.launch(kernel("scale")?, grid_striding(gpu, y.len(), Walk::BLOCK), &args)?;
             return Ok(gpu.launch(
                 kernel("scatter")?,
-                grid_walking(gpu, a.block_count() * width),
+                WALK.grid(gpu, a.block_count() * width),
                 &args,
             )?);
         }
@@ -129,7 +130,7 @@ pub fn multiply<T: Scalar, X: Indices>(
         number("SIDE", team.side),
         number("STRIP", team.strip),
         number("SPAN", team.span),
-        number("UNROLL", UNROLL),
+        number("UNROLL", LANE_BYTES / value.bytes.max(8)),
         Define::Int("BLOCK", BLOCK),
     ];
     let (strips_per_row, multiprocessors) =

@@ -18,7 +18,7 @@ KERNEL(measure_rows, BLOCK) {
     }
 }
 
-KERNEL(write_entries, BLOCK) {
+RESIDENT_KERNEL(write_entries, BLOCK, 4) {
     const Blocks &a = args.a, &to = args.to;
     walk(to, Divisor{1, 1u << 31, 0}, [&](const Items& items) {
         Column columns[ITEMS];

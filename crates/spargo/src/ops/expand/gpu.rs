@@ -2,14 +2,15 @@
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Gpu, Kernel, Program};
 
 use crate::format::Blocking;
-use crate::primitives::blocks::{Blocks, BlocksArg, WALK_BLOCK, WALK_ITEMS, address, grid_walking};
+use crate::primitives::blocks::{Blocks, BlocksArg, Walk, address};
 use crate::primitives::launch::{IndexTypes, ValueType, grid_striding, program};
 use crate::primitives::phases::{Count, Tally, Target};
 use crate::primitives::scan::scan;
 use crate::{Indices, Result, Scalar};
+const WALK: Walk = Walk { items: 8 };
 
 static EXPAND: Program<Args> = program!(
     "expand",
@@ -28,7 +29,7 @@ struct Args {
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let (block, items) = (Define::Int("BLOCK", WALK_BLOCK), Define::Int("ITEMS", WALK_ITEMS));
+    let [block, items] = WALK.defines();
     let defines = [value.real, value.complex, index.offset, index.column, block, items];
     Ok(gpu.kernel(&EXPAND, &defines, entry)?)
 }
@@ -43,7 +44,7 @@ pub unsafe fn count<X: Indices>(
 ) -> Result<Count<X>> {
     let to = Blocks::of_tally(Blocking::entries(a.blocking.shape), &tally);
     let args = Args { a: a.into(), to: to.into(), values: 0, to_values: 0 };
-    let grid = grid_striding(gpu, a.blocking.shape.0, WALK_BLOCK);
+    let grid = grid_striding(gpu, a.blocking.shape.0, Walk::BLOCK);
     // SAFETY: the caller vouches for the pattern, and the offsets were checked. No value is touched.
     unsafe { gpu.launch(kernel::<f32, X>(gpu, "measure_rows")?, grid, &args) }?;
     Ok(Count::queued(gpu, scan(gpu, tally.offsets, tally.base as usize)?, tally.base))
@@ -60,7 +61,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
 ) -> Result<()> {
     let to = Blocks::of_target(Blocking::entries(a.blocking.shape), &target).into();
     let args = Args { a: a.into(), to, values: address(values), to_values: address(target.values) };
-    let grid = grid_walking(gpu, a.most_values());
+    let grid = WALK.grid_over(gpu, a);
     // SAFETY: the caller vouches for the input and the target.
     Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "write_entries")?, grid, &args) }?)
 }

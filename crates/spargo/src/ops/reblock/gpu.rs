@@ -6,8 +6,10 @@ use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Program};
 
 use crate::format::Blocking;
-use crate::primitives::blocks::{Blocks, BlocksArg, WALK_BLOCK, WALK_ITEMS, address, grid_walking};
-use crate::primitives::launch::{IndexTypes, ValueType, grid_of_threads, grid_of_tiles, program};
+use crate::primitives::blocks::{Blocks, BlocksArg, Walk, address};
+use crate::primitives::launch::{
+    IndexTypes, ValueType, grid_of_threads, grid_of_tiles, grid_striding, program,
+};
 use crate::primitives::phases::{Count, Tally, Target};
 use crate::primitives::scan::scan;
 use crate::{Indices, Result, Scalar};
@@ -17,6 +19,7 @@ const BLOCK: u32 = 256;
 const STEPS: usize = 128;
 /// The thread blocks that look for long rows.
 const HELPERS_PER_MULTIPROCESSOR: usize = 8;
+const WALK: Walk = Walk { items: 4 };
 
 static MERGE: Program<MergeArgs> = program!(
     "merge_blocks",
@@ -112,7 +115,7 @@ unsafe fn move_values<T: Scalar, X: Indices>(
     to_values: *mut T,
 ) -> Result<()> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let (block, items) = (Define::Int("BLOCK", WALK_BLOCK), Define::Int("ITEMS", WALK_ITEMS));
+    let [block, items] = WALK.defines();
     let defines = [value.real, value.complex, index.offset, index.column, block, items];
     let args = PlaceArgs {
         a: a.into(),
@@ -120,8 +123,12 @@ unsafe fn move_values<T: Scalar, X: Indices>(
         values: address(values),
         to_values: address(to_values),
     };
-    let spread = if entry == "clear" { to.blocking.area() } else { 1 };
-    let grid = grid_walking(gpu, a.most_values().saturating_mul(spread));
+    let grid = match entry {
+        "clear" => {
+            grid_striding(gpu, a.most_values().saturating_mul(to.blocking.area()), Walk::BLOCK)
+        }
+        _ => WALK.grid_over(gpu, a),
+    };
     // SAFETY: the caller vouches for the patterns and the arrays.
     Ok(unsafe { gpu.launch(gpu.kernel(&PLACE, &defines, entry)?, grid, &args) }?)
 }
