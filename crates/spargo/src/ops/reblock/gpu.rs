@@ -123,12 +123,12 @@ unsafe fn move_values<T: Scalar, X: Indices>(
         values: address(values),
         to_values: address(to_values),
     };
-    let grid = match entry {
-        "clear" => {
-            grid_striding(gpu, a.most_values().saturating_mul(to.blocking.area()), Walk::BLOCK)
-        }
-        _ => WALK.grid_over(gpu, a),
-    };
+    let mut grid = WALK.grid_over(gpu, a);
+    if entry == "clear" {
+        // Each value may have a block to itself.
+        let most = a.most_values().saturating_mul(to.blocking.area());
+        grid.blocks = grid.blocks.max(grid_striding(gpu, most, Walk::BLOCK).blocks);
+    }
     // SAFETY: the caller vouches for the patterns and the arrays.
     Ok(unsafe { gpu.launch(gpu.kernel(&PLACE, &defines, entry)?, grid, &args) }?)
 }
