@@ -245,6 +245,18 @@ impl Driver for Card {
         Ok((end.0 as f64 - start.0 as f64) / 1e9)
     }
 
+    unsafe fn record_untimed(&self, stream: Handle) -> Result<Handle> {
+        self.record_event(stream)
+    }
+
+    unsafe fn follow_event(&self, _: Handle, _: Handle) -> Result<()> {
+        Ok(())
+    }
+
+    unsafe fn has_passed(&self, _: Handle) -> Result<bool> {
+        Ok(true)
+    }
+
     unsafe fn destroy_event(&self, _: Handle) -> Result<()> {
         Ok(())
     }

@@ -87,6 +87,16 @@ pub(crate) fn current() -> Result<usize> {
     Ok(device as usize)
 }
 
+/// The card whose memory holds `address`.
+pub fn cuda_card_holding(address: Address) -> Result<usize> {
+    probe()?;
+    let which = sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL;
+    let mut ordinal: c_int = 0;
+    // SAFETY: the driver is initialised, and this attribute is one integer.
+    unsafe { call!(cuPointerGetAttribute((&raw mut ordinal).cast(), which, address)) }?;
+    Ok(ordinal as usize)
+}
+
 /// A card's primary context: the one that the CUDA runtime, PyTorch and CuPy use too.
 #[derive(Clone, Copy)]
 struct Context(Handle);
@@ -361,6 +371,27 @@ impl Driver for Cuda {
         call!(cuEventSynchronize(end.pointer()))?;
         call!(cuEventElapsedTime(&mut milliseconds, start.pointer(), end.pointer()))?;
         Ok(f64::from(milliseconds) / 1e3)
+    }
+
+    unsafe fn record_untimed(&self, stream: Handle) -> Result<Handle> {
+        let _current = self.context.enter()?;
+        let mut event = ptr::null_mut();
+        call!(cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
+        call!(cuEventRecord(event, stream.pointer()))?;
+        Ok(Handle::of(event))
+    }
+
+    unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        let _current = self.context.enter()?;
+        call!(cuStreamWaitEvent(stream.pointer(), event.pointer(), 0))
+    }
+
+    unsafe fn has_passed(&self, event: Handle) -> Result<bool> {
+        let _current = self.context.enter()?;
+        match sys::cuEventQuery(event.pointer()) {
+            CUresult::CUDA_ERROR_NOT_READY => Ok(false),
+            status => check("cuEventQuery", status).map(|()| true),
+        }
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Result<()> {

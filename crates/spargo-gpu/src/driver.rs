@@ -111,6 +111,12 @@ pub trait Driver: Send + Sync {
     unsafe fn record_event(&self, stream: Handle) -> Result<Handle>;
     /// Waits for `end`, and gives the seconds between the two events.
     unsafe fn seconds_between(&self, start: Handle, end: Handle) -> Result<f64>;
+    /// As `record_event`, but cheaper: the event keeps no time.
+    unsafe fn record_untimed(&self, stream: Handle) -> Result<Handle>;
+    /// Holds back the stream's later work until the event has passed.
+    unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()>;
+    /// Whether the event has passed. It does not wait.
+    unsafe fn has_passed(&self, event: Handle) -> Result<bool>;
     /// Frees an event.
     unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
 }

@@ -180,6 +180,21 @@ impl Gpu {
         let handle = unsafe { self.card.driver.record_event(self.stream) }?;
         Ok(Event { card: self.card.clone(), handle })
     }
+
+    /// Marks this point of the stream, to ask later whether the card has passed it.
+    pub fn milestone(&self) -> Result<Milestone> {
+        // SAFETY: the stream is live for as long as `self`.
+        let handle = unsafe { self.card.driver.record_untimed(self.stream) }?;
+        Ok(Milestone(Event { card: self.card.clone(), handle }))
+    }
+
+    /// Holds back this stream's later work until the work now queued on `leader` is done. The
+    /// host does not wait.
+    pub fn follow(&self, leader: &Self) -> Result<()> {
+        let Milestone(event) = leader.milestone()?;
+        // SAFETY: the stream and the event are live, and a stream may follow any card's event.
+        unsafe { self.card.driver.follow_event(self.stream, event.handle) }
+    }
 }
 
 impl PartialEq for Gpu {
@@ -282,5 +297,16 @@ impl Drop for Event {
     fn drop(&mut self) {
         // SAFETY: the event is ours.
         let _ = unsafe { self.card.driver.destroy_event(self.handle) };
+    }
+}
+
+/// A point in a stream that keeps no time, and so costs the card less than an [`Event`].
+pub struct Milestone(Event);
+
+impl Milestone {
+    /// Whether the work queued before it is done. It does not wait.
+    pub fn has_passed(&self) -> Result<bool> {
+        // SAFETY: the event is live and belongs to this card.
+        unsafe { self.0.card.driver.has_passed(self.0.handle) }
     }
 }

@@ -18,8 +18,9 @@ pub mod library;
 mod platform;
 mod program;
 
+pub use cuda::cuda_card_holding;
 pub use driver::{Address, Driver, Grid, Info};
 pub use error::{Error, Result};
-pub use gpu::{Buffer, Event, Gpu, Kernel};
+pub use gpu::{Buffer, Event, Gpu, Kernel, Milestone};
 pub use platform::Platform;
 pub use program::{Define, Program, Source};

@@ -3,8 +3,17 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 pub use libloading::Library;
+
+static PYTHON_PATH: OnceLock<Vec<PathBuf>> = OnceLock::new();
+
+/// Has later searches look first at the NVIDIA wheels in these folders: the `sys.path` of the
+/// interpreter that this process is. Only the first call counts.
+pub fn set_python_path(folders: Vec<PathBuf>) {
+    let _ = PYTHON_PATH.set(folders);
+}
 
 /// How to look for one library.
 pub struct Search<'a> {
@@ -75,8 +84,10 @@ fn directories() -> Vec<PathBuf> {
         prefixes.extend(matches(Path::new("/"), toolkit));
     }
 
-    let mut directories = Vec::new();
-    // A relative entry of PATH would make the working directory a source of code.
+    // A relative entry of either path would make the working directory a source of code.
+    let packages = PYTHON_PATH.get().into_iter().flatten().filter(|folder| folder.is_absolute());
+    let mut directories: Vec<_> =
+        packages.flat_map(|folder| matches(folder, "nvidia/*/lib")).collect();
     for prefix in prefixes.iter().filter(|prefix| prefix.is_absolute()) {
         for pattern in ["lib64", "lib", "lib/python3*/*-packages/nvidia/*/lib"] {
             for directory in matches(prefix, pattern) {

@@ -15,10 +15,12 @@ pub(super) type Function = *mut c_void;
 
 pub(super) const SUCCESS: Status = 0;
 pub(super) const OUT_OF_MEMORY: Status = 2;
+pub(super) const NOT_READY: Status = 600;
 pub(super) const HOST_TO_DEVICE: CopyKind = 1;
 pub(super) const DEVICE_TO_HOST: CopyKind = 2;
 pub(super) const DEVICE_TO_DEVICE: CopyKind = 3;
 pub(super) const STREAM_NON_BLOCKING: c_uint = 1;
+pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
 pub(super) const PARAM_BUFFER_POINTER: usize = 1;
 pub(super) const PARAM_BUFFER_SIZE: usize = 2;
 pub(super) const PARAM_END: usize = 3;
@@ -49,6 +51,7 @@ function_table! {
         fn DeviceSynchronize() -> Status;
         fn StreamCreateWithFlags(*mut Stream, c_uint) -> Status;
         fn StreamSynchronize(Stream) -> Status;
+        fn StreamWaitEvent(Stream, Event, c_uint) -> Status;
         fn Malloc(*mut *mut c_void, usize) -> Status;
         fn Free(*mut c_void) -> Status;
         fn MemGetAddressRange(*mut *mut c_void, *mut usize, *mut c_void) -> Status;
@@ -58,7 +61,9 @@ function_table! {
         fn ModuleGetFunction(*mut Function, Module, *const c_char) -> Status;
         fn ModuleLaunchKernel(Function, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Stream, *mut *mut c_void, *mut *mut c_void) -> Status;
         fn EventCreate(*mut Event) -> Status;
+        fn EventCreateWithFlags(*mut Event, c_uint) -> Status;
         fn EventRecord(Event, Stream) -> Status;
+        fn EventQuery(Event) -> Status;
         fn EventSynchronize(Event) -> Status;
         fn EventElapsedTime(*mut f32, Event, Event) -> Status;
         fn EventDestroy(Event) -> Status;

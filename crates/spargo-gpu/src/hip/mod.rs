@@ -346,6 +346,27 @@ impl Driver for Hip {
         Ok(f64::from(milliseconds) / 1e3)
     }
 
+    unsafe fn record_untimed(&self, stream: Handle) -> Result<Handle> {
+        let _current = self.enter()?;
+        let mut event = ptr::null_mut();
+        call!(self.runtime, EventCreateWithFlags(&mut event, api::EVENT_DISABLE_TIMING))?;
+        call!(self.runtime, EventRecord(event, stream.pointer()))?;
+        Ok(Handle::of(event))
+    }
+
+    unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()> {
+        let _current = self.enter()?;
+        call!(self.runtime, StreamWaitEvent(stream.pointer(), event.pointer(), 0))
+    }
+
+    unsafe fn has_passed(&self, event: Handle) -> Result<bool> {
+        let _current = self.enter()?;
+        match (self.runtime.api.EventQuery)(event.pointer()) {
+            api::NOT_READY => Ok(false),
+            status => self.runtime.check("hipEventQuery", status).map(|()| true),
+        }
+    }
+
     unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
         let _current = self.enter()?;
         call!(self.runtime, EventDestroy(event.pointer()))

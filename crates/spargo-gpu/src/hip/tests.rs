@@ -37,6 +37,8 @@ const TYPES: &[(&str, &str, usize)] = &[
 const CONSTANTS: &[(&str, usize)] = &[
     ("hipSuccess", api::SUCCESS as usize),
     ("hipErrorOutOfMemory", api::OUT_OF_MEMORY as usize),
+    ("hipErrorNotReady", api::NOT_READY as usize),
+    ("hipEventDisableTiming", api::EVENT_DISABLE_TIMING as usize),
     ("hipMemcpyHostToDevice", api::HOST_TO_DEVICE as usize),
     ("hipMemcpyDeviceToHost", api::DEVICE_TO_HOST as usize),
     ("hipMemcpyDeviceToDevice", api::DEVICE_TO_DEVICE as usize),
