@@ -28,6 +28,7 @@ pub use scalar::{Dtype, Scalar};
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::format::adopt;
     pub use crate::host::memory::zeroed;
     pub use crate::host::threads::install;
 

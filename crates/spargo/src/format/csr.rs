@@ -57,6 +57,13 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         Ok(Self { structure, ..self })
     }
 
+    /// As [`CsrView::assume_structure`], for a front end that has checked these entries before.
+    #[doc(hidden)]
+    pub fn assume_structure(self, structure: Structure) -> Result<Self> {
+        self.view().assume_structure(structure)?;
+        Ok(self.keeping(structure))
+    }
+
     /// A copy on `device`. If the matrix is there already, the copy shares its pattern.
     pub fn to_device(&self, device: &Device) -> Result<Self> {
         let values = Vector::from_slice(device, &self.values)?;

@@ -20,6 +20,6 @@ pub use coefficient::Coefficient;
 pub use csr::Csr;
 pub use pattern::Pattern;
 pub use slice::{Slice, SliceMut};
-pub use vector::Vector;
+pub use vector::{Vector, adopt};
 pub use view::{CsrView, PatternView, Structure};
 pub(crate) use view::{Identity, Rows};

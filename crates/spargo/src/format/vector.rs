@@ -1,5 +1,6 @@
 //! Owned arrays on any device.
 
+use std::sync::Arc;
 use std::{fmt, ptr};
 
 use bytemuck::Pod;
@@ -17,6 +18,23 @@ pub struct Vector<T> {
 enum Storage<T> {
     Host(Vec<T>),
     Gpu { buffer: Buffer, len: usize },
+    Adopted { address: usize, len: usize, _owner: Arc<dyn Send + Sync> },
+}
+
+/// A vector over memory that `owner` keeps allocated, so that a matrix can hold another library's
+/// values without a copy.
+///
+/// # Safety
+///
+/// As for [`Slice::from_raw_parts`] while the vector lives, and as for [`SliceMut::from_raw_parts`]
+/// if it is written.
+#[allow(unsafe_code)]
+pub unsafe fn adopt<T: Pod>(items: Slice<'_, T>, owner: Arc<dyn Send + Sync>) -> Vector<T> {
+    let (address, len) = (items.as_ptr().expose_provenance(), items.len());
+    Vector {
+        device: items.device().clone(),
+        storage: Storage::Adopted { address, len, _owner: owner },
+    }
 }
 
 impl<T: Pod> Vector<T> {
@@ -62,7 +80,7 @@ impl<T: Pod> Vector<T> {
     pub fn into_vec(self) -> Result<Vec<T>> {
         match self.storage {
             Storage::Host(items) => Ok(items),
-            Storage::Gpu { .. } => self.to_vec(),
+            Storage::Gpu { .. } | Storage::Adopted { .. } => self.to_vec(),
         }
     }
 
@@ -90,6 +108,10 @@ impl<T: Pod> Vector<T> {
             Storage::Gpu { buffer, len } => unsafe {
                 Slice::from_raw_parts(&self.device, pointer(buffer), *len)
             },
+            // SAFETY: `adopt`'s caller vouches for the memory.
+            Storage::Adopted { address, len, .. } => unsafe {
+                Slice::from_raw_parts(&self.device, ptr::with_exposed_provenance(*address), *len)
+            },
         }
     }
 
@@ -101,6 +123,14 @@ impl<T: Pod> Vector<T> {
             // SAFETY: the buffer is ours, and is freed in stream order.
             Storage::Gpu { buffer, len } => unsafe {
                 SliceMut::from_raw_parts(&self.device, pointer(buffer), *len)
+            },
+            // SAFETY: `adopt`'s caller vouches for the memory.
+            Storage::Adopted { address, len, .. } => unsafe {
+                SliceMut::from_raw_parts(
+                    &self.device,
+                    ptr::with_exposed_provenance_mut(*address),
+                    *len,
+                )
             },
         }
     }
