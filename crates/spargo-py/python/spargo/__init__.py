@@ -1,0 +1,36 @@
+"""Sparse linear algebra for GPUs and CPUs.
+
+>>> import numpy as np
+>>> import spargo
+>>> A = spargo.csr_array([[1.0, 2.0], [0.0, 3.0]])
+>>> A @ np.ones(2)
+array([3., 3.])
+"""
+
+from ._add import AddPlan, add
+from ._device_array import DeviceArray
+from ._devices import get_num_threads, set_num_threads, synchronize
+from ._files import generate, read, write
+from ._formats import bsr_array, csr_array, sparray, sparse_view
+from ._native import __version__
+
+__all__ = [
+    "AddPlan",
+    "DeviceArray",
+    "__version__",
+    "add",
+    "bsr_array",
+    "csr_array",
+    "generate",
+    "get_num_threads",
+    "read",
+    "set_num_threads",
+    "sparray",
+    "sparse_view",
+    "synchronize",
+    "write",
+]
+
+# Pickles and messages then use the public names, which outlast any private module's.
+for _class in AddPlan, DeviceArray, bsr_array, csr_array, sparray, sparse_view:
+    _class.__module__ = __name__

@@ -1,0 +1,73 @@
+"""Sums with coefficients, once or by a plan."""
+
+from typing import Any
+
+from . import _native
+from ._formats import as_sparray, bsr_array, check_terms, combine, csr_array
+from ._numbers import Dtype, promoted, scalar
+from ._storage import cast
+
+
+def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> csr_array | bsr_array:
+    """Compute ``alpha * A + beta * B`` in one pass, as a new matrix of A's format.
+
+    It has an entry wherever either has one, even where the result is zero.
+    """
+    return combine(scalar(alpha, "alpha"), as_sparray(A), scalar(beta, "beta"), as_sparray(B))
+
+
+class AddPlan:
+    """The union of two patterns, after which ``alpha * A + beta * B`` is one pass over the values.
+
+    It serves A and B whatever their values become, and every matrix that shares the pattern of
+    one: its copies, its multiples, and what `astype` makes of it.
+
+    >>> import spargo
+    >>> M, K = spargo.csr_array([[1.0, 0.0]]), spargo.csr_array([[2.0, -2.0]])
+    >>> plan = spargo.AddPlan(M, K)
+    >>> system = plan(M, K, beta=0.5)
+    >>> plan(M, K, beta=0.25, out=system).toarray()
+    array([[ 1.5, -0.5]])
+    """
+
+    def __init__(self, A: csr_array, B: csr_array) -> None:
+        self._planned = _general(A, "A"), _general(B, "B")
+        check_terms(A, B)
+        self._plans: dict[Dtype, _native.AddPlan] = {}
+        self._plan(promoted(A.dtype, B.dtype))
+
+    def __call__(
+        self,
+        A: csr_array,
+        B: csr_array,
+        alpha: Any = 1,
+        beta: Any = 1,
+        out: csr_array | None = None,
+    ) -> csr_array:
+        """Compute the sum in a new matrix, or in `out`: an earlier result of the same type."""
+        a, b = _general(A, "A"), _general(B, "B")
+        alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
+        dtype = promoted(A.dtype, B.dtype, alpha, beta)
+        target = None if out is None else _general(out, "out")
+        if out is not None and out.dtype != dtype:
+            raise TypeError(f"out holds {out.dtype}, but the sum is {dtype}")
+        total = self._plan(dtype).run(alpha, cast(a, dtype), beta, cast(b, dtype), target)
+        if out is None:
+            result: csr_array = A._derived(total)
+            return result
+        out._storage.note_change()
+        return out
+
+    def _plan(self, dtype: Dtype) -> _native.AddPlan:
+        if dtype in self._plans:
+            return self._plans[dtype]
+        # Of two threads that get here, both must end with the same plan.
+        return self._plans.setdefault(dtype, _native.AddPlan(*self._planned, dtype.str))
+
+
+def _general(matrix: object, name: str) -> _native.Matrix:
+    if not isinstance(matrix, csr_array):
+        raise TypeError(f"{name} is a {type(matrix).__name__}, not a spargo.csr_array")
+    if matrix.structure in ("symmetric", "hermitian"):
+        raise ValueError(f"{name} stores one triangle; plan with {name}.to_general()")
+    return matrix._matrix()

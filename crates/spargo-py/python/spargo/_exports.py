@@ -1,0 +1,78 @@
+"""From a native matrix to other libraries' matrices."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from ._dense import Host, to_numpy
+from ._libraries import CUPY, NUMPY, TORCH, Library
+from ._native import Matrix
+from ._numbers import Pair
+from ._storage import moved, scaled, shaped_values
+
+
+def arrays(matrix: Matrix, library: Library, device: str) -> tuple[Any, Any, Any]:
+    """The values, and copies of the columns and the offsets."""
+    columns, offsets = matrix.indices(True, device), matrix.indices(False, device)
+    return library.wrap(shaped_values(matrix)), library.wrap(columns), library.wrap(offsets)
+
+
+def _ready(matrix: Matrix, device: str, copy: bool, keep_blocks: bool = True) -> Matrix:
+    """The matrix on the device with every entry stored."""
+    ready = moved(matrix if matrix.blocks and keep_blocks else matrix.general(), device)
+    return scaled(ready) if copy and ready.values.overlaps(matrix.values) else ready
+
+
+def _padded_shape(matrix: Matrix, library: str) -> Pair:
+    (rows, columns), (height, width) = matrix.shape, matrix.blocks[0] if matrix.blocks else (1, 1)
+    padded = rows + -rows % height, columns + -columns % width
+    if padded != matrix.shape:
+        warnings.warn(
+            f"{library} needs a shape that the {height}×{width} block divides, so {matrix.shape} "
+            f"is padded to {padded}; convert with tocsr() first to keep it",
+            stacklevel=4,
+        )
+    return padded
+
+
+def to_scipy(matrix: Matrix, copy: bool) -> Any:
+    import scipy.sparse
+
+    ready = _ready(matrix, "cpu", copy)
+    kind = scipy.sparse.bsr_array if ready.blocks else scipy.sparse.csr_array
+    result = kind(arrays(ready, NUMPY, "cpu"), shape=_padded_shape(ready, "scipy"))
+    result.has_canonical_format = True
+    return result
+
+
+def to_cupy(matrix: Matrix, device: str, copy: bool) -> Any:
+    import cupyx.scipy.sparse
+
+    ready = _ready(matrix, device, copy, keep_blocks=False)
+    values, columns, offsets = arrays(ready, CUPY, device)
+    with values.device:
+        result = cupyx.scipy.sparse.csr_matrix((values, columns, offsets), shape=ready.shape)
+    if max(*ready.shape, values.size) > np.iinfo(result.indices.dtype).max:
+        raise OverflowError("this CuPy has only 32-bit indices, and the matrix needs int64")
+    result.has_canonical_format = True
+    return result
+
+
+def to_torch(matrix: Matrix, copy: bool) -> Any:
+    import torch
+
+    device = matrix.values.device
+    ready = _ready(matrix, device, copy)
+    values, columns, offsets = arrays(ready, TORCH, device)
+    make = torch.sparse_bsr_tensor if ready.blocks else torch.sparse_csr_tensor
+    shape = _padded_shape(ready, "PyTorch")
+    return make(offsets, columns, values, shape, device=values.device, check_invariants=False)
+
+
+def to_dense(matrix: Matrix) -> Host:
+    entries = matrix.general()
+    columns, offsets = (to_numpy(entries.indices(which, "cpu")) for which in (True, False))
+    dense = np.zeros(entries.shape, entries.values.dtype)
+    dense[np.repeat(np.arange(len(dense)), np.diff(offsets)), columns] = to_numpy(entries.values)
+    return dense

@@ -1,0 +1,64 @@
+"""Scalars, sizes and value types."""
+
+import numbers
+import operator
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ._gradients import refuse_gradient
+
+Dtype: TypeAlias = np.dtype[Any]
+Pair: TypeAlias = tuple[int, int]
+
+
+def value_dtype(dtype: Any) -> Dtype:
+    """The one of the four value types that holds numbers of this type."""
+    given: Dtype = np.dtype(dtype)
+    if given.char in "efdFD":
+        return np.promote_types(given, np.float32)
+    if given.kind in "biu":
+        return np.dtype(np.float64)
+    raise TypeError(f"a matrix holds float32, float64, complex64 or complex128, not {given}")
+
+
+def promoted(first: Dtype, second: Dtype, *coefficients: complex) -> Dtype:
+    """The type of a result. A coefficient can make it complex, but never more precise."""
+    dtype = np.promote_types(first, second)
+    for coefficient in coefficients:
+        if isinstance(coefficient, complex):
+            return np.promote_types(dtype, np.complex64)
+    return dtype
+
+
+def is_scalar(value: object) -> bool:
+    return isinstance(value, numbers.Number) or getattr(value, "ndim", None) == 0
+
+
+def scalar(value: Any, name: str) -> complex:
+    """Python's own number, from any number or any library's array of no dimensions."""
+    if type(value) in (int, float, complex):
+        return value  # type: ignore[no-any-return]
+    refuse_gradient(value, name)
+    number = value.item() if getattr(value, "ndim", None) == 0 else value
+    if not isinstance(number, numbers.Complex):
+        raise TypeError(f"{name} is a {type(value).__name__}, not a number")
+    return float(number) if isinstance(number, numbers.Real) else complex(number)
+
+
+def real(value: Any, name: str) -> float:
+    number = scalar(value, name)
+    if isinstance(number, float | int):
+        return number
+    raise TypeError(f"{name} is {number}, not a real number")
+
+
+def pair(value: Any, name: str) -> Pair:
+    """A shape or a block's shape."""
+    try:
+        rows, columns = map(operator.index, value)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"{name} is {value!r}, not two integers") from None
+    if min(rows, columns) < 0 or max(rows, columns) >= 2**63:
+        raise ValueError(f"{name} is {(rows, columns)}, and each side must be in [0, 2**63)")
+    return rows, columns

@@ -1,0 +1,68 @@
+"""The product with a dense operand of any library, type and strides."""
+
+from typing import Any
+
+import numpy as np
+
+from . import _dense
+from ._libraries import library_of
+from ._native import Array, Matrix
+from ._numbers import Dtype, promoted
+from ._storage import cast
+
+# The native half's numbers for what is applied to the matrix.
+PLAIN, TRANSPOSE, ADJOINT = range(3)
+
+
+def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out: Any) -> Any:
+    """α·op(A)·x + β·out, for a vector x or for each of its columns."""
+    rows, columns = matrix.shape if op == PLAIN else matrix.shape[::-1]
+    values, library = matrix.values, library_of(x)
+    source, device = library.lend(x, "x"), values.device
+    given = source.shape
+    if not given:
+        raise ValueError("x is a scalar; use '*' to scale a matrix")
+    if len(given) > 2 or given[0] != columns:
+        raise ValueError(
+            f"dimension mismatch: x has shape {given}, but a {rows}×{columns} matrix needs "
+            f"({columns},) or ({columns}, k)"
+        )
+    _dense.check_device("x", source.device, device)
+    shape, dtype = (rows, *given[1:]), promoted(values.dtype, source.dtype, alpha, beta)
+    if out is not None:
+        result, target = out, _lend_output(out, shape, dtype, device)
+    elif beta == 0:
+        result, target = library.allocate(x, device, shape, dtype)
+    else:
+        raise ValueError(f"beta is {beta}, but there is no out for it to scale")
+
+    # The native half takes each vector as one packed row.
+    xs, ys = _dense.packed(source.transposed(), dtype), target.transposed()
+    in_place = ys.is_packed and ys.dtype == dtype and not ys.overlaps(xs)
+    if in_place:
+        sums = ys
+    else:
+        sums = _dense.copied(ys, dtype) if beta else Array.zeros(device, ys.shape, dtype.str)
+    cast(matrix, dtype).multiply(op, alpha, xs, beta, sums)
+    if not in_place:
+        _dense.assign(ys, sums)
+
+    if out is None:
+        return library.finish(x, result, device)
+    library.finish(x, x, device)
+    return library_of(out).finish(out, out, device)
+
+
+def _lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:
+    target = library_of(out).lend_output(out, "out")
+    _dense.check_device("out", target.device, device)
+    if target.shape != shape:
+        raise ValueError(f"dimension mismatch: out has shape {target.shape}, not {shape}")
+    if target.dtype.char not in "fdFD" or not np.can_cast(dtype, target.dtype, "same_kind"):
+        raise TypeError(f"out holds {target.dtype}, but the product is {dtype}")
+    if not target.writable:
+        raise ValueError("out is read-only")
+    axes = zip(target.shape, target.strides, strict=True)
+    if not target.is_packed and any(length > 1 and step == 0 for length, step in axes):
+        raise ValueError("out is broadcast, so its items share memory")
+    return target

@@ -1,0 +1,145 @@
+"""From every kind of source to a native matrix."""
+
+import numbers
+import sys
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ._dense import to_numpy
+from ._gradients import is_tensor, refuse_gradient
+from ._indices import extent, host_indices, of_one_width
+from ._libraries import library_of
+from ._native import Array, Matrix
+from ._numbers import Dtype, Pair, pair, value_dtype
+from ._storage import Storage, flat_values, scaled
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the caller has said of the matrix. The rest follows from its source."""
+
+    shape: Pair | None = None
+    dtype: Dtype | None = None
+    device: str | None = None
+    copy: bool = False
+
+    def shaped(self, shape: Any) -> "Wanted":
+        """The same, for a source that knows its shape."""
+        if len(shape) != 2:
+            raise ValueError(f"the source has shape {tuple(shape)}, not two dimensions")
+        if self.shape not in (None, tuple(shape)):
+            raise ValueError(f"the source has shape {tuple(shape)}, not {self.shape}")
+        return replace(self, shape=pair(shape, "shape"))
+
+    def values(self, given: Array, column_major: bool = False) -> Array:
+        dtype = value_dtype(given.dtype if self.dtype is None else self.dtype)
+        return flat_values(given, dtype, self.device or given.device, column_major)
+
+
+def is_sparse(source: Any) -> bool:
+    """Whether this is a sparse matrix of scipy, CuPy or PyTorch."""
+    if is_tensor(source):
+        return bool(source.layout != sys.modules["torch"].strided)
+    modules = map(sys.modules.get, ("scipy.sparse", "cupyx.scipy.sparse"))
+    return any(module.issparse(source) for module in modules if module)
+
+
+def build(source: Any, wanted: Wanted) -> Storage:
+    """A block matrix if the source has blocks, and else CSR."""
+    refuse_gradient(source, "the matrix's values")
+    if is_sparse(source):
+        convert = _from_torch if is_tensor(source) else _from_scipy
+        return convert(source, wanted.shaped(source.shape))
+    if not isinstance(source, tuple):
+        return _from_dense(source, wanted)
+    match source:
+        case (numbers.Integral(), numbers.Integral()):
+            return _from_triplets([], [], [], wanted.shaped(source))
+        case (data, indices, indptr):
+            return _from_compressed(data, indices, indptr, wanted)
+        case (data, places) if hasattr(places, "__len__") and len(places) == 2:
+            return _from_triplets(data, places[0], places[1], wanted)
+    raise ValueError(
+        "a tuple must be (data, indices, indptr), (data, (row, col)) or (rows, columns)"
+    )
+
+
+def _from_scipy(source: Any, wanted: Wanted) -> Storage:
+    """CuPy's matrices have the same attributes as scipy's."""
+    if source.format in ("csr", "bsr"):
+        return _from_compressed(source.data, source.indices, source.indptr, wanted)
+    if source.format == "csc":
+        return _from_columns(source.data, source.indices, source.indptr, wanted)
+    triplets = source if source.format == "coo" else source.tocoo()
+    return _from_triplets(triplets.data, triplets.row, triplets.col, wanted)
+
+
+def _from_torch(source: Any, wanted: Wanted) -> Storage:
+    torch = sys.modules["torch"]
+    if source.dense_dim():
+        raise ValueError("a sparse tensor with dense dimensions is not a matrix")
+    if source.layout == torch.sparse_coo:
+        # The public accessors refuse a tensor that has not been coalesced.
+        rows, columns = source._indices()
+        return _from_triplets(source._values(), rows, columns, wanted)
+    values = source.values()
+    if source.layout in (torch.sparse_csr, torch.sparse_bsr):
+        return _from_compressed(values, source.col_indices(), source.crow_indices(), wanted)
+    values = values.mT if source.layout == torch.sparse_bsc else values
+    return _from_columns(values, source.row_indices(), source.ccol_indices(), wanted)
+
+
+def _from_columns(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> Storage:
+    assert wanted.shape is not None
+    flipped = replace(wanted, shape=wanted.shape[::-1], copy=False)
+    try:
+        transpose = _from_compressed(data, indices, indptr, flipped)
+    except ValueError as error:
+        raise ValueError(f"in the transpose of the source: {error}") from None
+    return Storage(transpose.matrix().transposed(), transpose.origin)
+
+
+def _from_compressed(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> Storage:
+    library = library_of(data)
+    given = library.lend(data, "data")
+    if len(given.shape) not in (1, 3):
+        raise ValueError(f"data has shape {given.shape}, not (entries,) or (blocks, rows, columns)")
+    has_blocks = len(given.shape) == 3
+    height, width = given.shape[1:] if has_blocks else (1, 1)
+    column_major = has_blocks and not given.is_packed and given.transposed().is_packed
+    offsets = host_indices(indptr, "indptr")
+    columns = host_indices(indices, "indices", offsets)
+    shape = wanted.shape or (max(offsets.size - 1, 0) * height, extent(columns) * width)
+    matrix = Matrix.compressed(
+        shape,
+        *of_one_width(shape, offsets, columns),
+        wanted.values(given, column_major),
+        ((height, width), column_major) if has_blocks else None,
+    )
+    if not matrix.values.overlaps(given):
+        return Storage(matrix, library)
+    return Storage(scaled(matrix), library) if wanted.copy else Storage(matrix, library, data)
+
+
+def _from_triplets(data: Any, row: Any, col: Any, wanted: Wanted) -> Storage:
+    library = library_of(data)
+    given = library.lend(data, "data")
+    if len(given.shape) != 1:
+        raise ValueError(f"data has shape {given.shape}, not one dimension")
+    rows, columns = host_indices(row, "row"), host_indices(col, "col")
+    shape = wanted.shape or (extent(rows), extent(columns))
+    places = of_one_width(shape, rows, columns)
+    return Storage(Matrix.triplets(shape, *places, wanted.values(given)), library)
+
+
+def _from_dense(source: Any, wanted: Wanted) -> Storage:
+    library = library_of(source)
+    given = library.lend(source, "the source")
+    wanted = replace(wanted.shaped(given.shape), device=wanted.device or given.device, copy=False)
+    dense = to_numpy(given)
+    rows, columns = np.nonzero(dense)
+    offsets = np.searchsorted(rows, np.arange(len(dense) + 1))
+    storage = _from_compressed(dense[rows, columns], columns, offsets, wanted)
+    return Storage(storage.matrix(), library)

@@ -1,0 +1,188 @@
+//! What Python sees of an array.
+
+use pyo3::buffer::PyUntypedBuffer;
+use pyo3::exceptions::{PyBufferError, PyValueError};
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::{PyCapsule, PyTuple, PyType};
+use spargo::{Complex, Device, Vector};
+
+use super::{Array, Element, Layout, Reuse, convert, dlpack};
+use crate::error::raise;
+use crate::queue;
+
+#[pymethods]
+impl Array {
+    #[staticmethod]
+    fn zeros(py: Python<'_>, device: &str, shape: Vec<usize>, typestr: &str) -> PyResult<Self> {
+        let (device, element) = (queue::open(device)?, Element::from_typestr(typestr)?);
+        let bytes = shape.iter().fold(element.bytes, |bytes, &extent| bytes.saturating_mul(extent));
+        // Words are aligned for every element.
+        let words = queue::run(py, &device, || Vector::<u64>::zeros(&device, bytes.div_ceil(8)))?;
+        let Self { memory, layout } = Self::owning(words, element);
+        Ok(Self { memory, layout: Layout::packed(layout.address, element, shape) })
+    }
+
+    /// Borrows a numpy array of at least one dimension.
+    #[staticmethod]
+    pub fn from_buffer(array: &Bound<'_, PyAny>) -> PyResult<Self> {
+        let buffer = PyUntypedBuffer::get(array)?;
+        if buffer.suboffsets().is_some() {
+            return Err(PyBufferError::new_err("a buffer of pointers is not supported"));
+        }
+        let layout = Layout {
+            address: buffer.buf_ptr().expose_provenance(),
+            element: Element::from_format(buffer.format().to_bytes(), buffer.item_size())?,
+            shape: buffer.shape().into(),
+            strides: buffer.strides().into(),
+            writable: !buffer.readonly(),
+        };
+        // SAFETY: an exporter keeps its memory in place until the buffer is released.
+        Ok(unsafe { Self::new(Device::cpu(), layout, buffer, Reuse::InOrder) })
+    }
+
+    /// Consumes a DLPack capsule. A `fresh` array was allocated for this call, on the current stream.
+    #[staticmethod]
+    #[pyo3(signature = (capsule, fresh = false))]
+    fn from_dlpack(capsule: &Bound<'_, PyCapsule>, fresh: bool) -> PyResult<Self> {
+        dlpack::import(capsule, if fresh { Reuse::InOrder } else { Reuse::AnyTime })
+    }
+
+    /// Borrows what the CUDA array interface of `owner` describes, after the work on its stream.
+    #[staticmethod]
+    fn from_cuda_interface(
+        owner: Py<PyAny>,
+        data: (usize, bool),
+        typestr: &str,
+        shape: Vec<usize>,
+        strides: Option<Vec<isize>>,
+        stream: Option<usize>,
+    ) -> PyResult<Self> {
+        let (address, read_only) = data;
+        let packed = Layout::packed(address, Element::from_typestr(typestr)?, shape);
+        let layout =
+            Layout { writable: !read_only, strides: strides.unwrap_or(packed.strides), ..packed };
+        if layout.strides.len() != layout.shape.len() {
+            return Err(PyValueError::new_err("the array's shape and strides differ in length"));
+        }
+        let card = match layout.len() {
+            0 => spargo_gpu::Platform::Cuda.current(),
+            _ => spargo_gpu::cuda_card_holding(address as u64),
+        };
+        let device = queue::open(&format!("cuda:{}", card.map_err(raise)?))?;
+        if let Some(gpu) = device.as_gpu()
+            // SAFETY: the interface has a producer keep its stream for as long as the array.
+            && let Some(producer) = stream.and_then(|it| unsafe { queue::other_stream(gpu, it) })
+        {
+            gpu.follow(&producer).map_err(raise)?;
+        }
+        // SAFETY: the interface has the exporting object keep its memory.
+        Ok(unsafe { Self::new(device, layout, owner, Reuse::AnyTime) })
+    }
+
+    #[getter(device)]
+    fn device_name(&self) -> String {
+        self.device().to_string()
+    }
+
+    #[getter]
+    fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        static DTYPE: PyOnceLock<Py<PyType>> = PyOnceLock::new();
+        DTYPE.import(py, "numpy", "dtype")?.call1((self.element().code,))
+    }
+
+    #[getter]
+    fn shape<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, &self.layout.shape)
+    }
+
+    #[getter]
+    fn strides<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyTuple>> {
+        PyTuple::new(py, &self.layout.strides)
+    }
+
+    #[getter]
+    fn writable(&self) -> bool {
+        self.layout.writable
+    }
+
+    /// Whether the items are aligned and in row-major order, with no gaps.
+    #[getter]
+    fn is_packed(&self) -> bool {
+        self.layout.is_packed()
+    }
+
+    /// Whether the two may share a byte.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let (a, b) = (self.layout.span(), other.layout.span());
+        self.device() == other.device() && a.start.max(b.start) < a.end.min(b.end)
+    }
+
+    /// A view with the last two axes swapped, if there are two.
+    fn transposed(&self) -> Self {
+        let mut view = self.clone();
+        if let Some(axis) = view.layout.shape.len().checked_sub(2) {
+            view.layout.shape.swap(axis, axis + 1);
+            view.layout.strides.swap(axis, axis + 1);
+        }
+        view
+    }
+
+    /// A view of a packed array with another shape.
+    fn reshaped(&self, shape: Vec<usize>) -> PyResult<Self> {
+        let Layout { address, element, writable, .. } = self.layout;
+        self.check_packed("the array", element)?;
+        let len = shape.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
+        if len != self.layout.len() {
+            let len = self.layout.len();
+            return Err(PyValueError::new_err(format!("{len} items do not make {shape:?}")));
+        }
+        let layout = Layout { writable, ..Layout::packed(address, element, shape) };
+        Ok(Self { memory: self.memory.clone(), layout })
+    }
+
+    /// Overwrites a packed array with one like it on any device.
+    fn copy_from(&self, py: Python<'_>, source: &Self) -> PyResult<()> {
+        self.check_packed("the target", self.element())?;
+        source.check_packed("the source", self.element())?;
+        self.check_output("the target", &[("the source", source)])?;
+        let device = if source.device().is_gpu() { source.device() } else { self.device() };
+        // SAFETY: the target was checked against the source.
+        queue::run(py, device, || unsafe { self.items_mut::<u8>() }.copy_from(source.items()))
+    }
+
+    /// Overwrites an array on a card with `factor` times one of any type and strides, or times its
+    /// conjugate.
+    fn convert_from(
+        &self,
+        py: Python<'_>,
+        source: &Self,
+        factor: Complex<f64>,
+        conjugate: bool,
+    ) -> PyResult<()> {
+        convert::run(py, self, source, factor, conjugate)
+    }
+
+    /// The address, for another library. Its `stream`, if given, waits for the work queued so far.
+    #[pyo3(signature = (stream = None))]
+    fn export(&self, stream: Option<usize>) -> PyResult<usize> {
+        self.memory.export();
+        if let Some(gpu) = self.device().as_gpu()
+            // SAFETY: DLPack has the consumer name a live stream of the array's card.
+            && let Some(consumer) = stream.and_then(|it| unsafe { queue::other_stream(gpu, it) })
+        {
+            consumer.follow(gpu).map_err(raise)?;
+        }
+        Ok(self.layout.address)
+    }
+
+    fn dlpack_device(&self) -> (i32, i32) {
+        dlpack::device_of(self.device())
+    }
+
+    /// A capsule of DLPack 1, or else of the older kind.
+    fn to_dlpack<'py>(&self, py: Python<'py>, versioned: bool) -> PyResult<Bound<'py, PyCapsule>> {
+        self.memory.export();
+        dlpack::export(py, self, versioned)
+    }
+}

@@ -1,0 +1,63 @@
+//! `spargo._native`: arrays and matrices whose types are chosen at run time.
+//!
+//! This half owns memory, streams and the GIL. scipy's conventions, and all knowledge of other
+//! libraries' matrices, are in the Python half under `python/spargo`.
+#![cfg(feature = "python")]
+
+mod array;
+mod dispatch;
+mod error;
+mod matrix;
+mod queue;
+
+#[pyo3::pymodule]
+mod _native {
+    use std::path::PathBuf;
+
+    use pyo3::prelude::*;
+    use spargo_gpu::Platform;
+
+    #[pymodule_export]
+    use crate::array::Array;
+    use crate::error::raise;
+    #[pymodule_export]
+    use crate::matrix::{AddPlan, Matrix, generate, read};
+    use crate::queue;
+
+    #[pymodule_init]
+    fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
+        let path = module.py().import("sys")?.getattr("path")?;
+        let folders = path.try_iter()?.filter_map(|entry| entry.ok()?.extract::<PathBuf>().ok());
+        spargo_gpu::library::set_python_path(folders.collect());
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
+    }
+
+    /// Opens a device, and gives its full name.
+    #[pyfunction]
+    fn open_device(name: &str) -> PyResult<String> {
+        Ok(queue::open(name)?.to_string())
+    }
+
+    /// Waits for all work on a device, and lets go of the arrays that it used.
+    #[pyfunction]
+    fn synchronize(py: Python<'_>, device: &str) -> PyResult<()> {
+        let device = queue::open(device)?;
+        queue::run(py, &device, || device.synchronize())
+    }
+
+    /// Describes the NVRTC that NVIDIA cards would use.
+    #[pyfunction]
+    fn nvrtc() -> PyResult<String> {
+        Ok(Platform::Cuda.compiler().map_err(raise)?.to_string())
+    }
+
+    #[pyfunction]
+    fn set_num_threads(count: usize) {
+        spargo::set_num_threads(count);
+    }
+
+    #[pyfunction]
+    fn get_num_threads() -> usize {
+        spargo::num_threads()
+    }
+}

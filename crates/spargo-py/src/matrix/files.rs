@@ -1,0 +1,52 @@
+//! Matrices from files and generators, and to files.
+
+use std::path::{Path, PathBuf};
+
+use pyo3::prelude::*;
+use spargo::{Dtype, I32, I64};
+use spargo_io::{ErrorKind, Reader, Recipe};
+
+use super::Matrix;
+use crate::array::Element;
+use crate::dispatch::with_types;
+use crate::error::raise_io;
+
+/// The matrix of a file on the CPU, with what had to be assumed to read it.
+#[pyfunction]
+pub fn read(
+    py: Python<'_>,
+    path: PathBuf,
+    typestr: Option<&str>,
+) -> PyResult<(Matrix, Vec<String>)> {
+    let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
+    py.detach(|| load(&path, dtype)).map_err(raise_io)
+}
+
+fn load(path: &Path, dtype: Option<Dtype>) -> spargo_io::Result<(Matrix, Vec<String>)> {
+    let contents = dtype.map_or_else(Reader::new, |dtype| Reader::new().dtype(dtype)).load(path)?;
+    let ((rows, columns), notes) = (contents.shape(), contents.notes().to_vec());
+    let is_wide = i32::try_from(rows.max(columns).max(contents.max_nnz())).is_err();
+    let matrix = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {
+        contents.into_csr::<T, X>()?.into()
+    });
+    Ok((matrix, notes))
+}
+
+/// A test matrix in double precision, on the CPU.
+#[pyfunction]
+pub fn generate(py: Python<'_>, name: &str, entries: Option<usize>) -> PyResult<Matrix> {
+    let recipe: Recipe = name.parse().map_err(raise_io)?;
+    let generate = || match spargo_io::generate::<f64, I32>(recipe, entries) {
+        Err(error) if error.kind() == ErrorKind::Type => {
+            spargo_io::generate::<f64, I64>(recipe, entries).map(Matrix::from)
+        }
+        narrow => narrow.map(Matrix::from),
+    };
+    py.detach(generate).map_err(raise_io)
+}
+
+pub fn write(py: Python<'_>, path: &Path, a: &Matrix) -> PyResult<()> {
+    let write =
+        |wide| with_types!(a.dtype, wide, |T, X| Ok(spargo_io::write(path, &a.csr::<T, X>()?)));
+    a.derive(py, write)?.map_err(raise_io)
+}

@@ -1,0 +1,127 @@
+//! Where work is queued, and how it is ordered with that of other libraries.
+//!
+//! All work on a card goes to its default stream, which is never destroyed and which CuPy and
+//! PyTorch use unless told otherwise. If either has another stream current, the two streams wait
+//! for each other around each call, so the call behaves as if it had been queued there.
+#![allow(unsafe_code)]
+
+use std::collections::VecDeque;
+use std::ptr;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::sync::PyOnceLock;
+use pyo3::types::PyDict;
+use spargo::Device;
+use spargo_gpu::driver::Handle;
+use spargo_gpu::{Gpu, Milestone};
+
+use crate::error::raise;
+
+/// The named device, on its default stream.
+pub fn open(name: &str) -> PyResult<Device> {
+    let device: Device = name.parse().map_err(raise)?;
+    // SAFETY: the default stream lasts as long as the card's context.
+    Ok(unsafe { device.with_stream(ptr::null_mut()) })
+}
+
+/// The number of a card among those of its vendor.
+pub fn ordinal(gpu: &Gpu) -> i32 {
+    let (_, number) = gpu.info().label.split_once(':').expect("cards are named vendor:N");
+    number.parse().expect("cards are named vendor:N")
+}
+
+/// Runs `work` on `device` without the GIL, in order with the caller's current streams.
+pub fn run<R: Send>(
+    py: Python<'_>,
+    device: &Device,
+    work: impl FnOnce() -> spargo::Result<R> + Send,
+) -> PyResult<R> {
+    let Some(gpu) = device.as_gpu() else { return py.detach(work).map_err(raise) };
+    let others = current_streams(py, gpu)?;
+    let result = py.detach(|| {
+        others.iter().try_for_each(|other| gpu.follow(other))?;
+        // Work that fails may have queued some of its steps.
+        let result = work();
+        others.iter().try_for_each(|other| other.follow(gpu))?;
+        result
+    });
+    release_finished();
+    result.map_err(raise)
+}
+
+/// The streams other than the default that CuPy and PyTorch have current on this card and thread.
+fn current_streams(py: Python<'_>, gpu: &Gpu) -> PyResult<Vec<Gpu>> {
+    static MODULES: PyOnceLock<Py<PyDict>> = PyOnceLock::new();
+    let (modules, card) = (MODULES.import(py, "sys", "modules")?, (ordinal(gpu),));
+
+    let mut handles = Vec::new();
+    if let Some(cuda) = modules.get_item(intern!(py, "cupy.cuda"))? {
+        let stream = cuda.call_method1(intern!(py, "get_current_stream"), card)?;
+        handles.push(stream.getattr(intern!(py, "ptr"))?.extract()?);
+    }
+    if let Some(cuda) = modules.get_item(intern!(py, "torch.cuda"))?
+        && cuda.call_method0(intern!(py, "is_initialized"))?.is_truthy()?
+    {
+        let stream = cuda.call_method1(intern!(py, "current_stream"), card)?;
+        handles.push(stream.getattr(intern!(py, "cuda_stream"))?.extract()?);
+    }
+    // SAFETY: a current stream is live until its thread, which is in this call, leaves it.
+    Ok(handles.into_iter().filter_map(|handle| unsafe { other_stream(gpu, handle) }).collect())
+}
+
+/// The stream that DLPack or the CUDA array interface numbers so, unless it is the default one.
+///
+/// # Safety
+///
+/// It is a stream of this card, and outlives the result.
+pub unsafe fn other_stream(gpu: &Gpu, handle: usize) -> Option<Gpu> {
+    // CUDA's own handles for the legacy and per-thread default streams are the protocols' 1 and 2.
+    // SAFETY: the caller vouches for the stream.
+    (handle > 1).then(|| unsafe { gpu.with_stream(Handle(handle)) })
+}
+
+/// Another library's array that queued work may still use.
+pub struct Loan {
+    pub owner: Box<dyn Send + Sync>,
+    pub address: usize,
+    pub bytes: usize,
+}
+
+/// Oldest first. It is locked only under the GIL, so a fork never copies it locked.
+static OUTSTANDING: Mutex<VecDeque<(Milestone, Loan)>> = Mutex::new(VecDeque::new());
+
+/// A host that runs ahead of the card waits rather than hold more than this share of its memory.
+const LARGEST_SHARE: usize = 64;
+
+fn outstanding() -> MutexGuard<'static, VecDeque<(Milestone, Loan)>> {
+    OUTSTANDING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Keeps a loan until a later call finds that the work queued so far has ended.
+pub fn release_later(py: Python<'_>, gpu: &Gpu, loan: Loan) {
+    // Only a lost card fails here, and it runs nothing more.
+    let Ok(milestone) = gpu.milestone() else { return };
+    let mut loans = outstanding();
+    let is_renewed =
+        |(_, last): &(_, Loan)| (last.address, last.bytes) == (loan.address, loan.bytes);
+    let superseded = if loans.back().is_some_and(is_renewed) { loans.pop_back() } else { None };
+    loans.push_back((milestone, loan));
+    let held: usize = loans.iter().map(|(_, loan)| loan.bytes).sum();
+    // An owner may run any code when it is dropped, this function included.
+    drop(loans);
+    drop(superseded);
+    if held > gpu.info().memory_bytes / LARGEST_SHARE {
+        let _ = py.detach(|| gpu.synchronize());
+        release_finished();
+    }
+}
+
+fn release_finished() {
+    let mut loans = outstanding();
+    let count = loans.iter().take_while(|(end, _)| end.has_passed().unwrap_or(true)).count();
+    let finished: Vec<_> = loans.drain(..count).map(|(_, loan)| loan.owner).collect();
+    drop(loans);
+    drop(finished);
+}
