@@ -1,0 +1,44 @@
+"""Fixtures that run each test with every library and device that the machine has."""
+
+import os
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from support import PLACES, ROOT, need, open_place
+
+hypothesis.settings.register_profile(
+    "spargo",
+    max_examples=int(os.environ.get("SPARGO_EXAMPLES", "60")),
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(hypothesis.HealthCheck),
+)
+hypothesis.settings.load_profile("spargo")
+
+
+def places(names):
+    """A fixture that gives each of these places in turn, with its stream current."""
+
+    @pytest.fixture(params=names)
+    def fixture(request):
+        place = open_place(request.param)
+        with place.stream():
+            yield place
+
+    return fixture
+
+
+place = places(PLACES)
+card = places([name for name in PLACES if name not in ("numpy", "torch-cpu")])
+side_stream = places([name for name in PLACES if name.endswith("-stream")])
+torch_place = places([name for name in PLACES if name.startswith("torch")])
+
+
+@pytest.fixture
+def shared():
+    folder = Path(os.environ.get("SPARGO_SHARED", ROOT.parent / "shared"))
+    need("shared", (folder / "matrices").is_dir(), "the shared matrices were not found")
+    return folder

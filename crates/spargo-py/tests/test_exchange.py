@@ -1,0 +1,208 @@
+"""DLPack and the CUDA array interface: streams, owners and memory."""
+
+import gc
+import os
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import spargo
+from support import Cupy, assert_equal, host, library, need_gpu
+
+DENSE = np.array([[1.0, 2], [3, 4]])
+
+
+class OnlyDlpack:
+    """An array of a library that spargo does not know."""
+
+    def __init__(self, array):
+        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+
+class OldDlpack(OnlyDlpack):
+    def __init__(self, array):
+        super().__init__(array)
+        self.__dlpack__ = lambda stream=None: array.__dlpack__(stream=stream)
+
+
+class OnlyInterface:
+    def __init__(self, array, **entries):
+        self.array = array
+        self.__cuda_array_interface__ = {**array.__cuda_array_interface__, **entries}
+
+
+@pytest.mark.parametrize("kind", [OnlyDlpack, OldDlpack])
+def test_unknown_producers_of_dlpack(place, kind):
+    values, out = place.array(DENSE.ravel()), place.array([0.0, 0])
+    matrix = spargo.csr_array((kind(values), kind(place.array([0, 1, 0, 1])), [0, 2, 4]))
+    values[0] = 10
+    y = matrix @ kind(place.array([5.0, 999, 6])[::2])
+    assert np.from_dlpack(y, device="cpu").tolist() == [62, 39]
+    matrix.matvec(y, out=kind(out))
+    assert host(out).tolist() == [698, 342]
+
+
+def test_a_result_joins_the_namespace_of_x():
+    class Namespaced(OnlyDlpack):
+        from_dlpack = staticmethod(lambda result: Namespaced(np.from_dlpack(result)))
+
+        def __array_namespace__(self):
+            return Namespaced
+
+    y = spargo.csr_array(DENSE) @ Namespaced(np.ones(2))
+    assert (type(y), np.from_dlpack(y).tolist()) == (Namespaced, [3, 7])
+
+
+def test_a_read_only_producer_is_not_written():
+    out = np.zeros(2)
+    out.flags.writeable = False
+    with pytest.raises(ValueError, match="read-only"):
+        spargo.csr_array(DENSE).matvec(np.ones(2), out=OnlyDlpack(out))
+
+
+@pytest.mark.parametrize("lend", [np.asarray, OnlyDlpack, OldDlpack])
+def test_an_owner_lives_as_long_as_its_values_are_used(lend):
+    values = np.array([1.0, 2.0])
+    owner, matrix = weakref.ref(values), spargo.csr_array((lend(values), [0, 1], [0, 2]))
+    shown = matrix.T.data
+    del values, matrix
+    assert (owner() is not None, shown.tolist()) == (True, [1, 2])
+    del shown
+    assert owner() is None
+
+
+@pytest.mark.parametrize("version", [None, (1, 0)])
+def test_an_exported_capsule_releases_its_owner_used_or_not(version):
+    values = np.array([1.0, 2.0])
+    owner, ours = weakref.ref(values), spargo.DeviceArray(spargo._native.Array.from_buffer(values))
+    unused = ours.__dlpack__(max_version=version)
+    taken = np.from_dlpack(ours if version else OldDlpack(ours))
+    assert np.shares_memory(taken, values)
+    del values, ours, taken
+    assert owner() is not None
+    del unused
+    assert owner() is None
+
+
+def test_memory_that_went_out_and_came_back_is_released(card):
+    values = card.array([1.0, 2.0])
+    for _ in range(3):
+        values = (2 * spargo.csr_array((values, [0, 1], [0, 2]))).data
+        # This lets go of the library's array, which in turn frees ours.
+        spargo.synchronize("cuda")
+    assert host(values).tolist() == [8, 16]
+
+
+def test_the_cuda_array_interface_in_and_out(card):
+    matrix = card.matrix(DENSE)
+    y = matrix @ OnlyInterface(card.array([5.0, 999, 6])[::2])
+    assert (type(y), y.device, y.to_numpy().tolist()) == (spargo.DeviceArray, "cuda:0", [17, 39])
+    assert_equal(library("cupy").asarray(OnlyInterface(y)), np.array([17.0, 39]))
+    assert_equal(library("torch").from_dlpack(y), np.array([17.0, 39]))
+    with pytest.raises(NotImplementedError, match="mask"):
+        matrix @ OnlyInterface(y, mask=y)
+
+
+def test_cupys_reversed_vectors():
+    need_gpu()
+    x = library("cupy").array([6.0, 5])[::-1]
+    assert_equal(spargo.csr_array(DENSE, device="cuda") @ x, np.array([17.0, 39]))
+
+
+def warm(place):
+    """A matrix and a vector whose kernels have all run, since loading one may wait for the card."""
+    matrix, x = place.matrix(DENSE), place.array([1.0, 1])
+    x *= 1
+    matrix.data *= 1
+    place.stall()
+    assert host((matrix + matrix) @ x * 1).tolist() == host(2 * (matrix @ x)).tolist() == [6, 14]
+    return matrix, x
+
+
+def test_work_waits_for_the_current_stream_and_the_host_does_not(card):
+    matrix, x = warm(card)
+    card.stall()
+    x *= 2
+    y = matrix @ x
+    assert not card.is_idle()
+    assert host(y).tolist() == [6, 14]
+    card.stall()
+    matrix.data *= 10
+    assert (matrix + matrix).toarray().tolist() == (20 * DENSE).tolist()
+
+
+def test_the_current_stream_waits_for_the_work(side_stream):
+    matrix, x = warm(side_stream)
+    with library("cupy").cuda.Stream.null:
+        Cupy(on_side=False).stall()
+    y = matrix.matvec(x, alpha=5)
+    x *= 0
+    assert host(y * 1).tolist() == [15, 35]
+
+
+def test_the_stream_of_the_cuda_array_interface_is_honoured():
+    need_gpu()
+    place = Cupy(on_side=False)
+    matrix, x = warm(place)
+    with (stream := place.new_stream()):
+        place.stall()
+        x *= 2
+    assert (matrix @ OnlyInterface(x, stream=stream.ptr)).to_numpy().tolist() == [6, 14]
+
+
+def test_memory_is_not_reused_on_its_own_stream_while_queued_work_needs_it(card):
+    matrix, _ = warm(card)
+    own = card.new_stream()
+    with own:
+        x, values = card.array([1.0, 1]), card.array(DENSE.ravel())
+        sevens = card.array([7.0] * 4)
+        host(sevens * 1)
+    matrix.data = values
+    card.stall()
+    y = matrix @ x
+    del x, values, matrix
+    with own:
+        junk = [sevens * 1 for _ in range(8)]
+    assert host(y).tolist() == [3, 7]
+    assert host(junk[0]).tolist() == [7] * 4
+
+
+def test_owners_are_released_once_the_work_ends(card):
+    matrix, x = card.matrix(DENSE), card.array([1.0, 1])
+    lent = OnlyInterface(x)
+    owner = weakref.ref(lent)
+    matrix @ lent
+    del lent
+    spargo.synchronize("cuda")
+    assert owner() is None
+
+
+def used_bytes(place):
+    """The process's resident memory, and the card's if there is one."""
+    gc.collect()
+    spargo.synchronize(place.device)
+    resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+    if place.device == "cpu":
+        return np.array([resident])
+    free, total = library("cupy").cuda.runtime.memGetInfo()
+    return np.array([resident, total - free])
+
+
+def test_memory_does_not_grow_over_10000_calls(place):
+    matrix = spargo.generate("stencil7", 6400, place.device)
+    x, plan = place.array(np.ones(1000)), spargo.AddPlan(matrix, matrix)
+
+    def call(times):
+        for turn in range(times):
+            matrix @ (x * 2)
+            if turn % 10 == 0:
+                plan(matrix, 2 * matrix).T @ x
+                (matrix + matrix).prune(0.5).data.sum()
+
+    call(1000)
+    before = used_bytes(place)
+    call(10_000)
+    # One vector leaked a call would be 80 MB, and one matrix each tenth call as much.
+    assert (used_bytes(place) - before < 4e6).all()
