@@ -100,5 +100,7 @@ class Matrix:
         outputs = (base, rows, cols, starts, ends, columns, values)
         self.call("export_csr", self.handle, *map(byref, outputs))
         offsets = np.append(0, np.ctypeslib.as_array(ends, (rows.value,)))
-        data, indices = (np.ctypeslib.as_array(array, (offsets[-1],)) for array in (values, columns))
+        data, indices = (
+            np.ctypeslib.as_array(array, (offsets[-1],)) for array in (values, columns)
+        )
         return scipy.sparse.csr_array((data, indices, offsets), (rows.value, cols.value), copy=True)
