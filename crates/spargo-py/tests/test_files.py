@@ -47,6 +47,13 @@ def test_views_and_blocks_are_written_as_what_they_stand_for(place, tmp_path):
     assert_equal(spargo.read(tmp_path / "a.mtx").toarray(), dense.T.conj())
 
 
+def test_npz_keeps_blocks_and_warns_of_padding(place, tmp_path):
+    with pytest.warns(UserWarning, match=r"\(2, 3\) is padded to \(2, 4\)"):
+        spargo.write(tmp_path / "a.npz", place.matrix(np.ones((2, 3))).tobsr((2, 2)))
+    found = scipy.sparse.load_npz(tmp_path / "a.npz")
+    assert (found.blocksize, found.toarray().tolist()) == ((2, 2), [[1, 1, 1, 0]] * 2)
+
+
 def test_a_guess_comes_as_a_warning(tmp_path):
     (tmp_path / "edges.txt").write_text("1 2\n2 3\n")
     with pytest.warns(UserWarning, match="edges.txt"):

@@ -28,9 +28,15 @@ def read(
 def write(path: str | PathLike[str], A: Any) -> None:
     """Write ``.mtx``, ``.mtx.gz`` or ``.npz``. The file appears whole or not at all.
 
-    A block matrix is written as CSR, with its true shape.
+    ``.npz`` keeps a matrix's blocks, and pads a shape that they do not divide, with a warning.
     """
-    as_sparray(A)._matrix().write(path)
+    matrix = as_sparray(A)._matrix()
+    if (written := matrix.write(path)) != matrix.shape:
+        warnings.warn(
+            f"{path} needs a shape that the block divides, so {matrix.shape} is padded to "
+            f"{written}; convert with tocsr() first to keep it",
+            stacklevel=2,
+        )
 
 
 def generate(

@@ -376,7 +376,10 @@ def wrap(matrix: Matrix, origin: Library = NUMPY) -> csr_array | bsr_array:
 
 
 def as_sparray(matrix: Any) -> sparray:
-    return matrix if isinstance(matrix, sparray) else csr_array(matrix)
+    if isinstance(matrix, sparray):
+        return matrix
+    storage = build(matrix, Wanted())
+    return wrap(storage.matrix(), storage.origin)
 
 
 def check_terms(a: sparray, b: sparray) -> None:

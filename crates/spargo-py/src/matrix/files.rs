@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
 use spargo::{Dtype, I32, I64};
-use spargo_io::{ErrorKind, Reader, Recipe};
+use spargo_io::{ErrorKind, Reader, Recipe, Writer};
 
-use super::Matrix;
+use super::{Format, Matrix};
 use crate::array::Element;
 use crate::dispatch::with_types;
 use crate::error::raise_io;
@@ -45,8 +45,16 @@ pub fn generate(py: Python<'_>, name: &str, entries: Option<usize>) -> PyResult<
     py.detach(generate).map_err(raise_io)
 }
 
-pub fn write(py: Python<'_>, path: &Path, a: &Matrix) -> PyResult<()> {
-    let write =
-        |wide| with_types!(a.dtype, wide, |T, X| Ok(spargo_io::write(path, &a.csr::<T, X>()?)));
+/// Gives the shape that the file has, which is the padded one if its format holds blocks.
+pub fn write(py: Python<'_>, path: &Path, a: &Matrix) -> PyResult<(usize, usize)> {
+    let write = |wide| {
+        with_types!(a.dtype, wide, |T, X| Ok(match a.format {
+            Format::Entries(_) => spargo_io::write(path, &a.csr::<T, X>()?).map(|()| a.shape),
+            Format::Blocks(..) => {
+                let blocks = a.bsr::<T, X>()?;
+                Writer::create(path).and_then(|writer| writer.write_bsr(&blocks))
+            }
+        }))
+    };
     a.derive(py, write)?.map_err(raise_io)
 }

@@ -268,7 +268,7 @@ impl Matrix {
         product::multiply(py, op, alpha, self, x, beta, y)
     }
 
-    fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+    fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<Pair> {
         files::write(py, &path, self)
     }
 }
