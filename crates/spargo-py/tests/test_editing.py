@@ -148,6 +148,7 @@ def test_unsorted_and_repeated_blocks_are_summed(place):
 
 def test_scipy_gets_the_padded_shape_with_a_warning():
     ours = spargo.bsr_array(np.ones((3, 3)), blocksize=(2, 2))
+    ours.data[:] = 1
     with pytest.warns(UserWarning, match=r"\(3, 3\) is padded to \(4, 4\)"):
         assert_equal(ours.to_scipy().toarray(), np.pad(np.ones((3, 3)), (0, 1)))
 

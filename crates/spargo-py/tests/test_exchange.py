@@ -55,6 +55,17 @@ def test_a_result_joins_the_namespace_of_x():
     assert (type(y), np.from_dlpack(y).tolist()) == (Namespaced, [3, 7])
 
 
+@pytest.mark.parametrize("device", ["cpu", "cuda"])
+def test_jax(device, monkeypatch):
+    monkeypatch.setenv("XLA_PYTHON_CLIENT_PREALLOCATE", "false")
+    if device == "cuda":
+        need_gpu()
+    jax = library("jax")
+    x = jax.device_put(np.array([5, 6], "f4"), jax.devices(device)[0])
+    y = spargo.csr_array(DENSE, device=device, dtype="f4") @ x
+    assert (type(y), y.devices(), y.tolist()) == (type(x), x.devices(), [17, 39])
+
+
 def test_a_read_only_producer_is_not_written():
     out = np.zeros(2)
     out.flags.writeable = False
@@ -176,6 +187,22 @@ def test_owners_are_released_once_the_work_ends(card):
     matrix @ lent
     del lent
     spargo.synchronize("cuda")
+    assert owner() is None
+
+
+def test_a_host_that_runs_ahead_holds_a_bounded_share_of_the_card():
+    need_gpu()
+    place = Cupy(on_side=False)
+    length = place.cupy.cuda.runtime.memGetInfo()[1] // 100 // 8
+    matrix = spargo.csr_array(([1.0], [0], [0, 1]), (1, length), "cuda")
+    first, second = place.cupy.ones(length), place.cupy.ones(length)
+    matrix @ first
+    owner = weakref.ref(first)
+    place.stall()
+    matrix @ first
+    del first
+    assert owner() is not None
+    matrix @ second
     assert owner() is None
 
 

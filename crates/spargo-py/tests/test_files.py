@@ -14,7 +14,7 @@ from support import assert_equal, assert_stores, host, matrices
 
 @functools.cache
 def oracle(path):
-    matrix = scipy.sparse.csr_array(scipy.io.mmread(path))
+    matrix = scipy.io.mmread(path, spmatrix=False).tocsr()
     return matrix.astype(np.promote_types(matrix.dtype, float))
 
 

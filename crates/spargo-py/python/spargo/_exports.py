@@ -21,19 +21,24 @@ def arrays(matrix: Matrix, library: Library, device: str) -> tuple[Any, Any, Any
 def _ready(matrix: Matrix, device: str, copy: bool, keep_blocks: bool = True) -> Matrix:
     """The matrix on the device with every entry stored."""
     ready = moved(matrix if matrix.blocks and keep_blocks else matrix.general(), device)
+    if ready.blocks and _padded_shape(ready) != ready.shape:
+        # The padding is about to become part of the matrix, and converting clears it.
+        return ready.blocked(*ready.blocks)
     return scaled(ready) if copy and ready.values.overlaps(matrix.values) else ready
 
 
-def _padded_shape(matrix: Matrix, library: str) -> Pair:
+def _padded_shape(matrix: Matrix) -> Pair:
     (rows, columns), (height, width) = matrix.shape, matrix.blocks[0] if matrix.blocks else (1, 1)
-    padded = rows + -rows % height, columns + -columns % width
-    if padded != matrix.shape:
+    return rows + -rows % height, columns + -columns % width
+
+
+def warn_of_padding(matrix: Matrix, shape: Pair, receiver: object, stacklevel: int) -> None:
+    if shape != matrix.shape:
         warnings.warn(
-            f"{library} needs a shape that the {height}×{width} block divides, so {matrix.shape} "
-            f"is padded to {padded}; convert with tocsr() first to keep it",
-            stacklevel=4,
+            f"{receiver} needs a shape that the block divides, so {matrix.shape} is padded to "
+            f"{shape}; convert with tocsr() first to keep it",
+            stacklevel=stacklevel + 1,
         )
-    return padded
 
 
 def to_scipy(matrix: Matrix, copy: bool) -> Any:
@@ -41,7 +46,8 @@ def to_scipy(matrix: Matrix, copy: bool) -> Any:
 
     ready = _ready(matrix, "cpu", copy)
     kind = scipy.sparse.bsr_array if ready.blocks else scipy.sparse.csr_array
-    result = kind(arrays(ready, NUMPY, "cpu"), shape=_padded_shape(ready, "scipy"))
+    result = kind(arrays(ready, NUMPY, "cpu"), shape=_padded_shape(ready))
+    warn_of_padding(matrix, result.shape, "scipy", stacklevel=3)
     result.has_canonical_format = True
     return result
 
@@ -66,7 +72,8 @@ def to_torch(matrix: Matrix, copy: bool) -> Any:
     ready = _ready(matrix, device, copy)
     values, columns, offsets = arrays(ready, TORCH, device)
     make = torch.sparse_bsr_tensor if ready.blocks else torch.sparse_csr_tensor
-    shape = _padded_shape(ready, "PyTorch")
+    shape = _padded_shape(ready)
+    warn_of_padding(matrix, shape, "PyTorch", stacklevel=3)
     return make(offsets, columns, values, shape, device=values.device, check_invariants=False)
 
 

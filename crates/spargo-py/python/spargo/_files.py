@@ -8,8 +8,9 @@ from typing import Any
 from numpy.typing import DTypeLike
 
 from . import _native
+from ._exports import warn_of_padding
 from ._formats import as_sparray, csr_array, wrap
-from ._numbers import value_dtype
+from ._numbers import chosen_dtype
 
 
 def read(
@@ -19,7 +20,7 @@ def read(
 
     A symmetric file gets its other triangle. What had to be assumed comes as a warning.
     """
-    matrix, notes = _native.read(path, None if dtype is None else value_dtype(dtype).str)
+    matrix, notes = _native.read(path, None if dtype is None else chosen_dtype(dtype).str)
     for note in notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     return csr_array(wrap(matrix), device=device)
@@ -31,12 +32,7 @@ def write(path: str | PathLike[str], A: Any) -> None:
     ``.npz`` keeps a matrix's blocks, and pads a shape that they do not divide, with a warning.
     """
     matrix = as_sparray(A)._matrix()
-    if (written := matrix.write(path)) != matrix.shape:
-        warnings.warn(
-            f"{path} needs a shape that the block divides, so {matrix.shape} is padded to "
-            f"{written}; convert with tocsr() first to keep it",
-            stacklevel=2,
-        )
+    warn_of_padding(matrix, matrix.write(path), path, stacklevel=2)
 
 
 def generate(

@@ -10,7 +10,7 @@ from . import _dense, _exports
 from ._devices import device_name
 from ._libraries import NUMPY, Library, lend, library_for
 from ._native import Matrix
-from ._numbers import Pair, is_scalar, pair, promoted, real, scalar, value_dtype
+from ._numbers import Pair, chosen_dtype, is_scalar, pair, promoted, real, scalar, value_dtype
 from ._operator import Operator
 from ._sources import Wanted, build, is_sparse
 from ._storage import Storage, cast, flat_values, moved, scaled, shaped_values
@@ -97,7 +97,7 @@ class sparray(Operator):
 
     def astype(self, dtype: DTypeLike, copy: bool = True) -> Self:
         """The matrix with values of another type. Imaginary parts are never dropped."""
-        wanted = value_dtype(dtype)
+        wanted = chosen_dtype(dtype)
         return self._scaled(wanted) if copy or wanted != self.dtype else self
 
     def to(self, device: object) -> Self:
@@ -404,7 +404,7 @@ def _load(source: Any, shape: Any, device: object, dtype: Any, copy: bool) -> St
     """The storage of a new matrix, in the source's format."""
     wanted = Wanted(
         None if shape is None else pair(shape, "shape"),
-        None if dtype is None else value_dtype(dtype),
+        None if dtype is None else chosen_dtype(dtype),
         None if device is None else device_name(device),
         copy,
     )

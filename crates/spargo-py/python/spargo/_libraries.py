@@ -32,8 +32,11 @@ class Library(ABC):
     def allocate(self, like: Any, device: str, shape: tuple[int, ...], dtype: Dtype) -> Any:
         """Room for a result, and its items."""
 
-    def finish(self, like: Any, result: Any, device: str) -> Any:
-        """The result as the caller gets it, once its work is queued."""
+    def settle(self, device: str) -> None:  # noqa: B027
+        """Order the library's later work after ours, where the native half has not."""
+
+    def present(self, like: Any, result: Any) -> Any:
+        """What `allocate` made, as the caller gets it once it is written."""
         return result
 
     @abstractmethod
@@ -133,10 +136,12 @@ class Foreign(Library):
         items = Array.zeros(device, shape, dtype.str)
         return self.wrap(items), items
 
-    def finish(self, like: Any, result: Any, device: str) -> Any:
-        # The producer's later work may be on any stream, so only waiting here orders it after ours.
+    def settle(self, device: str) -> None:
+        # The producer's later work may be on any stream, so only waiting orders it after ours.
         _native.synchronize(device)
-        if result is like or not hasattr(like, "__array_namespace__"):
+
+    def present(self, like: Any, result: Any) -> Any:
+        if not hasattr(like, "__array_namespace__"):
             return result
         return like.__array_namespace__().from_dlpack(result)
 

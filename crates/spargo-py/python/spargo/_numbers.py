@@ -12,14 +12,17 @@ Dtype: TypeAlias = np.dtype[Any]
 Pair: TypeAlias = tuple[int, int]
 
 
-def value_dtype(dtype: Any) -> Dtype:
-    """The one of the four value types that holds numbers of this type."""
-    given: Dtype = np.dtype(dtype)
-    if given.char in "efdFD":
-        return np.promote_types(given, np.float32)
-    if given.kind in "biu":
-        return np.dtype(np.float64)
-    raise TypeError(f"a matrix holds float32, float64, complex64 or complex128, not {given}")
+def chosen_dtype(dtype: Any) -> Dtype:
+    """The value type that the caller names."""
+    chosen: Dtype = np.dtype(dtype)
+    if chosen.char not in "fdFD":
+        raise TypeError(f"a matrix holds float32, float64, complex64 or complex128, not {chosen}")
+    return chosen.newbyteorder("=")
+
+
+def value_dtype(given: Dtype) -> Dtype:
+    """The value type that holds numbers of this type."""
+    return chosen_dtype(np.promote_types(given, np.float64 if given.kind in "biu" else np.float32))
 
 
 def promoted(first: Dtype, second: Dtype, *coefficients: complex) -> Dtype:

@@ -47,10 +47,11 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
     if not in_place:
         _dense.assign(ys, sums)
 
+    library.settle(device)
     if out is None:
-        return library.finish(x, result, device)
-    library.finish(x, x, device)
-    return library_of(out).finish(out, out, device)
+        return library.present(x, result)
+    library_of(out).settle(device)
+    return out
 
 
 def _lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:
