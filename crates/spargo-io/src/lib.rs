@@ -45,3 +45,8 @@ pub use write::{Writer, write, write_vector};
 pub mod internal {
     pub use crate::write::Draft;
 }
+
+/// The README's example runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;
