@@ -11,7 +11,7 @@ use spargo::{Base, Dtype};
 use spargo_io::internal::Draft;
 use spargo_io::{Contents, Reader, Writer};
 
-use crate::settings::count;
+use crate::scalars::count;
 use crate::terminal::{self, Progress};
 
 #[derive(Args)]

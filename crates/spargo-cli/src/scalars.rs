@@ -16,6 +16,16 @@ pub fn parse(text: &str) -> Result<Complex<f64>, &'static str> {
         .ok_or("give a finite number, such as 2, -1e-3 or 1+2i")
 }
 
+/// Parses a count from 1 up: `5000`, `5_000`, `5e3` or `5k`, and likewise `M` and `G`.
+pub fn count(text: &str) -> Result<usize, &'static str> {
+    let spelt =
+        text.replace('_', "").replace(['k', 'K'], "e3").replace('M', "e6").replace('G', "e9");
+    let real =
+        || spelt.parse().ok().filter(|real: &f64| real.fract() == 0.0).map(|real| real as usize);
+    (spelt.parse().ok().or_else(real).filter(|&count| count > 0))
+        .ok_or("give a whole number from 1 up, such as 5000, 2e6 or 1.5M")
+}
+
 /// An option's value as `T`, which must be able to hold it.
 pub fn convert<T: Scalar>(option: &str, value: Complex<f64>) -> Result<T> {
     let (dtype, converted) = (T::DTYPE, T::from_parts(value.re, value.im));

@@ -71,13 +71,3 @@ fn dtype() -> impl TypedValueParser<Value = Dtype> {
         _ => Dtype::C128,
     })
 }
-
-/// Parses a count from 1 up: `5000`, `5_000`, `5e3` or `5k`, and likewise `M` and `G`.
-pub fn count(text: &str) -> Result<usize, &'static str> {
-    let spelt =
-        text.replace('_', "").replace(['k', 'K'], "e3").replace('M', "e6").replace('G', "e9");
-    let real =
-        || spelt.parse().ok().filter(|real: &f64| real.fract() == 0.0).map(|real| real as usize);
-    (spelt.parse().ok().or_else(real).filter(|&count| count > 0))
-        .ok_or("give a whole number from 1 up, such as 5000, 2e6 or 1.5M")
-}

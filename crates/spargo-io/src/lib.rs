@@ -25,6 +25,7 @@
 
 mod error;
 mod generate;
+mod input;
 mod market;
 mod matrix;
 mod memory;
@@ -37,7 +38,8 @@ mod write;
 
 pub use error::{Error, ErrorKind, Result};
 pub use generate::{Recipe, generate};
-pub use read::{Contents, Reader, read, read_vector};
+pub use input::Contents;
+pub use read::{Reader, read, read_vector};
 pub use write::{Writer, write, write_vector};
 
 /// What spargo's other crates share with this one. It may change in any release.

@@ -23,7 +23,8 @@ use self::source::Source;
 use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, dispatch_dtype};
 use crate::files;
-use crate::settings::{Settings, count};
+use crate::scalars::count;
+use crate::settings::Settings;
 use crate::terminal::{self, Progress};
 
 /// Time an operation, beside cuSPARSE on an NVIDIA card

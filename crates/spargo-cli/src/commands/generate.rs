@@ -9,7 +9,8 @@ use spargo::{Dtype, Indices, Scalar};
 use spargo_io::Recipe;
 
 use crate::dispatch::{Job, Width, dispatch};
-use crate::settings::{Settings, count};
+use crate::scalars::count;
+use crate::settings::Settings;
 use crate::{files, terminal};
 
 const EXAMPLES: &str = "\

@@ -5,8 +5,8 @@ use std::fmt;
 use spargo::Dtype;
 
 use crate::error::{quoted, refuse};
+use crate::input::Job;
 use crate::matrix::Symmetry;
-use crate::read::Job;
 use crate::text::{Cursor, Text, number};
 use crate::{Error, Result};
 

@@ -6,8 +6,8 @@ use super::element::Kind;
 use super::header::Header;
 use crate::Result;
 use crate::error::refuse;
+use crate::input::{Job, fill};
 use crate::matrix::{Integers, Values};
-use crate::read::{Job, fill};
 
 /// The elements that are decoded at a time.
 const BATCH: usize = 1 << 14;

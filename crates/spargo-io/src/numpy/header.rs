@@ -5,7 +5,7 @@ use std::io::Read;
 use super::element::Element;
 use crate::Result;
 use crate::error::{quoted, refuse};
-use crate::read::fill;
+use crate::input::fill;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// numpy's own bound. A sound header of plain numbers is a hundredth of it.

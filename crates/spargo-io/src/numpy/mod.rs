@@ -14,8 +14,8 @@ pub use self::sparse::read_sparse;
 pub use self::write::{write_bsr, write_csr, write_dense};
 use crate::Result;
 use crate::error::refuse;
+use crate::input::{Contents, Job};
 use crate::matrix::{Dense, Matrix, Order, Symmetry};
-use crate::read::{Contents, Job};
 
 /// Reads a vector or a dense matrix.
 pub fn read_dense(job: &Job, input: &mut dyn Read) -> Result<Contents> {

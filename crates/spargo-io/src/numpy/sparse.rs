@@ -6,8 +6,8 @@ use std::iter;
 use super::array::Array;
 use super::header::Header;
 use crate::error::{quoted, refuse};
+use crate::input::{Contents, Job};
 use crate::matrix::{Integers, Matrix, Symmetry, Triplets, Values};
-use crate::read::{Contents, Job};
 use crate::{Error, Result};
 
 /// Calls its second argument with the member of a name, and tells whether there is one.

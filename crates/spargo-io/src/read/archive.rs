@@ -6,9 +6,9 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::recognise::{self, Seekable};
-use super::streams::{Watched, damaged};
-use super::{Contents, Job};
 use crate::error::refuse;
+use crate::input::streams::{Watched, damaged};
+use crate::input::{Contents, Job};
 use crate::{Error, ErrorKind, Result, numpy};
 
 pub fn load_tar(job: &Job, input: &mut dyn Read, layers: usize) -> Result<Contents> {

@@ -1,11 +1,7 @@
 //! Reading: the options, and the way from a file's bytes to the parser for them.
 
 mod archive;
-mod contents;
-mod job;
-mod limits;
 mod recognise;
-mod streams;
 
 use std::fmt;
 use std::fs::File;
@@ -16,11 +12,8 @@ use std::sync::Arc;
 use spargo::internal::install;
 use spargo::{Base, Csr, Dtype, Indices, Scalar};
 
-pub use self::contents::Contents;
-pub use self::job::Job;
-pub use self::limits::Limits;
-pub use self::streams::fill;
 use crate::Result;
+use crate::input::{Contents, Job, Options, limits};
 
 /// Reads a matrix of any format, onto the CPU.
 ///
@@ -47,13 +40,7 @@ pub fn read_vector<T: Scalar>(path: impl AsRef<Path>) -> Result<Vec<T>> {
 /// ```
 #[derive(Clone, Default)]
 #[must_use]
-pub struct Reader {
-    pub(crate) dtype: Option<Dtype>,
-    pub(crate) index_base: Option<Base>,
-    pub(crate) vector: bool,
-    pub(crate) limits: Limits,
-    progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
-}
+pub struct Reader(Options);
 
 impl Reader {
     /// The options that [`read`] uses.
@@ -63,49 +50,53 @@ impl Reader {
 
     /// Names the type that the values are meant for. Text is then rounded to it in one step, and
     /// a value that it cannot hold is refused with its line.
-    pub fn dtype(self, dtype: Dtype) -> Self {
-        Self { dtype: Some(dtype), ..self }
+    pub fn dtype(mut self, dtype: Dtype) -> Self {
+        self.0.dtype = Some(dtype);
+        self
     }
 
     /// Sets what the indices in a text file count from. By default those of Matrix Market count
     /// from 1, and those of an edge list from 0 if any is 0, and else from 1.
-    pub fn index_base(self, base: Base) -> Self {
-        Self { index_base: Some(base), ..self }
+    pub fn index_base(mut self, base: Base) -> Self {
+        self.0.index_base = Some(base);
+        self
     }
 
     /// Says that a vector is wanted, so a table is one number a line and not an edge list.
-    pub fn expect_vector(self) -> Self {
-        Self { vector: true, ..self }
+    pub fn expect_vector(mut self) -> Self {
+        self.0.vector = true;
+        self
     }
 
     /// Sets the most rows or columns, which take memory even when empty. The default is 2²⁸.
     pub fn max_dimension(mut self, most: usize) -> Self {
-        self.limits.dimension = most.min(limits::HIGHEST);
+        self.0.limits.dimension = most.min(limits::HIGHEST);
         self
     }
 
     /// Sets the most entries that a file may list. The default is 2³⁴.
     pub fn max_entries(mut self, most: usize) -> Self {
-        self.limits.entries = most.min(limits::HIGHEST);
+        self.0.limits.entries = most.min(limits::HIGHEST);
         self
     }
 
     /// Sets the longest line, in bytes. The default is 2²⁰, and 2¹⁷ are always allowed.
     pub fn max_line(mut self, bytes: usize) -> Self {
-        self.limits.line = bytes;
+        self.0.limits.line = bytes;
         self
     }
 
     /// Sets how many times its size compressed data may expand to, once past 32 MiB. The default
     /// is 200. Dense arrays and `.npz` matrices state their sizes, and are held to those instead.
     pub fn max_expansion(mut self, ratio: usize) -> Self {
-        self.limits.expansion = ratio;
+        self.0.limits.expansion = ratio;
         self
     }
 
     /// Has `report` called often, with the number of bytes taken from the input so far.
-    pub fn progress(self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
-        Self { progress: Some(Arc::new(report)), ..self }
+    pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        self.0.progress = Some(Arc::new(report));
+        self
     }
 
     /// Reads a file.
@@ -124,7 +115,7 @@ impl Reader {
     fn load_file(&self, path: &Path) -> Result<Contents> {
         let file = File::open(path)?;
         let size = Some(file.metadata()?).filter(|facts| facts.is_file()).map(|facts| facts.len());
-        let (job, name) = (Job::new(self, size), path.to_string_lossy());
+        let (job, name) = (Job::new(&self.0, size), path.to_string_lossy());
         install(|| match size {
             Some(_) => recognise::load_seekable(&job, &name, &mut job.metered(file)),
             None => recognise::load(&job, &name, &mut job.metered(file), 0),
@@ -132,16 +123,16 @@ impl Reader {
     }
 
     fn load_stream(&self, input: &mut (dyn Read + Send)) -> Result<Contents> {
-        let job = Job::new(self, None);
+        let job = Job::new(&self.0, None);
         install(|| recognise::load(&job, "", &mut job.metered(input), 0))
     }
 }
 
 impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (f.debug_struct("Reader").field("dtype", &self.dtype))
-            .field("index_base", &self.index_base)
-            .field("limits", &self.limits)
+        (f.debug_struct("Reader").field("dtype", &self.0.dtype))
+            .field("index_base", &self.0.index_base)
+            .field("limits", &self.0.limits)
             .finish_non_exhaustive()
     }
 }

@@ -6,8 +6,9 @@ use bzip2::read::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::{Contents, Job, archive, fill};
+use super::archive;
 use crate::error::{quoted, refuse};
+use crate::input::{Contents, Job, fill};
 use crate::text::Text;
 use crate::{Result, market, memory, numpy, table};
 

@@ -10,8 +10,8 @@ use self::columns::{Columns, is_full_header};
 pub use self::fields::is_filler;
 use self::row::Row;
 use crate::error::quoted;
+use crate::input::{Contents, Job};
 use crate::matrix::{Dense, Matrix, Order, Triplets};
-use crate::read::{Contents, Job};
 use crate::text::Text;
 use crate::{Error, Result, market};
 

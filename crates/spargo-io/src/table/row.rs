@@ -8,7 +8,7 @@ use super::columns::Columns;
 use super::fields::{Separator, is_filler};
 use crate::Result;
 use crate::error::{quoted, refuse};
-use crate::read::{Job, Limits};
+use crate::input::{Job, Limits};
 use crate::text::number::{self, Precision};
 use crate::text::{Cursor, Dialect, Records};
 

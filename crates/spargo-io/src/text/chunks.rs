@@ -5,7 +5,7 @@ use std::io::Read;
 use memchr::{memchr2, memrchr2};
 
 use crate::Result;
-use crate::read::{Limits, fill};
+use crate::input::{Limits, fill};
 
 const CHUNK_BYTES: usize = 1 << 17;
 

@@ -10,8 +10,8 @@ use std::io::Read;
 use self::chunks::Chunks;
 pub use self::cursor::Cursor;
 pub use self::line_map::LineMap;
+use crate::input::Limits;
 use crate::matrix::Triplets;
-use crate::read::Limits;
 use crate::{Error, ErrorKind, Result};
 
 /// Enough that threads seldom wait for a batch's last chunk, and few enough to stay in cache.

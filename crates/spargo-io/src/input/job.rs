@@ -1,10 +1,11 @@
 //! What all the layers of one read share.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use spargo::Dtype;
+use spargo::{Base, Dtype};
 
-use super::Reader;
+use super::Limits;
 use super::streams::Watched;
 use crate::Result;
 use crate::matrix::{Values, dtype_of, is_single};
@@ -14,8 +15,18 @@ const FREE_EXPANSION: u64 = 32 << 20;
 /// Room for a complex value in the longest of the usual spellings.
 const VALUE_BYTES: u64 = 64;
 
+/// The settings of a [`Reader`](crate::Reader).
+#[derive(Clone, Default)]
+pub struct Options {
+    pub dtype: Option<Dtype>,
+    pub index_base: Option<Base>,
+    pub vector: bool,
+    pub limits: Limits,
+    pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+}
+
 pub struct Job<'a> {
-    pub options: &'a Reader,
+    pub options: &'a Options,
     /// The input's length, if it is a file.
     size: Option<u64>,
     /// The bytes read from the input.
@@ -25,7 +36,7 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub(super) fn new(options: &'a Reader, size: Option<u64>) -> Self {
+    pub(crate) fn new(options: &'a Options, size: Option<u64>) -> Self {
         Self { options, size, taken: AtomicU64::new(0), free: AtomicU64::new(FREE_EXPANSION) }
     }
 
@@ -48,7 +59,7 @@ impl<'a> Job<'a> {
     }
 
     /// The input, with its bytes counted and reported.
-    pub(super) fn metered<R>(&self, input: R) -> Watched<R, impl FnMut(u64) -> Result<()>> {
+    pub(crate) fn metered<R>(&self, input: R) -> Watched<R, impl FnMut(u64) -> Result<()>> {
         Watched::new(input, |count| {
             let taken = self.taken.fetch_add(count, Relaxed) + count;
             self.options.progress.iter().for_each(|report| report(taken));
@@ -57,7 +68,7 @@ impl<'a> Job<'a> {
     }
 
     /// A decoder's output, held to the limit on expansion together with all else in `expanded`.
-    pub(super) fn bounded<R>(
+    pub(crate) fn bounded<R>(
         &self,
         decoder: R,
         expanded: &mut u64,

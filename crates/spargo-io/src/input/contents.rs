@@ -14,7 +14,7 @@ pub struct Contents {
     matrix: Matrix,
     format: String,
     notes: Vec<String>,
-    pub(super) path: Option<PathBuf>,
+    pub(crate) path: Option<PathBuf>,
 }
 
 impl Contents {
@@ -23,12 +23,12 @@ impl Contents {
     }
 
     /// Records a layer that the file was packed in.
-    pub(super) fn packed_in(mut self, layer: &str) -> Self {
+    pub(crate) fn packed_in(mut self, layer: &str) -> Self {
         self.format = format!("{}, {layer}", self.format);
         self
     }
 
-    pub(super) fn noting(mut self, note: String) -> Self {
+    pub(crate) fn noting(mut self, note: String) -> Self {
         self.notes.insert(0, note);
         self
     }

@@ -1,0 +1,11 @@
+//! What every format's parser works with: the options and limits of one read, its streams, and its result.
+
+mod contents;
+mod job;
+pub mod limits;
+pub mod streams;
+
+pub use self::contents::Contents;
+pub use self::job::{Job, Options};
+pub use self::limits::Limits;
+pub use self::streams::fill;
