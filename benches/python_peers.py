@@ -6,7 +6,8 @@
 
 The contenders take turns, and each one's median counts. Times are the wall clock's over batches of
 calls, so they include Python, allocation and waiting for the card. Every result is first checked
-against that of the first peer. The Rust API's time is that of `spargo bench spmv` with a plan.
+against that of the first peer. The Rust API's time is that of `spargo bench spmv`, with a plan
+and into a vector that it keeps.
 """
 
 import argparse
@@ -46,7 +47,12 @@ class Cpu:
 
     def product(self) -> Contenders:
         a, peer, x = self.a, self.peer_a, self.x
-        return {"spargo": lambda: a @ x, "scipy": lambda: peer @ x}
+        y = np.empty(a.shape[0], a.dtype)
+        return {
+            "spargo": lambda: a @ x,
+            "scipy": lambda: peer @ x,
+            "spargo with out": lambda: a.matvec(x, out=y),
+        }
 
     def add(self) -> Contenders:
         return {"spargo": lambda: self.a + self.b, "scipy": lambda: self.peer_a + self.peer_b}

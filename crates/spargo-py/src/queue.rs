@@ -64,8 +64,14 @@ fn current_streams(py: Python<'_>, gpu: &Gpu) -> PyResult<Vec<Gpu>> {
     if let Some(cuda) = modules.get_item(intern!(py, "torch.cuda"))?
         && cuda.call_method0(intern!(py, "is_initialized"))?.is_truthy()?
     {
-        let stream = cuda.call_method1(intern!(py, "current_stream"), card)?;
-        handles.push(stream.getattr(intern!(py, "cuda_stream"))?.extract()?);
+        // The public way builds an object, which takes as long as launching a product.
+        let quick = (modules.get_item(intern!(py, "torch._C"))?)
+            .and_then(|native| native.getattr(intern!(py, "_cuda_getCurrentRawStream")).ok());
+        let handle = match quick {
+            Some(raw_stream) => raw_stream.call1(card)?,
+            None => cuda.call_method1("current_stream", card)?.getattr("cuda_stream")?,
+        };
+        handles.push(handle.extract()?);
     }
     // SAFETY: a current stream is live until its thread, which is in this call, leaves it.
     Ok(handles.into_iter().filter_map(|handle| unsafe { other_stream(gpu, handle) }).collect())

@@ -28,7 +28,8 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
             f"({columns},) or ({columns}, k)"
         )
     _dense.check_device("x", source.device, device)
-    shape, dtype = (rows, *given[1:]), promoted(values.dtype, source.dtype, alpha, beta)
+    own, given_dtype = values.dtype, source.dtype
+    shape, dtype = (rows, *given[1:]), promoted(own, given_dtype, alpha, beta)
     if out is not None:
         result, target = out, _lend_output(out, shape, dtype, device)
     elif beta == 0:
@@ -36,22 +37,30 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
     else:
         raise ValueError(f"beta is {beta}, but there is no out for it to scale")
 
-    # The native half takes each vector as one packed row.
-    xs, ys = _dense.packed(source.transposed(), dtype), target.transposed()
-    in_place = ys.is_packed and ys.dtype == dtype and not ys.overlaps(xs)
-    if in_place:
-        sums = ys
+    if out is None and len(shape) == 1 and source.is_packed and own == given_dtype == dtype:
+        matrix.multiply(op, alpha, source, beta, target)
     else:
-        sums = _dense.copied(ys, dtype) if beta else Array.zeros(device, ys.shape, dtype.str)
-    cast(matrix, dtype).multiply(op, alpha, xs, beta, sums)
-    if not in_place:
-        _dense.assign(ys, sums)
+        _multiply_strided(cast(matrix, dtype), op, alpha, source, beta, target)
 
     library.settle(device)
     if out is None:
         return library.present(x, result)
     library_of(out).settle(device)
     return out
+
+
+def _multiply_strided(
+    matrix: Matrix, op: int, alpha: complex, x: Array, beta: complex, y: Array
+) -> None:
+    """The native half takes each vector as one packed row of the matrix's type, apart from y."""
+    dtype = matrix.values.dtype
+    xs, ys = _dense.packed(x.transposed(), dtype), y.transposed()
+    if ys.is_packed and ys.dtype == dtype and not ys.overlaps(xs):
+        matrix.multiply(op, alpha, xs, beta, ys)
+        return
+    sums = _dense.copied(ys, dtype) if beta else Array.zeros(ys.device, ys.shape, dtype.str)
+    matrix.multiply(op, alpha, xs, beta, sums)
+    _dense.assign(ys, sums)
 
 
 def _lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:

@@ -43,7 +43,8 @@ def is_sparse(source: Any) -> bool:
     if is_tensor(source):
         return bool(source.layout != sys.modules["torch"].strided)
     modules = map(sys.modules.get, ("scipy.sparse", "cupyx.scipy.sparse"))
-    return any(module.issparse(source) for module in modules if module)
+    # Every product asks this of a dense array, which the first test settles quickly.
+    return hasattr(source, "tocoo") and any(it.issparse(source) for it in modules if it)
 
 
 def build(source: Any, wanted: Wanted) -> Storage:
