@@ -1,6 +1,7 @@
 """Fixtures that run each test with every library and device that the machine has."""
 
 import os
+from collections import Counter
 from pathlib import Path
 
 import hypothesis
@@ -17,6 +18,14 @@ hypothesis.settings.register_profile(
     suppress_health_check=list(hypothesis.HealthCheck),
 )
 hypothesis.settings.load_profile("spargo")
+
+
+def pytest_terminal_summary(terminalreporter):
+    """Say what was skipped, in one line for each thing that is missing."""
+    skipped = terminalreporter.stats.get("skipped", [])
+    reasons = Counter(report.longrepr[2].removeprefix("Skipped: ") for report in skipped)
+    for reason, count in reasons.items():
+        terminalreporter.write_line(f"SKIPPED {count} Python {reason}")
 
 
 def places(names):

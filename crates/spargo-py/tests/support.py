@@ -24,7 +24,7 @@ def need(what, present, why):
         return
     if what in map(str.strip, os.environ.get("SPARGO_REQUIRE", "").split(",")):
         pytest.fail(f"SPARGO_REQUIRE asks for {what}, but {why}")
-    raise pytest.skip.Exception(f"{what}: {why}", _use_item_location=False)
+    pytest.skip(f"{what} tests: {why}")
 
 
 def library(name):

@@ -3,6 +3,20 @@ from typing import Any, TypeAlias, final
 
 import numpy as np
 
+__all__ = [
+    "AddPlan",
+    "Array",
+    "Matrix",
+    "__version__",
+    "generate",
+    "get_num_threads",
+    "nvrtc",
+    "open_device",
+    "read",
+    "set_num_threads",
+    "synchronize",
+]
+
 _Pair: TypeAlias = tuple[int, int]
 _Path: TypeAlias = str | PathLike[str]
 
