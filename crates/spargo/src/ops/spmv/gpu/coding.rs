@@ -195,6 +195,8 @@ pub fn hot<X: Indices>(
     let most = ((gpu.info().shared_bytes as usize * HOT_PERCENT / 100).saturating_sub(lists)
         / value.bytes)
         .min(u16::MAX as usize - 1);
+    // The table and the copy of x add at most half a byte an entry.
+    let most = most.min(nnz / 2 / (value.bytes + size_of::<X::Column>()));
     // With more columns than entries, counting their uses would take more memory than the matrix.
     if cols <= most || cols > nnz {
         return Ok(None);
