@@ -50,13 +50,16 @@ pub fn prune<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>
         .step_by(host.nnz() / 100_000 + 1)
         .map(|&value| size(value).to_parts().0)
         .collect();
+    sample.retain(|size| size.is_finite());
     sample.sort_by(f64::total_cmp);
     // Off the median itself, on which two ways of measuring a complex value might disagree.
     let threshold = T::Real::from_parts(
         sample.get(sample.len() / 2).map_or(0.0, |median| median * 1.000_01),
         0.0,
     );
-    let rows = plain.rows().map(|row| row.filter(|entry| size(entry.1) > threshold));
+    let rows = plain.rows().map(|row| {
+        row.filter(|entry| size(entry.1).partial_cmp(&threshold).is_none_or(Ordering::is_gt))
+    });
     let expected = Plain::from_rows(plain.shape, rows);
 
     let a = &host.to_device(&arena.device)?;

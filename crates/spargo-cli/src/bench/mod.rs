@@ -41,7 +41,7 @@ pub struct Bench {
     /// Patterns of `spargo generate`, or files [default: all ten patterns]
     #[arg(value_name = "NAME|FILE")]
     matrices: Vec<Source>,
-    /// Generate patterns with about this many entries, and repeat files along the diagonal to reach it
+    /// Generate patterns with about this many entries, and repeat files along the diagonal to as many entries or rows
     #[arg(long, value_name = "N", value_parser = count)]
     entries: Option<usize>,
     /// The blocks of a block operation, or for reblock the new ones [default: 3x3, or 4x2]
@@ -101,6 +101,12 @@ impl Bench {
         let sources =
             if self.matrices.is_empty() { Source::suite() } else { self.matrices.clone() };
 
+        let is_piped =
+            |source: &Source| matches!(source, Source::File(path) if files::is_standard(path));
+        ensure!(
+            dtypes.len() == 1 || !sources.iter().any(is_piped),
+            "standard input can be read only once; choose a --dtype"
+        );
         let mut report = Report::begin(&arena, self.json)?;
         for (done, source) in sources.iter().enumerate() {
             // A table shows its own progress.
@@ -111,7 +117,7 @@ impl Bench {
             for &dtype in &dtypes {
                 dispatch_dtype::<I32, _>(
                     dtype,
-                    Round { bench: &self, arena: &arena, source, report: &mut report },
+                    Round { bench: &self, settings, arena: &arena, source, report: &mut report },
                 )?;
             }
         }
@@ -156,6 +162,7 @@ impl Operation {
 /// One matrix in one value type.
 struct Round<'a> {
     bench: &'a Bench,
+    settings: &'a Settings,
     arena: &'a Arena,
     source: &'a Source,
     report: &'a mut Report,
@@ -165,7 +172,7 @@ impl Job for Round<'_> {
     type Output = ();
 
     fn run<T: Scalar, X: Indices>(self) -> Result<()> {
-        let a = self.source.load::<T>(self.bench.entries)?;
+        let a = self.source.load::<T>(&self.settings.reading, self.bench.entries)?;
         let measurements = self
             .bench
             .operation

@@ -4,8 +4,11 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use spargo::internal::zeroed;
 use spargo::{Csr, Scalar};
 use spargo_io::Recipe;
+
+use crate::files::Reading;
 
 #[derive(Clone)]
 pub enum Source {
@@ -37,11 +40,11 @@ impl Source {
     }
 
     /// The matrix, on the CPU.
-    pub fn load<T: Scalar>(&self, entries: Option<usize>) -> Result<Csr<T>> {
+    pub fn load<T: Scalar>(&self, reading: &Reading, entries: Option<usize>) -> Result<Csr<T>> {
         match self {
             Self::Generated(recipe) => Ok(spargo_io::generate(*recipe, entries)?),
             Self::File(path) => {
-                let a: Csr<T> = spargo_io::read(path)?;
+                let a: Csr<T> = reading.matrix(path, Some(T::DTYPE))?.into_csr()?;
                 let copies = entries.unwrap_or(0).div_ceil(a.nnz().max(a.shape().0).max(1));
                 if copies > 1 { along_diagonal(&a, copies) } else { Ok(a) }
             }
@@ -55,20 +58,22 @@ fn along_diagonal<T: Scalar>(a: &Csr<T>, copies: usize) -> Result<Csr<T>> {
         i32::try_from(count.saturating_mul(copies)).context("the copies pass 32-bit indices")
     };
     let (rows, cols, nnz) = (times(a.shape().0)?, times(a.shape().1)?, times(a.nnz())?);
-    let repeated = |indices: &[i32], stride: usize| -> Vec<i32> {
-        (0..copies)
-            .flat_map(|copy| indices.iter().map(move |index| index + (copy * stride) as i32))
-            .collect()
+    let repeated = |indices: &[i32], stride: usize, len: i32| -> Result<Vec<i32>> {
+        let mut all = zeroed(len as usize)?;
+        let shifted = (0..=copies)
+            .flat_map(|copy| indices.iter().map(move |index| index + (copy * stride) as i32));
+        all.iter_mut().zip(shifted).for_each(|(to, index)| *to = index);
+        Ok(all)
     };
-    let mut offsets = repeated(&a.pattern().offsets().slice(0..a.shape().0).to_vec()?, a.nnz());
-    offsets.push(nnz);
-    let columns = repeated(&a.pattern().columns().to_vec()?, a.shape().1);
-    Ok(Csr::new(
-        (rows as usize, cols as usize),
-        offsets,
-        columns,
-        a.values().to_vec()?.repeat(copies),
-    )?)
+    let offsets = repeated(
+        &a.pattern().offsets().slice(0..a.shape().0).to_vec()?,
+        a.nnz(),
+        rows.saturating_add(1),
+    )?;
+    let columns = repeated(&a.pattern().columns().to_vec()?, a.shape().1, nnz)?;
+    let mut values = zeroed(nnz as usize)?;
+    values.iter_mut().zip(a.values().to_vec()?.iter().cycle()).for_each(|(to, &value)| *to = value);
+    Ok(Csr::new((rows as usize, cols as usize), offsets, columns, values)?)
 }
 
 #[cfg(test)]

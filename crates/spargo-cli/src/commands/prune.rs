@@ -10,7 +10,7 @@ use spargo_io::{Contents, Writer};
 use crate::block_shape::BlockShape;
 use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
-use crate::{files, terminal};
+use crate::{files, scalars, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -70,7 +70,11 @@ impl Job for Pruning<'_> {
         let device = self.settings.device_for(a.nnz() * size_of::<(T, X::Column)>(), 2)?;
         let a = a.into_device(&device)?;
         let Prune { threshold, percent, block, .. } = self.command;
-        let threshold = threshold.map(|threshold| T::Real::from_parts(threshold, 0.0));
+        let convert = |threshold: f64| match threshold.is_finite() {
+            true => scalars::convert("--threshold", threshold.into()),
+            false => Ok(T::Real::from_parts(threshold, 0.0)),
+        };
+        let threshold = threshold.map(convert).transpose()?;
         let pruned = match (block, threshold, percent.unwrap_or_default()) {
             (None, Some(threshold), _) => a.prune(threshold)?,
             (None, None, percent) => a.prune_percent(percent)?,

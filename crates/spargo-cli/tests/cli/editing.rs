@@ -52,6 +52,7 @@ fn pruning_takes_a_threshold_or_a_percentage() {
         numbers(desk.run("prune a.mtx --percent 60 -o -").output()),
         [2., 3., 1., 1., 1., -3.]
     );
+    desk.run("prune a.mtx --threshold 1e39 --dtype f32 -o -").assert_ends(1, "too large for f32");
     desk.run("prune a.mtx -o -").assert_ends(2, "--threshold");
     desk.run("prune a.mtx --threshold 1 --percent 5 -o -").assert_ends(2, "cannot be used with");
     desk.run("prune a.mtx --percent 101 -o -").assert_ends(2, "from 0 to 100");
@@ -82,4 +83,11 @@ fn each_benchmark_checks_itself_and_reports() {
         assert!(results.iter().all(|result| result["entries"].as_u64() > Some(2000)
             && result["seconds"].as_f64() > Some(0.0)));
     }
+}
+
+#[test]
+fn a_benchmark_takes_the_reading_options_and_any_values() {
+    let desk = Desk::with(&[("a.mtx", &market("real", "2 2 2\n0 0 nan\n1 1 inf\n"))]);
+    desk.run("bench prune a.mtx").assert_ends(1, "--index-base 0");
+    assert!(desk.run("bench prune a.mtx --index-base 0").output().contains("threshold"));
 }

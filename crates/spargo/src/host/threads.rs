@@ -67,10 +67,14 @@ fn pool() -> Arc<Pool> {
         _ => {}
     }
     let builder = || ThreadPoolBuilder::new().thread_name(|index| format!("spargo-{index}"));
-    let threads = (builder().num_threads(requested).build())
-        .or_else(|_| builder().num_threads(1).use_current_thread().build())
-        .expect("a pool of the calling thread alone starts no thread");
-    let pool = Arc::new(Pool { threads, process, requested });
+    let share = |threads| Arc::new(Pool { threads, process, requested });
+    let Ok(pool) = builder().num_threads(requested).build().map(share) else {
+        // No thread will start. This one becomes a pool for good, which no other could wait on.
+        let alone = builder().num_threads(1).use_current_thread().build();
+        let pool = share(alone.expect("a pool of the calling thread alone starts no thread"));
+        std::mem::forget(pool.clone());
+        return pool;
+    };
     POOL.store(Some(pool.clone()));
     pool
 }

@@ -43,7 +43,7 @@ pub fn build<T: Scalar, X: Indices>(
     let room =
         chunks.iter().map(|chunk| bound_before(chunk.end) - bound_before(chunk.start)).max()?;
     let threads = split::part_count(bound + rows, 1);
-    if bound + base > X::Offset::MAX || room > GRAIN.max(bound / 8 / threads) {
+    if bound + base > X::Offset::MAX || room > GRAIN.max(bound / 64 / threads) {
         return None;
     }
     let (mut offsets, mut columns, mut values) =

@@ -71,9 +71,9 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     }
 
     /// The matrix without its smallest entries: `percent` of them, rounded up, and any that tie
-    /// with the largest of those. NaN stays, and is not counted.
+    /// with the largest of those. NaN stays, and is not counted; an entry that stands for two counts twice.
     pub fn prune_percent(&self, percent: f64) -> Result<Self> {
-        self.as_canonical(|a| a.prune(&percentile(a.values(), percent)?))
+        self.as_canonical(|a| a.prune(&a.as_general(|whole| percentile(whole.values(), percent))?))
     }
 }
 
@@ -131,6 +131,8 @@ pub fn percentile<T: Scalar>(values: Slice<'_, T>, percent: f64) -> Result<Vecto
         let cause = format!("the percentage is {percent}, not between 0 and 100");
         return Err(Error::InvalidArgument { operation: NAME, cause });
     }
+    // 16.1% of 1000 is 161, though the nearest double to 16.1 makes it a hair more.
+    let percent = percent * (1.0 - 4.0 * f64::EPSILON);
     match values.device().as_gpu() {
         Some(gpu) => gpu::percentile(gpu, values, percent),
         None => Ok(vec![cpu::percentile(values.host(), percent)].into()),

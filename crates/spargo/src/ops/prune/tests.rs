@@ -72,6 +72,14 @@ cases! {
         }
     }
 
+    fn a_percentage_counts_the_whole_matrix_exactly<T, X>(device: &Device) {
+        let a = one_row::<T>(&(1..=1000).map(real).collect::<Vec<_>>()).on::<X>(device, Base::Zero);
+        assert_eq!([16.1, 16.11, 100.0].map(|percent| a.prune_percent(percent).unwrap().nnz()), [839, 838, 0]);
+        let upper = Sample::<T>::from_dense(2, &reals(&[3, 1, 0, 2])).on::<X>(device, Base::Zero);
+        let pruned = upper.with_structure(Structure::Symmetric).unwrap().prune_percent(50.0).unwrap();
+        Sample::from_dense(2, &reals::<T>(&[3, 0, 0, 2])).assert_is(&pruned, ());
+    }
+
     fn the_percentile_is_that_of_a_sort<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
         for len in [0, 1, 70_000] {

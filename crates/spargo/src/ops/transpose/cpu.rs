@@ -1,14 +1,13 @@
 //! Transposition on the CPU.
 
 use std::ops::Range;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use super::banded;
 use crate::format::Rows;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::Tally;
 use crate::primitives::split::{self, GRAIN};
-use crate::{CsrView, Index, Indices, PatternView, Result, Scalar};
+use crate::{Index, Indices, PatternView, Result, Scalar};
 
 /// A matrix's entries, each bound for the row that its column names.
 struct Flipped<'a, L, X: Indices> {
@@ -58,40 +57,12 @@ pub fn transpose<L: Copy + Send + Sync, X: Indices>(
     Ok(())
 }
 
-/// Writes the value at each entry's mirror image, and tells whether all have one. The matrix is
-/// square and canonical.
-pub fn mirror<T: Scalar, X: Indices>(a: CsrView<'_, T, X>, mirrored: &mut [T]) -> bool {
-    let (rows, values, is_symmetric) = (a.pattern.host(), a.values.host(), AtomicBool::new(true));
-    split::in_pieces(mirrored, 2 * GRAIN, &|first, mirrored| {
-        for (row, entries) in
-            rows.covering(first..first + mirrored.len()).take_while(|_| is_symmetric.load(Relaxed))
-        {
-            let (wanted, end) = (X::Column::from_usize(row + rows.base), rows.start(row + 1));
-            for at in entries {
-                let column = rows.column(at);
-                let other = rows.entries(column..column + 1);
-                match find(&rows.columns[other.clone()], wanted, end - 1 - at) {
-                    Some(place) => mirrored[at - first] = values[other.start + place],
-                    None => return is_symmetric.store(false, Relaxed),
-                }
-            }
-        }
-    });
-    is_symmetric.into_inner()
-}
-
-/// Searches strictly ascending columns. In a regular pattern, an entry stands as far from its row's
-/// end as its image does from the start of its own, which makes a good `guess`.
-#[inline]
-fn find<C: Index>(columns: &[C], wanted: C, guess: usize) -> Option<usize> {
-    let guess = guess.min(columns.len().checked_sub(1)?);
-    let distance = columns[guess].to_usize().abs_diff(wanted.to_usize());
-    let within = match columns[guess].cmp(&wanted) {
-        std::cmp::Ordering::Equal => return Some(guess),
-        std::cmp::Ordering::Less => guess + 1..columns.len().min(guess + 1 + distance),
-        std::cmp::Ordering::Greater => guess.saturating_sub(distance)..guess,
-    };
-    Some(within.start + columns[within].binary_search(&wanted).ok()?)
+/// Whether two patterns of one shape and base are the same.
+pub fn are_equal<X: Indices>(a: PatternView<'_, X>, b: PatternView<'_, X>) -> bool {
+    let (a, b) = (a.host(), b.host());
+    let parts = split::evenly(a.columns.len(), split::part_count(a.columns.len(), 1));
+    a.offsets == b.offsets
+        && !split::map(parts, |part| a.columns[part.clone()] == b.columns[part]).contains(&false)
 }
 
 pub fn conjugate<T: Scalar>(values: &mut [T]) {

@@ -1,5 +1,5 @@
 //! Transposition: a stable sort of the entries by column. If the pattern is symmetric, as those of
-//! meshes and undirected graphs are, each entry just looks up its mirror image instead.
+//! meshes and undirected graphs are, on a GPU each entry looks up its mirror image instead.
 
 mod banded;
 mod cpu;
@@ -23,25 +23,24 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     ///
     /// To multiply by it only a few times, pass [`Op::Transpose`](crate::Op::Transpose) instead.
     pub fn transpose(&self) -> Result<Self> {
-        let transposed = match self.mirrored_values()? {
-            Some(values) => Self::from_pattern(self.pattern().clone(), values)?,
-            None => self.sorted_by_column()?,
+        let may_be_symmetric = self.shape().0 == self.shape().1 && self.pattern().is_canonical();
+        let sharing = |values| {
+            Ok(Self::from_pattern(self.pattern().clone(), values)?.keeping(self.structure()))
         };
-        transposed.keeping(self.structure()).into_canonical()
-    }
-
-    /// The value at each entry's mirror image, unless one has none. Most patterns that are not
-    /// symmetric show it at once.
-    fn mirrored_values(&self) -> Result<Option<Vector<T>>> {
-        if self.shape().0 != self.shape().1 || !self.pattern().is_canonical() {
-            return Ok(None);
+        if let Some(gpu) = self.device().as_gpu().filter(|_| may_be_symmetric) {
+            let mut values = Vector::unwritten(self.device(), self.nnz())?;
+            if gpu::mirror(gpu, self.view(), values.as_slice_mut())? {
+                return sharing(values);
+            }
         }
-        let mut values = Vector::unwritten(self.device(), self.nnz())?;
-        let is_symmetric = match self.device().as_gpu() {
-            Some(gpu) => gpu::mirror(gpu, self.view(), values.as_slice_mut())?,
-            None => cpu::mirror(self.view(), values.as_slice_mut().host()),
-        };
-        Ok(is_symmetric.then_some(values))
+        let transposed = self.sorted_by_column()?;
+        if may_be_symmetric
+            && !self.device().is_gpu()
+            && cpu::are_equal(self.pattern().view(), transposed.pattern().view())
+        {
+            return sharing(transposed.into_parts().1);
+        }
+        transposed.keeping(self.structure()).into_canonical()
     }
 
     fn sorted_by_column(&self) -> Result<Self> {

@@ -9,7 +9,8 @@ struct Args {
 };
 
 // Fetches the value at each entry's mirror image, and sets `misses` if one has none. The pattern
-// is square and canonical. `find` in cpu.rs explains the search.
+// is square and canonical. In a regular pattern an entry stands as far from its row's end as its
+// image does from the start of its own, which makes a good first guess.
 KERNEL(mirror, BLOCK) {
     constexpr int BATCH = 4;
     const Pattern& pattern = args.pattern;

@@ -42,7 +42,11 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
 
     #[inline(always)]
     fn finish(&self, sum: T, y: T) -> T {
-        if self.beta == T::ZERO { self.alpha * sum } else { self.alpha * sum + self.beta * y }
+        if self.beta == T::ZERO {
+            self.alpha * sum
+        } else {
+            self.alpha * sum + scaled(self.beta, y)
+        }
     }
 
     fn long_sum(&self, entries: Range<usize>) -> T {

@@ -102,7 +102,7 @@ struct Walk {
 
     DEVICE void finish_row(u32 row, Value sum) const {
         if (SCATTERS) atomic_add(y + row, alpha * sum);
-        else y[row] = equals(beta, 0) ? alpha * sum : alpha * sum + beta * y[row];
+        else y[row] = equals(beta, 0) ? alpha * sum : alpha * sum + (COMPLEX ? scaled(beta, y + row) : beta * y[row]);
     }
 
     // Moves the unfinished row's sum to lane 0.

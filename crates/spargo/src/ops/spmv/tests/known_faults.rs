@@ -22,6 +22,13 @@ cases! {
         }
     }
 
+    fn beta_one_keeps_an_infinite_y<T, X>(device: &Device) {
+        let (a, infinite) = (Sample::from_dense(1, &[T::ONE]).on::<X>(device, Base::Zero), real::<T>(f64::INFINITY));
+        for op in OPS {
+            assert_eq!(both_paths(op, T::ONE, a.view(), &[T::ONE], T::ONE, &[infinite]), [[infinite]; 2]);
+        }
+    }
+
     fn alpha_zero_never_reads_a_or_x<T, X>(device: &Device) {
         let a = Sample::<T>::from_dense(200, &[real(f64::NAN); 400]).on::<X>(device, Base::Zero);
         let found = both_paths(Op::None, T::ZERO, a.view(), &[real(f64::NAN); 200], real(2), &reals(&[4, 5]));
