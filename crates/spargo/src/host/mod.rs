@@ -1,4 +1,5 @@
-//! The CPU's resources: threads and memory.
+//! The CPU's resources: threads, memory and vector instructions.
 
 pub mod memory;
+pub mod simd;
 pub mod threads;

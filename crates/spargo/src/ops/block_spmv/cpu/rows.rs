@@ -1,11 +1,9 @@
 //! One thread's block rows.
-//!
-//! The loops are plain Rust, compiled once for each set of vector instructions. None of them
-//! reorders a sum or fuses a multiplication, so all give the same bits.
 
 use std::ops::Range;
 
 use crate::format::{Blocking, Rows};
+use crate::host::simd::{prefetch_after, vectorised};
 use crate::primitives::split;
 use crate::{Index, Indices, Layout, Op, Scalar};
 
@@ -35,20 +33,11 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     }
 
     /// Sets these block rows' part of y, or if the matrix is transposed, adds their terms to all of it.
-    #[allow(unsafe_code)]
     pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
-        #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx2") {
-            // SAFETY: the processor has these instructions.
-            return unsafe { self.run_with_avx2(rows, y) };
-        }
-        self.run_by_shape(rows, y)
-    }
-
-    #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2")]
-    fn run_with_avx2(&self, rows: Range<usize>, y: &mut [T]) {
-        self.run_by_shape(rows, y)
+        vectorised(
+            #[inline(always)]
+            || self.run_by_shape(rows, y),
+        )
     }
 
     #[inline(always)]
@@ -241,21 +230,4 @@ fn add_product<T: Scalar>(
         }
         *sum += rest.iter().zip(x_rest).fold(own, |own, (&value, &x)| own + read(value) * x);
     }
-}
-
-/// Asks for the values some way past a small block. The processor's own prefetcher stops at each page.
-#[inline(always)]
-#[allow(unsafe_code)]
-fn prefetch_after<T>(block: &[T]) {
-    #[cfg(target_arch = "x86_64")]
-    for line in 0..size_of_val(block).div_ceil(64).min(8) {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        const AHEAD: usize = 2048;
-        // SAFETY: a prefetch faults at no address.
-        unsafe {
-            _mm_prefetch::<_MM_HINT_T0>(block.as_ptr().cast::<i8>().wrapping_add(AHEAD + 64 * line))
-        };
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    let _ = block;
 }

@@ -1,0 +1,47 @@
+//! The processor's vector instructions, chosen at run time.
+//!
+//! Loops stay plain Rust and are compiled once for each set of instructions. The compiler neither
+//! reorders a sum nor fuses a multiplication, so every set gives the same bits.
+#![allow(unsafe_code)]
+
+/// The bytes that a cache fetches together.
+pub const LINE: usize = 64;
+
+/// Runs `work` with AVX2, if the processor has it. That reaches only what is inlined, so mark the
+/// closure, and all that it calls, `#[inline(always)]`.
+#[inline(always)]
+pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the processor has these instructions.
+        return unsafe { with_avx2(work) };
+    }
+    work()
+}
+
+/// Starts to fetch the line at `address`, which need not be valid.
+#[inline(always)]
+pub fn prefetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch faults at no address.
+    unsafe {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Starts to fetch what follows a few items of a stream, some way ahead. The processor's own
+/// prefetcher stops at each page.
+#[inline(always)]
+pub fn prefetch_after<T>(items: &[T]) {
+    const AHEAD: usize = 2048;
+    for line in 0..size_of_val(items).div_ceil(LINE).min(8) {
+        prefetch(items.as_ptr().wrapping_byte_add(AHEAD + LINE * line));
+    }
+}
