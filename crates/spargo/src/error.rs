@@ -96,6 +96,9 @@ pub enum Error {
         #[doc(hidden)]
         code: Option<i32>,
     },
+    /// A failure of the caller's own code, such as a solver's [`Operator`](crate::Operator).
+    #[error("{0}")]
+    Callback(String),
 }
 
 impl Error {

@@ -8,22 +8,26 @@ mod index;
 mod ops;
 mod primitives;
 mod scalar;
+mod solve;
 #[cfg(test)]
 mod testing;
 
 pub use device::Device;
 pub use error::{Error, Result};
 pub use format::{
-    Bsr, BsrView, Coefficient, Csr, CsrView, Layout, Pattern, PatternView, Slice, SliceMut,
-    Structure, Vector,
+    Bsr, BsrView, Coefficient, Csr, CsrView, Dense, DenseView, DenseViewMut, Layout, Pattern,
+    PatternView, Slice, SliceMut, Structure, Vector,
 };
 pub use host::threads::{num_threads, set_num_threads};
 pub use index::{Base, I32, I64, I64I32, Index, Indices};
 pub use num_complex::Complex;
 pub use ops::add::{AddPlan, add};
 pub use ops::block_spmv::bsr_spmv;
+pub use ops::spmm::{bsr_spmm, spmm};
 pub use ops::spmv::{Op, SpmvPlan, spmv};
+pub use ops::vector::{axpby, dot, dot_into, norm, norm_into};
 pub use scalar::{Dtype, Scalar};
+pub use solve::{Operator, Outcome, Preconditioner, SolveReport, Solver};
 
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
@@ -31,6 +35,7 @@ pub mod internal {
     pub use crate::format::adopt;
     pub use crate::host::memory::zeroed;
     pub use crate::host::threads::install;
+    pub use crate::ops::dense::relaid;
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{Error, Result};
 
-/// The order of the values inside a block.
+/// The order of the values inside a block, or in a dense matrix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Layout {
     /// Row by row, as in scipy.

@@ -5,6 +5,7 @@ mod bsr;
 mod bsr_view;
 mod coefficient;
 mod csr;
+mod dense;
 mod pattern;
 mod slice;
 #[cfg(test)]
@@ -18,6 +19,7 @@ pub use bsr::Bsr;
 pub use bsr_view::BsrView;
 pub use coefficient::Coefficient;
 pub use csr::Csr;
+pub use dense::{Dense, DenseView, DenseViewMut};
 pub use pattern::Pattern;
 pub use slice::{Slice, SliceMut};
 pub use vector::{Vector, adopt};

@@ -9,3 +9,4 @@ pub mod rank;
 pub mod scan;
 pub mod sort;
 pub mod split;
+pub mod sums;

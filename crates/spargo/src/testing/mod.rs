@@ -2,6 +2,7 @@
 //! index type, on the CPU, in the emulator and on the card.
 
 mod blocks;
+mod dense;
 mod devices;
 mod sample;
 mod shapes;
@@ -9,6 +10,7 @@ mod shapes;
 use std::fmt::Debug;
 
 pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
+pub use dense::Placed;
 pub use devices::{Emulated, emulator, on_devices, real_card};
 pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};

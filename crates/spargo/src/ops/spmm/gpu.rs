@@ -1,0 +1,169 @@
+//! The product on a GPU: its tiles, its teams and its launches. `tiles.cuh` has the terms.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+
+use super::Operands;
+use crate::format::Blocking;
+use crate::primitives::blocks::{Blocks, BlocksArg};
+use crate::primitives::launch::{
+    CoefficientArg, IndexTypes, ValueType, grid_of_threads, grid_of_tiles, program,
+};
+use crate::{BsrView, Indices, Result, Scalar};
+
+const BLOCK: u32 = 256;
+/// The blocks that should fit a multiprocessor, which bounds a thread's registers.
+const RESIDENT: u32 = 4;
+/// The most bytes of a row of X that a team takes. Narrow slabs keep more rows in the caches, and
+/// wide ones read A fewer times.
+const TEAM_BYTES: u32 = 256;
+/// The steps of the merge path that a team takes. Short runs let neighbouring rows share what they
+/// fetch, and long ones repay setting out.
+const RUN: u32 = 32;
+/// The most shared memory for a tile, which the nearest cache loses. At most 48 KB.
+const TILE_BYTES: u32 = 20480;
+/// The rows of X that a lane asks for before it waits.
+const UNROLL: u32 = 4;
+/// The rows of a block that share each load of X.
+const STRIP: u32 = 4;
+/// A row with more carries than this has them summed by a whole block.
+const FEW_CARRIES: u32 = 32;
+
+static SPMM: Program<Args> = program!(
+    "spmm",
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "long_rows.cuh"],
+    ["tiles.cuh", "multiply.cu", "carries.cu"]
+);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    a: BlocksArg,
+    values: Address,
+    x: Address,
+    y: Address,
+    /// Of X and of Y.
+    leading: [usize; 2],
+    columns: usize,
+    alpha: CoefficientArg,
+    beta: CoefficientArg,
+    cuts: Address,
+    carries: Address,
+    shape: Shape,
+    conjugate: u64,
+}
+
+/// The twin of `Shape` in `tiles.cuh`.
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Shape {
+    tile: u32,
+    slack: u32,
+    tiles: u32,
+    strips: u32,
+    jobs: u32,
+    lane_bits: u32,
+    helpers: u32,
+    most_items: u32,
+}
+
+pub fn multiply<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: BsrView<'_, T, X>,
+    conjugate: bool,
+    Operands { alpha, x, beta, y }: Operands<'_, T>,
+) -> Result<()> {
+    let args = Args {
+        a: Blocks::from(a).into(),
+        values: a.values.address(),
+        x: x.values.address(),
+        y: y.values.address(),
+        leading: [x.frame.leading, y.frame.leading],
+        columns: x.shape().1,
+        alpha: alpha.into(),
+        beta: beta.into(),
+        cuts: 0,
+        carries: 0,
+        shape: Shape::default(),
+        conjugate: conjugate.into(),
+    };
+    launch(
+        gpu,
+        (ValueType::of::<T>(), IndexTypes::of::<X>()),
+        align_of::<T>(),
+        (a.blocking, a.block_count()),
+        args,
+    )
+}
+
+fn launch(
+    gpu: &Gpu,
+    (value, index): (ValueType, IndexTypes),
+    value_alignment: usize,
+    (blocking, blocks): (Blocking, usize),
+    args: Args,
+) -> Result<()> {
+    // A lane takes 16 bytes if every row allows it, and else one value.
+    let items = args.columns | args.leading[0] | args.leading[1];
+    let is_aligned = (items.wrapping_mul(value.bytes) as u64 | args.x | args.y).is_multiple_of(16);
+    let alignment = if is_aligned { 16 } else { value_alignment };
+    let pack_bytes = alignment.max(value.bytes);
+    let packs = args.columns * value.bytes / pack_bytes;
+    let (block, warp) = (BLOCK as usize, gpu.info().warp_width as usize);
+    let lanes = packs.next_power_of_two().min(TEAM_BYTES as usize / pack_bytes).min(warp);
+
+    let strip = if blocking.area() == 1 { 1 } else { STRIP as usize };
+    let item_bytes =
+        (strip * value.bytes + index.column_bytes).next_multiple_of(8) + size_of::<u16>();
+    let tile = (block / lanes * RUN as usize).min(TILE_BYTES as usize / item_bytes);
+    let tiles = (blocks * blocking.block.1 + blocking.grid().0).div_ceil(tile);
+    let strips = blocking.block.0.div_ceil(strip);
+    let jobs = grid_of_tiles(tiles * strips * packs.div_ceil(lanes), BLOCK);
+    let (slack, team_bytes) = (tile / 8, lanes * strip * pack_bytes);
+    let helpers = gpu.info().multiprocessors.min(jobs.blocks);
+    let shape = Shape {
+        tile: tile as u32,
+        slack: slack as u32,
+        tiles: tiles as u32,
+        strips: strips as u32,
+        jobs: jobs.blocks,
+        lane_bits: lanes.ilog2(),
+        helpers,
+        most_items: (tile + slack) as u32,
+    };
+    let cuts = gpu.allocate::<[u64; 3]>(tiles + 1)?;
+    let carries = gpu.allocate::<u8>(jobs.blocks as usize * team_bytes)?;
+    let args = &Args { cuts: cuts.address(), carries: carries.address(), shape, ..args };
+
+    let defines = [
+        value.real,
+        value.complex,
+        index.offset,
+        index.column,
+        Define::Int("BLOCK", BLOCK),
+        // A strip's sums take the registers of half of the blocks.
+        Define::Int("RESIDENT", if strip == 1 { RESIDENT } else { RESIDENT.div_ceil(2) }),
+        Define::Int("UNROLL", UNROLL),
+        Define::Int("FEW_CARRIES", FEW_CARRIES),
+        Define::Int("STRIP", strip as u32),
+        Define::Int("ALIGNMENT", alignment as u32),
+    ];
+    let kernel = |entry| gpu.kernel(&SPMM, &defines, entry);
+    let shared_bytes = (block / warp * team_bytes + (tile + slack) * item_bytes) as u32;
+    let teams = grid_of_threads(jobs.blocks as usize * lanes, BLOCK);
+    // SAFETY: the matrix is valid, X and Y have the shapes that it implies, and the scratch memory
+    // is sized as `tiles.cuh` says.
+    unsafe {
+        gpu.launch(kernel("cut_tiles")?, grid_of_threads(tiles + 1, BLOCK), args)?;
+        gpu.launch(kernel("multiply")?, Grid { shared_bytes, ..jobs }, args)?;
+        if tiles > 1 {
+            gpu.launch(
+                kernel("add_carries")?,
+                Grid { blocks: helpers + teams.blocks, ..teams },
+                args,
+            )?;
+        }
+    }
+    Ok(())
+}

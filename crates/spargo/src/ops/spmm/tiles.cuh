@@ -1,0 +1,96 @@
+// Y = alpha * A * X + beta * Y, with X and Y by rows.
+//
+// An item is one column of a block, which for CSR is an entry, and it scales one row of X. The
+// items and the ends of the block rows make one merge path, which is cut into tiles. A job is one
+// tile, for one strip of STRIP rows of the blocks and one slab of columns. A team has a lane for
+// each pack of a slab, so it reads a row of X together.
+
+constexpr bool BLOCKED = STRIP > 1;
+constexpr int PACK = ALIGNMENT > sizeof(Value) ? ALIGNMENT / sizeof(Value) : 1;
+
+struct alignas(ALIGNMENT) Pack {
+    Value at[PACK];
+};
+
+// A lane's share of a strip of Y.
+struct Sums {
+    Pack rows[STRIP];
+
+    DEVICE void operator+=(const Sums& other) {
+#pragma unroll
+        for (int k = 0; k < STRIP * PACK; k++) at(k) = at(k) + other.rows[k / PACK].at[k % PACK];
+    }
+    DEVICE Value& at(int k) { return rows[k / PACK].at[k % PACK]; }
+};
+
+// Where a tile starts. If that is inside a row, the `carries` tiles before it hold the rest.
+struct Cut {
+    i64 row, item, carries;
+};
+
+struct Shape {
+    u32 tile;        // steps of the path
+    u32 slack;       // how far a cut moves back to spare a row
+    u32 tiles, strips, jobs;
+    u32 lane_bits;   // a team has 2^lane_bits lanes
+    u32 helpers;     // the blocks that look for rows with many carries
+    u32 most_items;  // in a tile
+};
+
+struct Args {
+    Blocks a;
+    const Value *values, *x;
+    Value* y;
+    i64 x_leading, y_leading, columns;
+    Coefficient<Value> alpha, beta;
+    Cut* cuts;      // one for each tile, and one more
+    Sums* carries;  // a team's for each job
+    Shape shape;
+    u64 conjugate;
+
+    DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
+    DEVICE int lanes() const { return 1 << shape.lane_bits; }
+    DEVICE int lane_in_team() const { return threadIdx.x & (lanes() - 1); }
+    DEVICE Sums& carry(u32 job) const { return carries[((i64)job << shape.lane_bits) + lane_in_team()]; }
+};
+
+// A lane's part in a job. Strips change fastest, since they read the same rows of X, and slabs slowest.
+struct Job {
+    u32 tile, first_row;
+    i64 column;
+
+    DEVICE Job(const Args& args, u32 number) {
+        const u32 strips = BLOCKED ? args.shape.strips : 1, rest = number / strips;
+        tile = rest % args.shape.tiles, first_row = number % strips * STRIP;
+        column = (((i64)(rest / args.shape.tiles) << args.shape.lane_bits) + args.lane_in_team()) * PACK;
+    }
+
+    // y = alpha * sums + beta * y, in this strip of a block row.
+    DEVICE void store(const Args& args, i64 block_row, Value alpha, const Sums& sums, Value beta) const {
+        if (column >= args.columns) return;
+#pragma unroll
+        for (int i = 0; i < STRIP; i++) {
+            const i64 row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;
+            if (BLOCKED && (first_row + i >= args.a.height.value || row >= args.a.rows)) break;
+            Pack* const y = (Pack*)(args.y + row * args.y_leading + column);
+            Pack result;
+#pragma unroll
+            for (int k = 0; k < PACK; k++) result.at[k] = alpha * sums.rows[i].at[k];
+            if (!equals(beta, 0)) {
+                const Pack old = *y;
+#pragma unroll
+                for (int k = 0; k < PACK; k++) result.at[k] = result.at[k] + scaled(beta, &old.at[k]);
+            }
+            *y = result;
+        }
+    }
+};
+
+KERNEL(cut_tiles, BLOCK) {
+    const i64 tile = thread_in_grid(), steps = tile * args.shape.tile, rows = args.a.block_rows;
+    if (tile > args.shape.tiles) return;
+    const i64 row = first_where<i64>(0, rows, [&](i64 row) { return args.first_item(row + 1) + row >= steps; });
+    const i64 first = args.first_item(row);
+    const i64 carries = row < rows ? tile - (first + row + args.shape.slack) / args.shape.tile : 0;
+    args.cuts[tile] = {row, carries ? steps - row : first, carries};
+}

@@ -1,0 +1,191 @@
+//! Krylov solvers for A·x = b.
+//!
+//! `iteration.rs` has both methods, as products and fused passes over vectors. A pass's sums go
+//! through the global sum, if there is one, and then update a [`state::State`] that stays on the device.
+
+mod cpu;
+mod gpu;
+mod iteration;
+mod operator;
+mod report;
+mod state;
+#[cfg(test)]
+mod tests;
+
+use std::fmt;
+
+pub use operator::Operator;
+pub use report::{Outcome, SolveReport};
+
+use crate::ops::vector::check_alike;
+use crate::{CsrView, Error, Indices, Result, Scalar, Slice, SliceMut, SpmvPlan};
+
+/// What stands for A⁻¹ to speed up a solver.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Preconditioner {
+    /// Nothing.
+    None,
+    /// The inverse of the diagonal.
+    #[default]
+    Jacobi,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Method {
+    Cg,
+    Bicgstab,
+}
+
+type Progress<'a> = dyn FnMut(usize, f64) -> Result<()> + 'a;
+type GlobalSum<'a> = dyn FnMut(SliceMut<'_, f64>) -> Result<()> + 'a;
+
+/// An iterative method for A·x = b, with its settings.
+///
+/// A solve has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol), for a residual computed from the x
+/// that it returns. One that has not is no error: its [`SolveReport`] says why.
+///
+/// ```
+/// use spargo::{Csr, Device, Solver, Vector};
+///
+/// let device = Device::best();
+/// let a: Csr<f64> = Csr::new((2, 2), vec![0, 2, 4], vec![0, 1, 0, 1], vec![4.0, 1.0, 1.0, 3.0])?;
+/// let a = a.into_device(&device)?;
+/// let (b, mut x) = (Vector::from_slice(&device, &[6.0, 7.0])?, Vector::zeros(&device, 2)?);
+///
+/// let report = Solver::cg().rtol(1e-10).solve(&a, &b, &mut x)?;
+/// assert!(report.converged(), "{report}");
+/// assert!((x.to_vec()?[1] - 2.0).abs() < 1e-9);
+/// # Ok::<(), spargo::Error>(())
+/// ```
+pub struct Solver<'a> {
+    method: Method,
+    rtol: f64,
+    atol: f64,
+    maxiter: Option<usize>,
+    preconditioner: Preconditioner,
+    progress: Option<Box<Progress<'a>>>,
+    global_sum: Option<Box<GlobalSum<'a>>>,
+}
+
+impl<'a> Solver<'a> {
+    /// Conjugate gradients, for a symmetric or Hermitian matrix that is positive definite.
+    pub fn cg() -> Self {
+        Self {
+            method: Method::Cg,
+            rtol: 1e-5,
+            atol: 0.0,
+            maxiter: None,
+            preconditioner: Preconditioner::default(),
+            progress: None,
+            global_sum: None,
+        }
+    }
+
+    /// BiCGStab, for any square matrix. An iteration has two products.
+    pub fn bicgstab() -> Self {
+        Self { method: Method::Bicgstab, ..Self::cg() }
+    }
+
+    /// Sets the residual that is small enough, as a share of ‖b‖. The default is 10⁻⁵.
+    pub fn rtol(self, rtol: f64) -> Self {
+        Self { rtol, ..self }
+    }
+
+    /// Sets a residual that is small enough whatever b is. The default is 0.
+    pub fn atol(self, atol: f64) -> Self {
+        Self { atol, ..self }
+    }
+
+    /// Sets the most iterations. The default is ten for each unknown.
+    pub fn maxiter(self, maxiter: usize) -> Self {
+        Self { maxiter: Some(maxiter), ..self }
+    }
+
+    /// Sets the preconditioner. The default is [`Preconditioner::Jacobi`].
+    pub fn preconditioner(self, preconditioner: Preconditioner) -> Self {
+        Self { preconditioner, ..self }
+    }
+
+    /// Calls `progress` with the iterations so far and an estimate of ‖b − A·x‖/‖b‖: after each
+    /// iteration on the CPU, and after every few on a GPU. If it fails, so does the solve.
+    pub fn progress(self, progress: impl FnMut(usize, f64) -> Result<()> + 'a) -> Self {
+        Self { progress: Some(Box::new(progress)), ..self }
+    }
+
+    /// Makes this process one of several that each hold some of the rows of A, b and x, or none.
+    ///
+    /// `sum` replaces a few numbers on b's device by their sums over all the processes, as
+    /// `MPI_Allreduce` does, and must give each process the same bits. With equal settings they
+    /// all make the same calls to it and to the [`Operator`], and get the same report.
+    pub fn global_sum(self, sum: impl FnMut(SliceMut<'_, f64>) -> Result<()> + 'a) -> Self {
+        Self { global_sum: Some(Box::new(sum)), ..self }
+    }
+
+    /// Improves x, which holds the first guess: zeros, or a nearby system's solution.
+    ///
+    /// It analyses A on each call. To keep a plan, or to use blocks, call [`solve_with`](Self::solve_with).
+    pub fn solve<'b, T: Scalar, X: Indices>(
+        &mut self,
+        a: impl Into<CsrView<'b, T, X>>,
+        b: impl Into<Slice<'b, T>>,
+        x: impl Into<SliceMut<'b, T>>,
+    ) -> Result<SolveReport> {
+        let a = a.into();
+        self.solve_with((&mut SpmvPlan::new(a)?, a), b, x)
+    }
+
+    /// As [`solve`](Self::solve), for any [`Operator`].
+    pub fn solve_with<'b, T: Scalar>(
+        &mut self,
+        mut a: impl Operator<T>,
+        b: impl Into<Slice<'b, T>>,
+        x: impl Into<SliceMut<'b, T>>,
+    ) -> Result<SolveReport> {
+        let (b, x) = (b.into(), x.into());
+        self.check(a.shape(), b, &x)?;
+        iteration::solve(self, &mut a, b, x)
+    }
+
+    fn check<T: Scalar>(
+        &self,
+        (rows, cols): (usize, usize),
+        b: Slice<'_, T>,
+        x: &SliceMut<'_, T>,
+    ) -> Result<()> {
+        let operation = self.name();
+        for (name, tolerance) in [("rtol", self.rtol), ("atol", self.atol)] {
+            if !(0.0..f64::INFINITY).contains(&tolerance) {
+                let cause = format!("{name} is {tolerance}, not a finite number from 0 up");
+                return Err(Error::InvalidArgument { operation, cause });
+            }
+        }
+        let mismatch = |cause| Err(Error::ShapeMismatch { operation, cause });
+        if rows != cols {
+            return mismatch(format!("a {rows}×{cols} matrix is not square"));
+        }
+        if b.len() != rows {
+            return mismatch(format!(
+                "b has {} items, but a {rows}×{cols} matrix needs {rows}",
+                b.len()
+            ));
+        }
+        check_alike(operation, ("b", b), ("x", x.as_slice()))?;
+        x.check_apart(operation, "x", &[("b", b.overlaps(&x.as_slice()))])
+    }
+
+    fn name(&self) -> &'static str {
+        if self.method == Method::Cg { "cg" } else { "bicgstab" }
+    }
+}
+
+impl fmt::Debug for Solver<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (f.debug_struct("Solver").field("method", &self.method))
+            .field("rtol", &self.rtol)
+            .field("atol", &self.atol)
+            .field("maxiter", &self.maxiter)
+            .field("preconditioner", &self.preconditioner)
+            .finish_non_exhaustive()
+    }
+}
