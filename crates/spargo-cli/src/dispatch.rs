@@ -12,9 +12,10 @@ pub trait Job {
 }
 
 /// A pair of index types, from the narrowest up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Width {
     I32,
+    /// 64-bit offsets and 32-bit columns
     I64I32,
     I64,
 }

@@ -15,13 +15,15 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
 use spargo::{Csr, Device, Dtype, I32, Indices, Scalar};
+use spargo_io::Recipe;
 
 use self::blocks::Conversion;
 use self::cusparse::Cusparse;
 use self::report::{Measurement, Report};
 use self::source::Source;
+use self::spmv::Product;
 use crate::block_shape::BlockShape;
-use crate::dispatch::{Job, dispatch_dtype};
+use crate::dispatch::{Job, Width, dispatch_dtype};
 use crate::files;
 use crate::scalars::count;
 use crate::settings::Settings;
@@ -47,6 +49,9 @@ pub struct Bench {
     /// The blocks of a block operation, or for reblock the new ones [default: 3x3, or 4x2]
     #[arg(long, value_name = "RxC", value_delimiter = ',')]
     block: Vec<BlockShape>,
+    /// The index types of a product's matrix
+    #[arg(long, value_name = "TYPES", default_value = "i32")]
+    indices: Width,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -61,6 +66,8 @@ enum Operation {
     Spmv,
     /// y = Aᵀ·x, with and without a plan
     SpmvTransposed,
+    /// y = A·x with one triangle stored, against the peer's product with both
+    SpmvSymmetric,
     /// 2·A − 3·B, where B is A with each column raised by one
     Add,
     /// Dropping half of the entries
@@ -85,6 +92,12 @@ struct Arena {
 
 impl Bench {
     pub fn run(self, settings: &Settings) -> Result<()> {
+        use Operation::{Spmv, SpmvSymmetric, SpmvTransposed};
+        ensure!(
+            self.indices == Width::I32
+                || matches!(self.operation, Spmv | SpmvTransposed | SpmvSymmetric),
+            "--indices applies only to the products spmv, spmv-transposed and spmv-symmetric"
+        );
         let device = settings.device()?;
         let cusparse = Cusparse::open(&device).unwrap_or_else(|error| {
             terminal::say(format_args!("timing spargo alone: {error:#}"));
@@ -98,8 +111,12 @@ impl Bench {
         let dtypes = settings
             .dtype
             .map_or_else(|| self.operation.usual_dtypes().to_vec(), |dtype| vec![dtype]);
-        let sources =
-            if self.matrices.is_empty() { Source::suite() } else { self.matrices.clone() };
+        let mut sources = self.matrices.clone();
+        if sources.is_empty() {
+            sources = Source::suite();
+            let is_wide = |source: &Source| matches!(source, Source::Generated(Recipe::Wide));
+            sources.retain(|source| self.operation != Operation::SpmvSymmetric || !is_wide(source));
+        }
 
         let is_piped =
             |source: &Source| matches!(source, Source::File(path) if files::is_standard(path));
@@ -138,14 +155,15 @@ impl Operation {
         self,
         arena: &Arena,
         a: &Csr<T>,
-        blocks: &[BlockShape],
+        Bench { block: blocks, indices, .. }: &Bench,
     ) -> Result<Vec<Measurement>> {
         let usual = if self == Self::Reblock { BlockShape(4, 2) } else { BlockShape(3, 3) };
         let shapes = blocks.iter().copied().chain(blocks.is_empty().then_some(usual));
         let convert = |from, to| blocks::convert(arena, a, Conversion { from, to });
         match self {
-            Self::Spmv => spmv::measure(arena, a, spargo::Op::None),
-            Self::SpmvTransposed => spmv::measure(arena, a, spargo::Op::Transpose),
+            Self::Spmv => spmv::measure(arena, a, Product::Plain, *indices),
+            Self::SpmvTransposed => spmv::measure(arena, a, Product::Transposed, *indices),
+            Self::SpmvSymmetric => spmv::measure(arena, a, Product::Symmetric, *indices),
             Self::Add => editing::add(arena, a),
             Self::Prune => editing::prune(arena, a),
             Self::Transpose => editing::transpose(arena, a),
@@ -176,7 +194,7 @@ impl Job for Round<'_> {
         let measurements = self
             .bench
             .operation
-            .measure(self.arena, &a, &self.bench.block)
+            .measure(self.arena, &a, self.bench)
             .map_err(|error| error.context(self.source.name()))?;
         self.report.add(&self.source.name(), T::DTYPE, a.nnz(), measurements)
     }

@@ -3,61 +3,143 @@
 use std::cell::RefCell;
 
 use anyhow::{Result, bail};
+use rayon::prelude::*;
 use serde_json::json;
-use spargo::{Complex, Csr, Op, Scalar, SpmvPlan, Vector};
+use spargo::{
+    Base, Complex, Csr, I32, I64, I64I32, Index, Indices, Op, Pattern, Scalar, Slice, SpmvPlan,
+    Structure, Vector,
+};
 
+use super::Arena;
 use super::clock::{Contender, race};
+use super::plain::Plain;
 use super::report::Measurement;
-use super::{Arena, bytes_of};
+use crate::dispatch::Width;
+use crate::terminal;
 
-pub fn measure<T: Scalar>(arena: &Arena, host: &Csr<T>, op: Op) -> Result<Vec<Measurement>> {
-    let device = &arena.device;
-    let (y_len, x_len) =
-        if op == Op::None { host.shape() } else { (host.shape().1, host.shape().0) };
-    let x = varied(x_len);
-    let expected = Reference::of(host, op, &x)?;
-    let (a, x, y) = (
-        &host.to_device(device)?,
-        &Vector::from_slice(device, &x)?,
-        &RefCell::new(Vector::zeros(device, y_len)?),
-    );
+/// Which product.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Product {
+    Plain,
+    Transposed,
+    /// We get the matrix's lower triangle, and the peer gets that and its mirror image.
+    Symmetric,
+}
 
-    let mut plan = SpmvPlan::with_op(a, op)?;
-    let (strategy, plan_bytes) = (plan.strategy(), plan.bytes());
-    let mut contenders: Vec<Contender> = vec![
-        Box::new(move || Ok(plan.run(T::ONE, a, x, T::ZERO, &mut *y.borrow_mut())?)),
-        Box::new(|| Ok(spargo::spmv(op, T::ONE, a, x, T::ZERO, &mut *y.borrow_mut())?)),
-    ];
-    if let Some(cusparse) = &arena.cusparse {
-        contenders.extend(cusparse.products(op, a, x, y)?);
+pub fn measure<T: Scalar>(
+    arena: &Arena,
+    host: &Csr<T>,
+    product: Product,
+    width: Width,
+) -> Result<Vec<Measurement>> {
+    let op = if product == Product::Transposed { Op::Transpose } else { Op::None };
+    let triangle = (product == Product::Symmetric).then(|| lower_triangle(host)).transpose()?;
+    let mirrored = triangle.as_ref().map(|half| half.to_device(host.device())?.into_general());
+    let mirrored = mirrored.transpose()?;
+    let (ours, whole) = (triangle.as_ref().unwrap_or(host), mirrored.as_ref().unwrap_or(host));
+    let x = varied(if op == Op::None { host.shape().1 } else { host.shape().0 });
+    let job = Job { arena, op, ours, whole, expected: Reference::of(whole, op, &x)?, x };
+    match width {
+        Width::I32 => job.run::<I32>(),
+        Width::I64I32 => job.run::<I64I32>(),
+        Width::I64 => job.run::<I64>(),
     }
-    for (index, contender) in contenders.iter_mut().enumerate() {
-        expected.check(
-            ["spargo's plan", "spargo"].get(index).unwrap_or(&"cuSPARSE"),
-            contender,
-            y,
+}
+
+fn lower_triangle<T: Scalar>(a: &Csr<T>) -> Result<Csr<T>> {
+    let plain = Plain::of(a)?;
+    let rows = (0..).zip(plain.rows()).map(|(row, all)| all.filter(move |entry| entry.0 <= row));
+    Ok(Plain::from_rows(a.shape(), rows).into_csr()?.with_structure(Structure::Symmetric)?)
+}
+
+struct Job<'a, T: Scalar> {
+    arena: &'a Arena,
+    op: Op,
+    ours: &'a Csr<T>,
+    whole: &'a Csr<T>,
+    x: Vec<T>,
+    expected: Reference,
+}
+
+impl<T: Scalar> Job<'_, T> {
+    /// The matrix on the device, with other indices.
+    fn put<X: Indices>(&self, a: &Csr<T>) -> Result<Csr<T, X>> {
+        fn widened<I: Index>(indices: Slice<'_, i32>) -> Vec<I> {
+            let indices = indices.as_host().unwrap_or_default();
+            indices.par_iter().map(|&index| I::from_usize(index as usize)).collect()
+        }
+        let (offsets, columns) = (widened(a.pattern().offsets()), widened(a.pattern().columns()));
+        let pattern = Pattern::new(a.shape(), Base::Zero, offsets, columns)?;
+        let device = &self.arena.device;
+        let a_there = Csr::from_pattern(
+            pattern.to_device(device)?,
+            Vector::from_slice(device, a.values())?,
         )?;
+        Ok(a_there.with_structure(a.structure())?)
     }
-    contenders.push(Box::new(|| Ok(SpmvPlan::with_op(a, op).map(drop)?)));
 
-    let times = race(device, &mut contenders)?;
+    fn run<X: Indices>(&self) -> Result<Vec<Measurement>> {
+        let Self { arena, op, .. } = *self;
+        let (a, x) = (&self.put::<X>(self.ours)?, &Vector::from_slice(&arena.device, &self.x)?);
+        let y = &RefCell::new(Vector::zeros(&arena.device, self.expected.0.len())?);
+        let whole = (!std::ptr::eq(self.ours, self.whole))
+            .then(|| self.put::<X>(self.whole))
+            .transpose()?;
+        let mut wide = None;
+
+        let mut plan = SpmvPlan::with_op(a, op)?;
+        let (strategy, plan_bytes) = (plan.strategy(), plan.bytes());
+        let mut contenders: Vec<Contender> = vec![
+            Box::new(move || Ok(plan.run(T::ONE, a, x, T::ZERO, &mut *y.borrow_mut())?)),
+            Box::new(|| Ok(spargo::spmv(op, T::ONE, a, x, T::ZERO, &mut *y.borrow_mut())?)),
+        ];
+        if let Some(cusparse) = &arena.cusparse {
+            contenders.extend(match cusparse.products(op, whole.as_ref().unwrap_or(a), x, y) {
+                Err(error) if size_of::<X::Offset>() > size_of::<X::Column>() => {
+                    terminal::say(format_args!(
+                        "with mixed indices {error}; it gets 64-bit columns"
+                    ));
+                    cusparse.products(op, wide.insert(self.put::<I64>(self.whole)?), x, y)?
+                }
+                products => products?,
+            });
+        }
+        for (index, contender) in contenders.iter_mut().enumerate() {
+            let who = ["spargo's plan", "spargo"].get(index).unwrap_or(&"cuSPARSE");
+            self.expected.check(who, contender, y)?;
+        }
+        contenders.push(Box::new(|| Ok(SpmvPlan::with_op(a, op).map(drop)?)));
+
+        let bytes = (a.shape().0 + 1) * size_of::<X::Offset>()
+            + a.nnz() * (size_of::<X::Column>() + size_of::<T>())
+            + (x.len() + self.expected.0.len()) * size_of::<T>();
+        let per_entry = plan_bytes as f64 / a.nnz().max(1) as f64;
+        Ok(summary(&race(&arena.device, &mut contenders)?, bytes, strategy, per_entry))
+    }
+}
+
+/// The times are those with a plan, without, the peer's, and the analysis's.
+fn summary(times: &[f64], bytes: usize, strategy: &str, per_entry: f64) -> Vec<Measurement> {
     let [planned, unplanned, ref peers @ .., analysis] = times[..] else {
         unreachable!("three contenders are ours")
     };
     let peer = peers.iter().copied().reduce(f64::min);
-    let bytes = bytes_of(a) + (x_len + y_len) * size_of::<T>();
+    let break_even = (planned < unplanned).then(|| (analysis / (unplanned - planned)).ceil());
 
     let mut with_plan = Measurement::new("plan", planned, bytes, peer);
-    let (products, per_entry) = (analysis / planned, plan_bytes as f64 / a.nnz().max(1) as f64);
-    with_plan.remark =
-        format!("{strategy}; analysis {products:.1} products, {per_entry:.2} B/entry");
+    with_plan.remark = format!(
+        "{strategy}; analysis {:.1} products, {per_entry:.2} B/entry, {}",
+        analysis / planned,
+        break_even.map_or("never repaid".into(), |products| format!("repaid after {products}"))
+    );
     let details = [
         ("strategy", json!(strategy)),
         ("analysis_seconds", json!(analysis)),
-        ("plan_bytes", json!(plan_bytes)),
+        ("plan_bytes_per_entry", json!(per_entry)),
+        ("products_to_break_even", json!(break_even)),
     ];
     with_plan.details.extend(details.map(|(name, value)| (name.into(), value)));
-    Ok(vec![with_plan, Measurement::new("no plan", unplanned, bytes, peer)])
+    vec![with_plan, Measurement::new("no plan", unplanned, bytes, peer)]
 }
 
 /// Values in [-1, 1) with no short period.

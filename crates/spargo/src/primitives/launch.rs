@@ -3,7 +3,7 @@
 use bytemuck::{NoUninit, Pod, Zeroable};
 use spargo_gpu::{Address, Define, Gpu, Grid};
 
-use crate::{Coefficient, Index, Indices, PatternView, Scalar};
+use crate::{Coefficient, Index, Indices, PatternView, Result, Scalar};
 
 /// Declares a program whose source is the named shared headers, then the named files beside the caller.
 macro_rules! program {
@@ -104,6 +104,16 @@ impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
             base: pattern.base as usize,
         }
     }
+}
+
+/// Gives `launch` the address of `N` words of zero, and waits for what its kernels leave there.
+pub fn counters<const N: usize>(
+    gpu: &Gpu,
+    launch: impl FnOnce(Address) -> Result<()>,
+) -> Result<[usize; N]> {
+    let words = gpu.zeroed::<u64>(N)?;
+    launch(words.address())?;
+    Ok(words.read::<u64, N>()?.map(|word| word as usize))
 }
 
 /// A block of `block` threads for each tile.

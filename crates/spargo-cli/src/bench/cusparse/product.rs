@@ -5,13 +5,14 @@ use std::ffi::c_int;
 use std::ptr;
 
 use anyhow::Result;
-use spargo::{Csr, Op, Scalar, Vector};
+use spargo::{Csr, Indices, Op, Scalar, Vector};
 use spargo_gpu::function_table;
 
 use super::{BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, by_reference, data_type};
 use crate::bench::clock::Contender;
 
 const CSR_ALGORITHMS: [c_int; 2] = [2, 3];
+const INDEX_64: c_int = 3;
 
 function_table! {
     struct Api {
@@ -38,6 +39,10 @@ type Stage = unsafe extern "C" fn(
     Pointer,
 ) -> Status;
 
+fn index_type<I>() -> c_int {
+    if size_of::<I>() == 4 { INDEX_32 } else { INDEX_64 }
+}
+
 struct Descriptor(Pointer, unsafe extern "C" fn(Pointer) -> Status);
 
 impl Drop for Descriptor {
@@ -49,10 +54,10 @@ impl Drop for Descriptor {
 
 impl Cusparse {
     /// y = op(A)·x by each algorithm.
-    pub fn products<'a, T: Scalar>(
+    pub fn products<'a, T: Scalar, X: Indices>(
         &'a self,
         op: Op,
-        a: &'a Csr<T>,
+        a: &'a Csr<T, X>,
         x: &'a Vector<T>,
         y: &'a RefCell<Vector<T>>,
     ) -> Result<Vec<Contender<'a>>> {
@@ -76,8 +81,8 @@ impl Cusparse {
                     offsets,
                     columns,
                     values,
-                    INDEX_32,
-                    INDEX_32,
+                    index_type::<X::Offset>(),
+                    index_type::<X::Column>(),
                     BASE_ZERO,
                     data_type::<T>(),
                 )

@@ -5,7 +5,7 @@ use bytemuck::{NoUninit, Pod};
 use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
 use crate::primitives::launch::{
-    IndexTypes, PatternArg, ValueType, grid_of_tiles, grid_striding, program,
+    IndexTypes, PatternArg, ValueType, counters, grid_of_tiles, grid_striding, program,
 };
 use crate::primitives::phases::Tally;
 use crate::primitives::rank::{offsets_of_rows, rows_of_entries};
@@ -15,6 +15,8 @@ use crate::{CsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut, Vect
 const BLOCK: u32 = 256;
 /// The entries whose mirror images a thread fetches. With more, the rows in progress outgrow the cache.
 const ITEMS: u32 = 8;
+/// The blocks that try a sample of the entries first, which shows most patterns not to be symmetric.
+const SAMPLE_BLOCKS: usize = 64;
 
 static VALUES: Program<Args> = program!(
     "transposed values",
@@ -30,6 +32,7 @@ struct Args {
     values: Address,
     misses: Address,
     len: usize,
+    stride: usize,
 }
 
 pub fn transpose<L: Pod, X: Indices>(
@@ -56,23 +59,20 @@ pub fn transpose<L: Pod, X: Indices>(
 pub fn mirror<T: Scalar, X: Indices>(
     gpu: &Gpu,
     a: CsrView<'_, T, X>,
-    mirrored: SliceMut<'_, T>,
+    mut mirrored: SliceMut<'_, T>,
 ) -> Result<bool> {
-    let misses = gpu.zeroed::<u64>(1)?;
-    let args = Args {
-        pattern: a.pattern.into(),
-        source: a.values.address(),
-        misses: misses.address(),
-        ..Args::default()
+    let blocks = a.nnz().div_ceil((BLOCK * ITEMS) as usize);
+    let mut all_have_one = |stride: usize| {
+        let grid = grid_of_tiles(blocks.div_ceil(stride), BLOCK);
+        let (pattern, source) = (a.pattern.into(), a.values.address());
+        let fetch = |misses| {
+            let args = Args { pattern, source, misses, stride, ..Args::default() };
+            launch::<T, X>(gpu, "mirror", grid, args, mirrored.reborrow())
+        };
+        counters(gpu, fetch).map(|misses| misses == [0])
     };
-    launch::<T, X>(
-        gpu,
-        "mirror",
-        grid_of_tiles(a.nnz().div_ceil((BLOCK * ITEMS) as usize), BLOCK),
-        args,
-        mirrored,
-    )?;
-    Ok(misses.read::<u64, 1>()? == [0])
+    let stride = blocks / SAMPLE_BLOCKS;
+    Ok((stride < 32 || all_have_one(stride)?) && all_have_one(1)?)
 }
 
 pub fn conjugate<T: Scalar, X: Indices>(gpu: &Gpu, values: SliceMut<'_, T>) -> Result<()> {

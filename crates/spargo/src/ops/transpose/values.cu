@@ -5,7 +5,7 @@ struct Args {
     const Value* source;
     Value* values;
     u64* misses;
-    i64 len;
+    i64 len, stride;  // a warp takes every stride-th share of the entries
 };
 
 // Fetches the value at each entry's mirror image, and sets `misses` if one has none. The pattern
@@ -14,8 +14,8 @@ struct Args {
 KERNEL(mirror, BLOCK) {
     constexpr int BATCH = 4;
     const Pattern& pattern = args.pattern;
-    const i64 first = warp_in_grid() * (WARP * ITEMS), end = smaller(first + WARP * ITEMS, args.len);
-    if (first >= end || ballot(load_live(args.misses))) return;
+    const i64 first = warp_in_grid() * args.stride * (WARP * ITEMS), end = smaller(first + WARP * ITEMS, args.len);
+    if (first >= end) return;
     const auto row_of = [&](i64 at) { return warp_first_where(0, pattern.rows, [&](i64 row) { return pattern.start_of(row + 1) > at; }); };
     const Column last_row = row_of(end - 1);
     Column row = row_of(first);

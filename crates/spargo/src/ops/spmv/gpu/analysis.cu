@@ -2,16 +2,19 @@
 
 struct Args {
     Tiling tiling;
-    u64* count;
+    u64* longest;
 };
 
-// Makes the count positive if a row is empty.
-KERNEL(find_empty_rows, BLOCK) {
+// Finds the length of the longest row. An empty one counts as endless.
+KERNEL(find_longest_row, BLOCK) {
     const Tiling& tiling = args.tiling;
-    bool found = false;
-    for (i64 row = thread_in_grid(); row < tiling.rows; row += threads_in_grid())
-        found |= tiling.start_of(row) == tiling.start_of(row + 1);
-    if (ballot(found) && lane_id() == 0) atomic_add(args.count, 1);
+    u64 longest = 0;
+    for (i64 row = thread_in_grid(); row < tiling.rows; row += threads_in_grid()) {
+        const u64 length = tiling.start_of(row + 1) - tiling.start_of(row);
+        longest = larger(longest, length ? length : ~0ull);
+    }
+    longest = ~warp_min(~longest);
+    if (lane_id() == 0 && longest > load_live(args.longest)) atomic_max(args.longest, longest);
 }
 
 KERNEL(partition, BLOCK) {

@@ -125,7 +125,7 @@ KERNEL(code_hot, BLOCK) {
         return place == load_cached(args.places + column + 1) ? COLD : place;
     };
     for (i64 column = thread_in_grid(); column < args.cols; column += threads_in_grid())
-        if (code_of(column) != COLD) tiling.table[code_of(column)] = column;
+        if (code_of(column) != COLD) tiling.table[code_of(column)] = column + tiling.base;
 #pragma unroll 4
     for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid())
         ((u16*)tiling.codes)[at] = code_of(load_streamed(tiling.columns + at) - tiling.base);

@@ -1,12 +1,13 @@
-//! Codes that stand in for a tiled pattern's columns. `tiling.cuh` describes each kind.
+//! The analyses that find diagonal codes, window codes and hot columns.
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
+use super::codes::{Codes, Coding, Holding};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::ops::prune::percentile;
-use crate::primitives::launch::{ValueType, grid_of_tiles, grid_striding, program};
+use crate::primitives::launch::{ValueType, counters, grid_of_tiles, grid_striding, program};
 use crate::primitives::rank::rows_of_entries;
 use crate::primitives::scan::scan;
 use crate::{Base, Indices, PatternView, Result, Vector};
@@ -22,9 +23,7 @@ const MAX_ROWS_PER_ENTRY: usize = 4;
 /// One entry in this many is looked at to find the hot columns.
 const SAMPLING: usize = 4;
 /// Threads in a block that holds hot columns.
-pub const HOT_BLOCK: u32 = 1024;
-/// The share of shared memory, in percent, that such a block takes. Loads in flight need the rest as cache.
-const HOT_PERCENT: usize = 85;
+const HOT_BLOCK: u32 = 1024;
 /// The share of the entries, in percent, that they must serve to repay the codes.
 const MIN_HOT_PERCENT: usize = 20;
 
@@ -44,53 +43,6 @@ struct Args {
     cols: usize,
 }
 
-pub enum Coding {
-    Plain,
-    Diagonal(Codes),
-    Windowed(Codes),
-    /// With the number of hot columns.
-    Hot(Codes, usize),
-}
-
-pub struct Codes {
-    table: Buffer,
-    codes: Buffer,
-}
-
-impl Codes {
-    fn added_to(&self, mut tiling: TilingArg) -> TilingArg {
-        (tiling.table, tiling.codes) = (self.table.address(), self.codes.address());
-        tiling
-    }
-}
-
-impl Coding {
-    fn parts(&self) -> (u32, Option<&Codes>) {
-        match self {
-            Self::Plain => (0, None),
-            Self::Diagonal(codes) => (1, Some(codes)),
-            Self::Windowed(codes) => (2, Some(codes)),
-            Self::Hot(codes, _) => (3, Some(codes)),
-        }
-    }
-
-    pub fn define(&self) -> Define {
-        Define::Int("CODING", self.parts().0)
-    }
-
-    pub fn added_to(&self, tiling: TilingArg) -> TilingArg {
-        self.parts().1.map_or(tiling, |codes| codes.added_to(tiling))
-    }
-
-    pub fn hot_columns(&self) -> usize {
-        if let Self::Hot(_, count) = self { *count } else { 0 }
-    }
-
-    pub fn bytes(&self) -> usize {
-        self.parts().1.map_or(0, |codes| codes.table.bytes() + codes.codes.bytes())
-    }
-}
-
 /// Runs a kernel, and waits for what it counts.
 fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) -> Result<usize> {
     let own = [
@@ -101,16 +53,10 @@ fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) 
     ];
     let defines =
         [&tiling.defines()[..], &own.map(|(name, value)| Define::Int(name, value))].concat();
-    let count = gpu.zeroed::<u64>(1)?;
+    let kernel = gpu.kernel(&CODING, &defines, entry)?;
     // SAFETY: the pattern is valid, and each caller has sized the arrays that its kernel uses.
-    unsafe {
-        gpu.launch(
-            gpu.kernel(&CODING, &defines, entry)?,
-            grid,
-            &Args { count: count.address(), ..args },
-        )
-    }?;
-    Ok(count.read::<u64, 1>()?[0] as usize)
+    let launch = |count| Ok(unsafe { gpu.launch(kernel, grid, &Args { count, ..args }) }?);
+    counters(gpu, launch).map(|[count]| count)
 }
 
 /// A byte an entry, if the entries lie on few diagonals, as those of any regular grid do.
@@ -190,11 +136,7 @@ pub fn hot<X: Indices>(
     value: ValueType,
 ) -> Result<Option<Coding>> {
     let (device, cols, nnz) = (pattern.device(), pattern.shape.1, pattern.nnz());
-    // A `RowList` of product.cu takes 36 bytes a lane.
-    let lists = if tiling.is_marked() { 0 } else { 36 * HOT_BLOCK as usize };
-    let most = ((gpu.info().shared_bytes as usize * HOT_PERCENT / 100).saturating_sub(lists)
-        / value.bytes)
-        .min(u16::MAX as usize - 1);
+    let most = Holding::room(gpu, tiling, HOT_BLOCK, 1, value);
     // The table and the copy of x add at most half a byte an entry.
     let most = most.min(nnz / 2 / (value.bytes + size_of::<X::Column>()));
     // With more columns than entries, counting their uses would take more memory than the matrix.
@@ -233,5 +175,7 @@ pub fn hot<X: Indices>(
         grid_striding(gpu, nnz, BLOCK),
         Args { tiling: codes.added_to(args.tiling), ..args },
     )?;
-    Ok(Some(Coding::Hot(codes, count)))
+    let blocks = gpu.info().multiprocessors;
+    let holding = Holding { blocks, threads: HOT_BLOCK, items: count, ..Holding::default() };
+    Ok(Some(Coding::Hot(codes, holding)))
 }

@@ -3,13 +3,16 @@
 //! A product whose columns are near each other is bound by the bytes that it streams, so the
 //! analysis shortens the columns. One whose columns scatter is bound by fetching x from the far
 //! cache, so the analysis brings x nearer: by slabs if rows are long, or else its most used items.
+//! One that scatters is bound by its atomic additions, so blocks sum in shared memory first.
 
+mod codes;
 mod coding;
+mod patches;
 mod slabs;
 mod tiled;
 mod tiling;
 
-use coding::Coding;
+use codes::Coding;
 use slabs::Slabs;
 use spargo_gpu::Gpu;
 use tiled::Tiled;
@@ -53,14 +56,20 @@ impl Plan {
         let mut coding = None;
         // A smaller matrix stays in the cache, where bytes matter little.
         if tiling.is_full() {
-            coding = coding::diagonal(gpu, &tiling, pattern)?;
-            if coding.is_none() {
-                coding = coding::windowed(gpu, &tiling, pattern)?;
-            }
-            if coding.is_none() && !form.scatters {
-                if let Some(slabs) = Slabs::analyse(gpu, pattern, value)? {
+            if form.scatters {
+                coding = patches::analyse(gpu, &tiling, pattern, value)?;
+            } else {
+                coding = coding::diagonal(gpu, &tiling, pattern)?;
+                if coding.is_none() {
+                    coding = coding::windowed(gpu, &tiling, pattern)?;
+                }
+                if coding.is_none()
+                    && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
+                {
                     return Ok(Self::Slabs(slabs));
                 }
+            }
+            if coding.is_none() {
                 coding = coding::hot(gpu, &tiling, pattern, value)?;
             }
         }

@@ -7,16 +7,16 @@ struct RowList {
     u16 rows[STEPS * STEP / 2];
 };
 
-// With hot columns, one large block stays on each multiprocessor, so that it loads them once.
-constexpr int THREADS = CODING == HOT ? HOT_BLOCK : BLOCK;
+constexpr int WARPS = THREADS / WARP;
 constexpr int RESIDENT_THREADS = sizeof(Value) + sizeof(Column) == 8 && !SCATTERS ? 1536 : sizeof(Value) <= 8 ? 1024 : 640;
 
-DEVICE void multiply_tile(const Args& args, i64 index, int warp, const Value* hot) {
+DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     const Tiling& tiling = args.tiling;
     const int lane = lane_id();
     const Tile tile(tiling, index);
+    if (WHOLE_ROWS && tile.rows == 0) return;
     const Column window = CODING == WINDOWED ? load_streamed(tiling.table + index * WINDOWS + lane % WINDOWS) : 0;
-    Walk walk = {args, tile, window, hot, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
+    Walk walk = {{args, window, held}, tile, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
     const auto scale_row = [&](int row) {
         if (!SCATTERS) walk.y[row] = scaled(walk.beta, walk.y + row);
     };
@@ -28,8 +28,9 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, const Value* ho
 
     if constexpr (MARKED) {
         walk.all_ends = load_streamed(tiling.ends + index * WARP + lane);
+        if (WHOLE_ROWS) walk.take_earlier_terms();
     } else {
-        typedef Array<RowList, THREADS / WARP> Lists;
+        typedef Array<RowList, WARPS> Lists;
         SHARED(Lists, lists);
         RowList& list = lists[warp];
         int listed = 0;
@@ -49,28 +50,50 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, const Value* ho
     else if (CODING == WINDOWED && ballot(window == NO_WINDOW)) walk.run<true, PLAIN>();
     else walk.run<true, CODING>();
 
-    if (!GATHERS) return;
+    if (!GATHERS || WHOLE_ROWS) return;
     walk.collect_open();
     if (lane != 0) return;
     if (!SCATTERS) args.carries[index] = walk.open;
     else if (!equals(walk.open, 0)) walk.finish_row(tile.rows, walk.open);
 }
 
+// A block takes a patch. With hot columns, one stays on each multiprocessor, so that it loads them once.
+DEVICE void multiply_holding(const Args& args, int warp) {
+    DYNAMIC_SHARED(Value, items);
+    const Held held = {items, args.tiling.table + (i64)blockIdx.x * args.patch.segments};
+    const int len = args.held_len;
+#pragma unroll 8
+    for (int i = threadIdx.x; i < len; i += THREADS) items[i] = SCATTERS ? Value{} : load_cached(args.hot + i);
+    sync_block();
+
+    const i64 first = (i64)blockIdx.x * (CODING == PATCHED ? args.patch.tiles : WARPS);
+    const i64 end = CODING == PATCHED ? smaller(first + args.patch.tiles, args.tiling.tiles) : args.tiling.tiles;
+    for (i64 index = first + warp; index < end; index += CODING == PATCHED ? WARPS : gridDim.x * WARPS) {
+        multiply_tile(args, index, warp, held);
+        sync_warp();
+    }
+
+    if (!SCATTERS) return;
+    sync_block();
+    constexpr int BATCH = 8;
+    for (int batch = threadIdx.x; batch < len; batch += BATCH * THREADS) {
+        UnsignedColumn columns[BATCH];
+#pragma unroll
+        for (int b = 0; b < BATCH; b++) columns[b] = held.column_at(smaller(batch + b * THREADS, len - 1)) - args.tiling.base;
+#pragma unroll
+        for (int b = 0; b < BATCH; b++) {
+            // Places that stand for no column stay zero.
+            const Value sum = batch + b * THREADS < len ? *held.sum_at(batch + b * THREADS) : Value{};
+            if (!equals(sum, 0)) atomic_add(args.y + columns[b], sum);
+        }
+    }
+}
+
 RESIDENT_KERNEL(multiply, THREADS, RESIDENT_THREADS < THREADS ? 1 : RESIDENT_THREADS / THREADS) {
     const int warp = warp_in_block();
-    const i64 first = (i64)blockIdx.x * (THREADS / WARP) + warp;
-    if constexpr (CODING == HOT) {
-        DYNAMIC_SHARED(Value, hot);
-#pragma unroll 8
-        for (int i = threadIdx.x; i < args.hot_len; i += THREADS) hot[i] = load_cached(args.hot + i);
-        sync_block();
-        for (i64 index = first; index < args.tiling.tiles; index += gridDim.x * (THREADS / WARP)) {
-            multiply_tile(args, index, warp, hot);
-            sync_warp();
-        }
-    } else if (first < args.tiling.tiles) {
-        multiply_tile(args, first, warp, nullptr);
-    }
+    const i64 index = (i64)blockIdx.x * WARPS + warp;
+    if constexpr (CODING == HOT || CODING == PATCHED) multiply_holding(args, warp);
+    else if (index < args.tiling.tiles) multiply_tile(args, index, warp, {});
 }
 
 // Adds the carries to their rows, in an order that the tiling fixes. A thread looks at one tile,
@@ -114,5 +137,5 @@ KERNEL(scale, BLOCK) {
 }
 
 KERNEL(copy_hot, BLOCK) {
-    for (i64 i = thread_in_grid(); i < args.hot_len; i += threads_in_grid()) args.hot[i] = args.x[args.tiling.table[i]];
+    for (i64 i = thread_in_grid(); i < args.held_len; i += threads_in_grid()) args.hot[i] = args.x_by_column[args.tiling.table[i]];
 }

@@ -4,7 +4,7 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
 
-use super::coding::{Coding, HOT_BLOCK};
+use super::codes::Coding;
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::ops::spmv::form::{Form, Operands};
 use crate::primitives::launch::{
@@ -15,7 +15,7 @@ use crate::{Indices, Result, Scalar};
 static PRODUCT: Program<Args> = program!(
     "spmv",
     ["portable.cuh", "scalar.cuh", "warp.cuh"],
-    ["tiling.cuh", "walk.cuh", "product.cu"]
+    ["tiling.cuh", "operands.cuh", "walk.cuh", "product.cu"]
 );
 
 #[derive(Clone, Copy, NoUninit)]
@@ -31,7 +31,8 @@ struct Args {
     alpha: CoefficientArg,
     beta: CoefficientArg,
     y_len: usize,
-    hot_len: usize,
+    held_len: usize,
+    patch: [u32; 2],
     aligned: u16,
     conjugate: [u16; 3],
 }
@@ -54,26 +55,25 @@ impl Tiled {
         value: ValueType,
         form: Form,
     ) -> Result<Self> {
+        let (holding, whole_rows) = (coding.holding(), !form.scatters && tiling.sums_whole_rows());
         let own = [
             flag("GATHERS", form.gathers),
             flag("SCATTERS", form.scatters),
+            flag("WHOLE_ROWS", whole_rows),
             coding.define(),
-            Define::Int("HOT_BLOCK", HOT_BLOCK),
+            Define::Int("THREADS", holding.map_or(BLOCK, |holding| holding.threads)),
         ];
         let defines = [&[value.real, value.complex][..], &own, &tiling.defines()].concat();
         let kernel = |entry| gpu.kernel(&PRODUCT, &defines, entry);
-        let before = if form.scatters {
-            Some("scale")
-        } else {
-            (coding.hot_columns() > 0).then_some("copy_hot")
-        };
-        let carries = if form.scatters { 0 } else { tiling.tiles() };
+        let hot = holding.filter(|_| !form.scatters).map_or(0, |holding| holding.items);
+        let before = if form.scatters { Some("scale") } else { (hot > 0).then_some("copy_hot") };
+        let carries = if form.scatters || whole_rows { 0 } else { tiling.tiles() };
         Ok(Self {
-            hot: gpu.allocate::<u8>(coding.hot_columns() * value.bytes)?,
+            hot: gpu.allocate::<u8>(hot * value.bytes)?,
             carries: gpu.allocate::<u8>(carries * value.bytes)?,
             before: before.map(kernel).transpose()?,
             multiply: kernel("multiply")?,
-            after: (!form.scatters).then(|| kernel("add_carries")).transpose()?,
+            after: (carries > 0).then(|| kernel("add_carries")).transpose()?,
             tiling,
             coding,
         })
@@ -86,6 +86,7 @@ impl Tiled {
         operands: Operands<'_, T, X>,
     ) -> Result<()> {
         let Operands { form, alpha, a, x, beta, y } = operands;
+        let holding = self.coding.holding().unwrap_or_default();
         let args = Args {
             tiling: self.coding.added_to(self.tiling.arg()),
             values: a.values.address(),
@@ -99,23 +100,22 @@ impl Tiled {
             alpha: alpha.into(),
             beta: beta.into(),
             y_len: y.len(),
-            hot_len: self.coding.hot_columns(),
+            held_len: holding.items,
+            patch: holding.patch,
             aligned: (a.values.address() | a.pattern.columns.address()).is_multiple_of(16).into(),
             conjugate: [form.conjugate_gathered, form.conjugate_scattered, form.conjugate_diagonal]
                 .map(u16::from),
         };
-        let grid = match self.hot.bytes() as u32 {
+        let grid = match (holding.items * size_of::<T>()) as u32 {
             0 => self.tiling.grid(gpu),
-            shared_bytes => {
-                Grid { blocks: gpu.info().multiprocessors, threads: HOT_BLOCK, shared_bytes }
-            }
+            shared_bytes => Grid { blocks: holding.blocks, threads: holding.threads, shared_bytes },
         };
         // SAFETY: the tiling is that of `a`'s valid pattern, and x and y have the lengths that it implies.
         unsafe {
             if let Some(kernel) = self.before {
                 gpu.launch(
                     kernel,
-                    grid_striding(gpu, if form.scatters { y.len() } else { args.hot_len }, BLOCK),
+                    grid_striding(gpu, if form.scatters { y.len() } else { holding.items }, BLOCK),
                     &args,
                 )?;
             }
@@ -133,10 +133,12 @@ impl Tiled {
 
     pub fn strategy(&self) -> &'static str {
         let names = match self.coding {
+            Coding::Plain if self.after.is_none() && self.before.is_none() => ["whole rows"; 2],
             Coding::Plain => ["merge path", "tiles"],
             Coding::Diagonal(_) => ["merge path, diagonal codes", "tiles, diagonal codes"],
             Coding::Windowed(_) => ["merge path, window codes", "tiles, window codes"],
             Coding::Hot(..) => ["merge path, hot columns", "tiles, hot columns"],
+            Coding::Patched(..) => ["merge path, patches", "tiles, patches"],
         };
         names[usize::from(self.tiling.is_marked())]
     }

@@ -9,7 +9,7 @@ constexpr int STEP = RUN * WARP;
 static_assert(RUN * STEPS == 32, "a lane's row-end bits fill one word");
 
 // CODING says what the analysis has stored for each entry's column. `coding.rs` chooses.
-constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3;
+constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3, PATCHED = 4;
 
 // DIAGONAL: a byte that picks the column's distance from its row out of the table.
 
@@ -20,8 +20,17 @@ constexpr int WINDOW_WIDTH = 65536 / WINDOWS;
 constexpr Column NO_WINDOW = -1;
 
 // HOT: the column's place in the table of the most used ones, or COLD. Their items of x are copied
-// side by side before each product, and each block keeps them in shared memory.
+// side by side before each product, and each block keeps them in shared memory. If the product
+// scatters, the block keeps their sums there instead.
 constexpr u16 COLD = 65535;
+
+// PATCHED: the same for sums, but each patch of tiles has a table of its own, which lists segments
+// of SEGMENT adjacent columns by their first.
+constexpr int SEGMENT = 32;
+
+struct Patch {
+    u32 tiles, segments;
+};
 
 typedef Choose<sizeof(Column) == 4, u32, u64>::Type UnsignedColumn;
 

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
 
 use crate::primitives::launch::{
-    IndexTypes, flag, grid_of_threads, grid_of_warps, grid_striding, program,
+    IndexTypes, counters, flag, grid_of_threads, grid_of_warps, grid_striding, program,
 };
 use crate::{Indices, PatternView, Result};
 
@@ -17,6 +17,9 @@ const RUN: u32 = 4;
 const STEPS: u32 = 8;
 /// Tiles shrink until each multiprocessor has this many, so that a small matrix fills the card.
 const TILES_PER_MULTIPROCESSOR: usize = 32;
+/// A warp sums a row this long in the time that a launch takes.
+const MAX_WHOLE_ROW: usize = 2048;
+const FULL_WHOLE_ROW: usize = 0;
 
 static ANALYSIS: Program<Args> = program!(
     "spmv analysis",
@@ -45,14 +48,15 @@ pub struct TilingArg {
 #[repr(C)]
 struct Args {
     tiling: TilingArg,
-    count: Address,
+    longest: Address,
 }
 
 /// A pattern's tiles. It holds the pattern's addresses, so it may be used only while that lives.
 pub struct Tiling {
     arg: TilingArg,
     types: IndexTypes,
-    marked: bool,
+    /// The length of the longest row, if it is known that none is empty.
+    longest_row: Option<usize>,
     buffers: Vec<Buffer>,
 }
 
@@ -67,10 +71,11 @@ impl Tiling {
     /// Tiles with stored row ends, unless a row is empty.
     pub fn analyse<X: Indices>(gpu: &Gpu, pattern: PatternView<'_, X>) -> Result<Self> {
         let mut tiling = Self::blank(pattern);
-        let rows = tiling.arg.rows;
-        tiling.marked = tiling.count(gpu, "find_empty_rows", grid_striding(gpu, rows, BLOCK))? == 0;
+        let grid = grid_striding(gpu, tiling.arg.rows.div_ceil(8), BLOCK);
+        let [longest] = counters(gpu, |to| tiling.launch(gpu, "find_longest_row", grid, to))?;
+        tiling.longest_row = (longest != usize::MAX).then_some(longest);
         tiling.partition(gpu)?;
-        if tiling.marked {
+        if tiling.is_marked() {
             tiling.mark_ends(gpu)?;
         }
         Ok(tiling)
@@ -85,17 +90,18 @@ impl Tiling {
             base: pattern.base as u32,
             ..TilingArg::default()
         };
-        Self { arg, types: IndexTypes::of::<X>(), marked: false, buffers: Vec::new() }
+        Self { arg, types: IndexTypes::of::<X>(), longest_row: None, buffers: Vec::new() }
     }
 
     fn partition(&mut self, gpu: &Gpu) -> Result<()> {
         let info = gpu.info();
-        let items = self.arg.nnz + if self.marked { 0 } else { self.arg.rows };
+        let items = self.arg.nnz + if self.is_marked() { 0 } else { self.arg.rows };
         let step = (RUN * info.warp_width) as usize;
         let steps = (items / (step * info.multiprocessors as usize * TILES_PER_MULTIPROCESSOR))
             .clamp(1, STEPS as usize);
         self.arg.steps = steps as u32;
-        self.arg.tiles = items.div_ceil(steps * step - if self.marked { 0 } else { RUN as usize });
+        self.arg.tiles =
+            items.div_ceil(steps * step - if self.is_marked() { 0 } else { RUN as usize });
         self.arg.first_rows =
             self.keep(gpu.allocate::<u8>((self.arg.tiles + 1) * self.types.column_bytes)?);
         self.launch(gpu, "partition", grid_of_threads(self.arg.tiles + 1, BLOCK), 0)
@@ -113,17 +119,10 @@ impl Tiling {
         address
     }
 
-    /// Runs a kernel that counts, and waits for the count.
-    fn count(&self, gpu: &Gpu, entry: &'static str, grid: Grid) -> Result<usize> {
-        let count = gpu.zeroed::<u64>(1)?;
-        self.launch(gpu, entry, grid, count.address())?;
-        Ok(count.read::<u64, 1>()?[0] as usize)
-    }
-
-    fn launch(&self, gpu: &Gpu, entry: &'static str, grid: Grid, count: Address) -> Result<()> {
+    fn launch(&self, gpu: &Gpu, entry: &'static str, grid: Grid, longest: Address) -> Result<()> {
         let kernel = gpu.kernel(&ANALYSIS, &self.defines(), entry)?;
         // SAFETY: the pattern is valid and still borrowed, and each caller has sized what its kernel writes.
-        Ok(unsafe { gpu.launch(kernel, grid, &Args { tiling: self.arg, count }) }?)
+        Ok(unsafe { gpu.launch(kernel, grid, &Args { tiling: self.arg, longest }) }?)
     }
 
     /// The names that `tiling.cuh` needs.
@@ -131,7 +130,7 @@ impl Tiling {
         let constants =
             [Define::Int("BLOCK", BLOCK), Define::Int("RUN", RUN), Define::Int("STEPS", STEPS)];
         let [block, run, steps] = constants;
-        [flag("MARKED", self.marked), self.types.offset, self.types.column, block, run, steps]
+        [flag("MARKED", self.is_marked()), self.types.offset, self.types.column, block, run, steps]
     }
 
     /// A warp for each tile.
@@ -148,7 +147,14 @@ impl Tiling {
     }
 
     pub fn is_marked(&self) -> bool {
-        self.marked
+        self.longest_row.is_some()
+    }
+
+    /// Whether the tile in which a row ends should sum all of it. That reads some entries twice
+    /// but needs no second launch, which is most of a small product's time.
+    pub fn sums_whole_rows(&self) -> bool {
+        let most = if self.is_full() { FULL_WHOLE_ROW } else { MAX_WHOLE_ROW };
+        self.longest_row.is_some_and(|longest| longest <= most)
     }
 
     /// Whether the matrix is large enough for the largest tiles.

@@ -3,78 +3,6 @@
 // GATHERS: an entry adds to its row's sum. SCATTERS: it adds to its column's place in y, atomically,
 // after `scale` has run. A matrix with one triangle stored does both.
 
-struct Args {
-    Tiling tiling;
-    const Value* values;
-    const Value* x;
-    const Value* x_by_column;  // x less the index base
-    Value* y;
-    Value* hot;      // x at the table's columns
-    Value* carries;  // for each tile, its part of the row that it leaves unfinished
-    Coefficient<Value> alpha, beta;
-    i64 y_len, hot_len;
-    u16 aligned;  // whether values and columns allow 16-byte loads
-    u16 conjugate_gathered, conjugate_scattered, conjugate_diagonal;
-};
-
-// This lane's run at `at`. Unless `wide`, it is read item by item and may be cut short.
-template <bool wide, class Item> DEVICE Array<Item, RUN> load_run(const Item* array, const Tile& tile, int at) {
-    const Item* const from = array + tile.origin + at;
-    if (wide && (MARKED || at < tile.to)) return load_aligned<RUN>(from);
-    Array<Item, RUN> run = {};
-#pragma unroll
-    for (int k = 0; k < RUN; k++)
-        if (!wide && at + k < tile.to) run[k] = load_streamed(from + k);
-    return run;
-}
-
-// What a lane reads to know the columns of a run, in each coding.
-template <int coding> struct Codes;
-
-template <> struct Codes<PLAIN> {
-    Array<Column, RUN> columns;
-
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) { columns = load_run<wide>(tiling.columns, tile, at); }
-    DEVICE UnsignedColumn column(const Tiling&, int k, Column, Column) const { return columns[k]; }
-    DEVICE Value fetch(const Args& args, const Value*, int, UnsignedColumn column) const { return load_cached(args.x_by_column + column); }
-};
-
-template <> struct Codes<DIAGONAL> : Codes<PLAIN> {
-    u32 bytes;
-
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        bytes = bit_cast<u32>(load_run<wide>((const u8*)tiling.codes, tile, at));
-    }
-    DEVICE UnsignedColumn column(const Tiling& tiling, int k, Column row, Column) const {
-        return (UnsignedColumn)row + load_cached(tiling.table + (bytes >> 8 * k & 255));
-    }
-};
-
-template <> struct Codes<WINDOWED> : Codes<PLAIN> {
-    Array<u32, RUN / 2> pairs;
-
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        pairs = bit_cast<Array<u32, RUN / 2>>(load_run<wide>((const u16*)tiling.codes, tile, at));
-    }
-    // Lane w holds window w, modulo WINDOWS.
-    DEVICE UnsignedColumn column(const Tiling&, int k, Column, Column window) const {
-        const u32 pair = pairs[k / 2];
-        return from_lane(window, k % 2 ? pair >> 16 : pair) + (k % 2 ? pair : pair << 16) / (WINDOWS << 16);
-    }
-};
-
-template <> struct Codes<HOT> : Codes<WINDOWED> {
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        Codes<PLAIN>::load<wide>(tiling, tile, at);
-        Codes<WINDOWED>::load<wide>(tiling, tile, at);
-    }
-    using Codes<PLAIN>::column;
-    DEVICE Value fetch(const Args& args, const Value* hot, int k, UnsignedColumn column) const {
-        const u32 place = pairs[k / 2] >> 16 * (k % 2) & 65535;
-        return place == COLD ? load_cached(args.x_by_column + column) : hot[place];
-    }
-};
-
 // The rows that end in one step.
 struct Ends {
     u32 bits;      // the entries of this lane's run that end one
@@ -85,11 +13,8 @@ struct Ends {
     DEVICE u32 rank_at(int k) const { return next + count_bits(bits & ((1 << k) - 1)); }
 };
 
-struct Walk {
-    const Args& args;
+struct Walk : Context {
     const Tile& tile;
-    const Column window;
-    const Value* const hot;
     const Value alpha, beta;
     Value* const y;  // from the tile's first row on
     const u16* row_list;
@@ -111,6 +36,23 @@ struct Walk {
         open = warp_sum(open);
         if (lane_id() != 0) open = Value{};
         is_spread = false;
+    }
+
+    // Starts from the terms that the first row has in earlier tiles.
+    DEVICE void take_earlier_terms() {
+        constexpr int BATCH = 4;
+        for (i64 first = args.tiling.start_of(tile.first_row); first < tile.origin; first += BATCH * WARP) {
+            Value terms[BATCH];
+#pragma unroll
+            for (int b = 0; b < BATCH; b++) {
+                const i64 at = smaller(first + b * WARP + lane_id(), tile.origin - 1);
+                terms[b] = load_cached(args.values + at) * load_cached(args.x_by_column + load_cached(args.tiling.columns + at));
+            }
+#pragma unroll
+            for (int b = 0; b < BATCH; b++)
+                if (first + b * WARP + lane_id() < tile.origin) open = open + terms[b];
+            is_spread = true;
+        }
     }
 
     // Adds a run's terms to their rows.
@@ -158,21 +100,21 @@ struct Walk {
         const Ends ends = take_ends();
         Array<Column, RUN> rows;
         Array<UnsignedColumn, RUN> columns;
-        Array<Value, RUN> terms = {};
+        Array<Value, RUN> terms = {}, factors = {};
         const auto is_live = [&](int k) { return (MARKED && wide) || tile.holds(at + k); };
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
             rows[k] = tile.first_row + row_at(ends.rank_at(k));
-            columns[k] = codes.column(args.tiling, k, rows[k], window);
-            if (GATHERS && is_live(k)) terms[k] = codes.fetch(args, hot, k, columns[k]);
+            columns[k] = codes.column(*this, k, rows[k], tile.origin + at + k);
+            if (GATHERS && is_live(k)) terms[k] = codes.fetch(*this, k, columns[k]);
+            if (SCATTERS && is_live(k)) factors[k] = load_cached(args.x + rows[k]);
         }
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
             bool conjugate = args.conjugate_gathered;
             if (SCATTERS && is_live(k)) {
-                const Column column = columns[k] - args.tiling.base;
-                if (GATHERS && rows[k] == column) conjugate = args.conjugate_diagonal;
-                else atomic_add(args.y + column, conjugate_if(args.conjugate_scattered, values[k]) * (alpha * load_cached(args.x + rows[k])));
+                if (GATHERS && rows[k] == (Column)(columns[k] - args.tiling.base)) conjugate = args.conjugate_diagonal;
+                else codes.add(*this, k, columns[k], conjugate_if(args.conjugate_scattered, values[k]) * (alpha * factors[k]));
             }
             terms[k] = is_live(k) ? conjugate_if(conjugate, values[k]) * terms[k] : Value{};
         }

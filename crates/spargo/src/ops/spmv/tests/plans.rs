@@ -46,12 +46,55 @@ cases! {
         }
     }
 
+    fn scattered_terms_are_summed_in_shared_memory_where_they_meet<T, X>(device: &Device) {
+        if !device.is_gpu() {
+            return;
+        }
+        let rng = &mut Rng::with_seed(17);
+        for (walk, shortest) in [("tiles", 1), ("merge path", 0)] {
+            let lengths: Vec<_> = (0..filling_size(device).max(100_000) / 40).map(|_| rng.usize(shortest..90)).collect();
+            let mut local = Sample::<T>::random(rng, &lengths, lengths.len(), Columns::Lower(60));
+            // Stray entries, more of them than a table lists.
+            local.columns.iter_mut().step_by(9).take(3000).for_each(|column| *column = rng.usize(..=*column));
+            let mut skewed = Sample::random(rng, &lengths, 100_000, Columns::Anywhere);
+            skewed.columns.iter_mut().step_by(3).for_each(|column| *column -= *column % 199);
+            let mut mixed = Sample::random(rng, &lengths, 1 << 20, Columns::Near(0));
+            mixed.columns.iter_mut().for_each(|column| *column /= 400);
+            // A patch that reaches too many segments to count them.
+            mixed.columns[5000..11_000].fill_with(|| rng.usize(..1 << 20));
+
+            let cases = [
+                ("patches", &local, Structure::Hermitian, Op::None),
+                ("patches", &mixed, Structure::General, Op::ConjugateTranspose),
+                ("hot columns", &skewed, Structure::General, Op::Transpose),
+            ];
+            for (coding, sample, structure, op) in cases {
+                let (a, strategy) = (sample.on::<X>(device, any_base(rng)), format!("{walk}, {coding}"));
+                let a = a.view().assume_structure(structure).unwrap();
+                let plan = SpmvPlan::with_op(a, op).unwrap();
+                assert_eq!(plan.strategy(), strategy);
+                assert!(plan.bytes() <= 3 * a.nnz(), "{plan:?} for {} entries", a.nnz());
+                check(rng, op, sample, a, &strategy);
+            }
+        }
+    }
+
+    fn a_small_product_takes_one_launch_unless_a_row_is_long<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(18);
+        for (longest, strategy) in [(2048, "whole rows"), (2049, "tiles")] {
+            let sample = Sample::<T>::random(rng, &[5, longest, 130, 1, 127, 700], 900, Columns::Anywhere);
+            let a = sample.on::<X>(device, any_base(rng));
+            assert!(!device.is_gpu() || SpmvPlan::new(&a).unwrap().strategy() == strategy);
+            check(rng, Op::None, &sample, a.view(), strategy);
+        }
+    }
+
     fn one_diagonal_too_many_is_noticed<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(15);
         let rows = filling_size(device) / 20;
         let mut sample = Sample::<T>::random(rng, &vec![20; rows], rows, Columns::Lower(255));
         for strategy in ["tiles, diagonal codes", "tiles, window codes"] {
-            let a = sample.on::<X>(device, Base::One).with_structure(Structure::Hermitian).unwrap();
+            let a = sample.on::<X>(device, Base::One);
             assert!(!device.is_gpu() || SpmvPlan::new(&a).unwrap().strategy() == strategy);
             check(rng, Op::None, &sample, a.view(), strategy);
             sample.columns[20 * rows - 1] = 0;

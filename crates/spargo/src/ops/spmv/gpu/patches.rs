@@ -1,0 +1,67 @@
+//! The analysis for a product that scatters. Where neighbouring rows reach the same columns, a block
+//! can sum a patch of tiles in shared memory, and then add to y once, in order.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Define, Gpu, Program};
+
+use super::codes::{Codes, Coding, Holding};
+use super::tiling::{Tiling, TilingArg};
+use crate::primitives::launch::{ValueType, counters, grid_of_tiles, program};
+use crate::{Indices, PatternView, Result};
+
+/// Threads in a block that sums a patch.
+const PATCH_BLOCK: u32 = 512;
+/// The blocks on a multiprocessor. While one starts or finishes, the other keeps loading.
+const PATCH_BLOCKS: usize = 2;
+/// The tiles that each warp of such a block takes.
+const PATCH_ROUNDS: u32 = 1;
+/// As in `tiling.cuh`.
+const SEGMENT: usize = 32;
+
+static PATCHES: Program<Args> = program!(
+    "spmv patches",
+    ["portable.cuh", "warp.cuh", "block.cuh", "search.cuh"],
+    ["tiling.cuh", "patches.cu"]
+);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    tiling: TilingArg,
+    totals: Address,
+    patch: [u32; 2],
+}
+
+/// Two bytes an entry, if the patches' tables serve most of the entries.
+pub fn analyse<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+    value: ValueType,
+) -> Result<Option<Coding>> {
+    let tiles = PATCH_BLOCK / gpu.info().warp_width * PATCH_ROUNDS;
+    let patches = tiling.tiles().div_ceil(tiles as usize);
+    let room = Holding::room(gpu, tiling, PATCH_BLOCK, PATCH_BLOCKS, value);
+    // The tables add at most half a byte an entry.
+    let segments = (room / SEGMENT).min(pattern.nnz() / 2 / size_of::<X::Column>() / patches);
+    if segments == 0 || pattern.shape.1 / SEGMENT >= u32::MAX as usize {
+        return Ok(None);
+    }
+
+    let codes = Codes {
+        table: gpu.zeroed::<X::Column>(patches * segments)?,
+        codes: gpu.allocate::<u16>(pattern.nnz())?,
+    };
+    let defines = [&tiling.defines()[..], &[Define::Int("SET_SIZE", 4096)]].concat();
+    let (kernel, patch) =
+        (gpu.kernel(&PATCHES, &defines, "code_patches")?, [tiles, segments as u32]);
+    let [served, most] = counters(gpu, |totals| {
+        let args = Args { tiling: codes.added_to(tiling.arg()), totals, patch };
+        // SAFETY: the pattern is valid, and there is a code for each entry and a table for each patch.
+        Ok(unsafe { gpu.launch(kernel, grid_of_tiles(patches, super::tiling::BLOCK), &args) }?)
+    })?;
+    let holding =
+        Holding { blocks: patches as u32, threads: PATCH_BLOCK, items: most * SEGMENT, patch };
+    Ok((2 * served >= pattern.nnz()).then_some(Coding::Patched(codes, holding)))
+}
