@@ -245,6 +245,35 @@ rocsparse_status rocsparse_zcsrmv_analysis(
 /* Frees the analysis. If a product has used it, this waits for the card. */
 rocsparse_status rocsparse_csrmv_clear(rocsparse_handle handle, rocsparse_mat_info info);
 
+/* C = alpha * op(A) * op(B) + beta * C. A is m by k, and C has n columns. B and C are stored by
+ * columns, which start ldb and ldc values apart. */
+rocsparse_status rocsparse_scsrmm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, rocsparse_int nnz, const float* alpha,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const float* b, rocsparse_int ldb, const float* beta, float* c,
+    rocsparse_int ldc);
+rocsparse_status rocsparse_dcsrmm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, rocsparse_int nnz, const double* alpha,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const double* b, rocsparse_int ldb, const double* beta, double* c,
+    rocsparse_int ldc);
+rocsparse_status rocsparse_ccsrmm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, rocsparse_int nnz,
+    const rocsparse_float_complex* alpha, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    const rocsparse_float_complex* b, rocsparse_int ldb, const rocsparse_float_complex* beta,
+    rocsparse_float_complex* c, rocsparse_int ldc);
+rocsparse_status rocsparse_zcsrmm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, rocsparse_int nnz,
+    const rocsparse_double_complex* alpha, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    const rocsparse_double_complex* b, rocsparse_int ldb, const rocsparse_double_complex* beta,
+    rocsparse_double_complex* c, rocsparse_int ldc);
+
 /* The generic product -------------------------------------------------------------------------- */
 
 /* With a null `buffer`, analyses `mat` (unless `alg` is csr_stream) and writes `buffer_size`.

@@ -4,6 +4,7 @@ mod blocks;
 mod csr2csc;
 mod csr2gebsr;
 mod csrgeam;
+mod csrmm;
 mod csrmv;
 mod gebsr2csr;
 mod gebsr2gebsr;

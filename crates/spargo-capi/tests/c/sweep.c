@@ -79,6 +79,9 @@ TEST(bad_arguments_to_products) {
     SWEEP(X(csrmv_analysis)(HANDLE, ENUM(PLAIN), SIZE(2), SIZE(3), SIZE(3), ANY, ARRAYS(a),
                             POINTER(info)));
     SWEEP(rocsparse_csrmv_clear(HANDLE, POINTER(info)));
+    SWEEP(X(csrmm)(HANDLE, ENUM(PLAIN), ENUM(PLAIN), SIZE(2), SIZE(1), SIZE(3), SIZE(3),
+                   POINTER(one), GENERAL(ANY), ARRAYS(a), ARRAY(x), SIDE(3), POINTER(one), ARRAY(y),
+                   SIDE(2)));
     SWEEP(X(gebsrmv)(HANDLE, ENUM(BY_ROWS), ENUM(PLAIN), SIZE(1), SIZE(2), SIZE(1), POINTER(one),
                      GENERAL(ANY), ARRAYS(g), SIDE(2), SIDE(3), ARRAY(x), POINTER(one), ARRAY(y)));
     SWEEP(X(bsrmv)(HANDLE, ENUM(BY_ROWS), ENUM(PLAIN), SIZE(1), SIZE(2), SIZE(1), POINTER(one),

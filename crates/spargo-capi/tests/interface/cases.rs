@@ -8,8 +8,8 @@ use spargo::Device;
 use crate::support::{Prefix, debian_headers, gcc, has, is_installed, printed};
 
 const FILES: &[&str] = &[
-    "harness", "objects", "csrmv", "spmv", "csrgeam", "prune", "csr2csc", "blocks", "sweep",
-    "threads",
+    "harness", "objects", "csrmv", "csrmm", "spmv", "csrgeam", "prune", "csr2csc", "blocks",
+    "sweep", "threads",
 ];
 const PRECISIONS: [&str; 4] = ["-DPRECISION_s", "-DPRECISION_d", "-DPRECISION_c", "-DPRECISION_z"];
 
