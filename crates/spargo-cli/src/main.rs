@@ -6,6 +6,7 @@ mod block_shape;
 mod commands;
 mod dispatch;
 mod files;
+mod operand;
 mod picture;
 mod scalars;
 mod settings;

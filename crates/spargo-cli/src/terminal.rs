@@ -44,6 +44,10 @@ impl Progress {
         Self(bar.with_style(style).with_message(inert(label)).with_finish(ProgressFinish::AndClear))
     }
 
+    pub fn relabel(&self, label: impl Display) {
+        self.0.set_message(inert(label));
+    }
+
     pub fn set(&self, done: u64) {
         if self.0.is_hidden() && self.0.elapsed() > PATIENCE {
             self.0.set_draw_target(ProgressDrawTarget::stderr());

@@ -8,6 +8,7 @@ mod editing;
 mod plain;
 mod report;
 mod source;
+mod spmm;
 mod spmv;
 
 use std::path::PathBuf;
@@ -34,6 +35,7 @@ use crate::terminal::{self, Progress};
 #[command(after_help = "Examples:
   spargo bench spmv                       the suite of ten matrices, in f32 and f64
   spargo bench spmv rmat plate.mtx --json
+  spargo bench spmm --columns 32 --layout row
   spargo bench to-bsr fem3 --block 3x3,8x8
   spargo bench spmv --device cpu --entries 15M")]
 pub struct Bench {
@@ -52,6 +54,8 @@ pub struct Bench {
     /// The index types of a product's matrix
     #[arg(long, value_name = "TYPES", default_value = "i32")]
     indices: Width,
+    #[command(flatten)]
+    batches: spmm::Batches,
     /// Print JSON instead of a table
     #[arg(long)]
     json: bool,
@@ -68,6 +72,8 @@ enum Operation {
     SpmvTransposed,
     /// y = A·x with one triangle stored, against the peer's product with both
     SpmvSymmetric,
+    /// Y = A·X, for a dense X
+    Spmm,
     /// 2·A − 3·B, where B is A with each column raised by one
     Add,
     /// Dropping half of the entries
@@ -147,6 +153,7 @@ impl Operation {
     fn usual_dtypes(self) -> &'static [Dtype] {
         match self {
             Self::Spmv => &[Dtype::F32, Dtype::F64],
+            Self::Spmm => &[Dtype::F32],
             _ => &[Dtype::F64],
         }
     }
@@ -155,7 +162,7 @@ impl Operation {
         self,
         arena: &Arena,
         a: &Csr<T>,
-        Bench { block: blocks, indices, .. }: &Bench,
+        Bench { block: blocks, indices, batches, .. }: &Bench,
     ) -> Result<Vec<Measurement>> {
         let usual = if self == Self::Reblock { BlockShape(4, 2) } else { BlockShape(3, 3) };
         let shapes = blocks.iter().copied().chain(blocks.is_empty().then_some(usual));
@@ -164,6 +171,7 @@ impl Operation {
             Self::Spmv => spmv::measure(arena, a, Product::Plain, *indices),
             Self::SpmvTransposed => spmv::measure(arena, a, Product::Transposed, *indices),
             Self::SpmvSymmetric => spmv::measure(arena, a, Product::Symmetric, *indices),
+            Self::Spmm => batches.measure(arena, a),
             Self::Add => editing::add(arena, a),
             Self::Prune => editing::prune(arena, a),
             Self::Transpose => editing::transpose(arena, a),

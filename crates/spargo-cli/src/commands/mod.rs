@@ -7,6 +7,7 @@ mod devices;
 mod generate;
 mod info;
 mod prune;
+mod solve;
 mod spmv;
 mod spy;
 
@@ -21,6 +22,7 @@ pub enum Command {
     Info(info::Info),
     Spy(spy::Spy),
     Spmv(spmv::Spmv),
+    Solve(solve::Solve),
     Add(add::Add),
     Prune(prune::Prune),
     Convert(convert::Convert),
@@ -36,6 +38,7 @@ impl Command {
             Self::Info(command) => command.run(settings),
             Self::Spy(command) => command.run(settings),
             Self::Spmv(command) => command.run(settings),
+            Self::Solve(command) => command.run(settings),
             Self::Add(command) => command.run(settings),
             Self::Prune(command) => command.run(settings),
             Self::Convert(command) => command.run(settings),

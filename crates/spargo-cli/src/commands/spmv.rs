@@ -4,14 +4,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::{Args, ValueEnum};
-use spargo::{Complex, Dtype, Indices, Op, Scalar, SpmvPlan, Vector};
+use spargo::{Complex, Indices, Op, Scalar, SpmvPlan};
 use spargo_io::{Contents, Writer};
 
 use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
-use crate::{files, scalars, terminal};
+use crate::{files, operand, scalars, terminal};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,8 +61,8 @@ impl Spmv {
         let lengths = if self.op == Letter::N { (columns, rows) } else { (rows, columns) };
         // Unless a type is named, any complex operand makes the product complex.
         let widest = settings.dtype.unwrap_or(scalars::complex_of(a.dtype()));
-        let x = operand(settings, "x", &self.x, lengths.0, widest)?;
-        let y = operand(settings, "y", &self.y, lengths.1, widest)?;
+        let x = operand::read(settings, ("product", "x"), &self.x, lengths.0, widest)?;
+        let y = operand::read(settings, ("product", "y"), &self.y, lengths.1, widest)?;
         let complex = self.alpha.im != 0.0
             || self.beta.im != 0.0
             || x.iter().chain(&y).any(|vector| vector.dtype().is_complex());
@@ -76,25 +76,6 @@ impl Spmv {
             Product { command: self, settings, a, x, y, lengths, output },
         )
     }
-}
-
-/// Reads a vector, if one is named, and checks its length.
-fn operand(
-    settings: &Settings,
-    name: &str,
-    path: &Option<PathBuf>,
-    needed: usize,
-    dtype: Dtype,
-) -> Result<Option<Contents>> {
-    let Some(path) = path else { return Ok(None) };
-    let vector = settings.reading.vector(path, dtype)?;
-    let (rows, columns) = vector.shape();
-    ensure!(
-        [(needed, 1), (1, needed)].contains(&(rows, columns)),
-        "{}: {name} is {rows}×{columns}, but this product needs a vector of length {needed}",
-        files::input_name(path)
-    );
-    Ok(Some(vector))
 }
 
 struct Product<'a> {
@@ -123,8 +104,8 @@ impl Job for Product<'_> {
         let device =
             self.settings.device_for(a.nnz() * (size_of::<T>() + size_of::<X::Column>()), 1)?;
         let a = a.into_device(&device)?;
-        let x = vector(self.x, self.lengths.0, T::ONE)?.into_device(&device)?;
-        let mut y = vector(self.y, self.lengths.1, T::ZERO)?.into_device(&device)?;
+        let x = operand::on(&device, self.x, self.lengths.0, T::ONE)?;
+        let mut y = operand::on(&device, self.y, self.lengths.1, T::ZERO)?;
 
         let start = Instant::now();
         let mut plan = SpmvPlan::with_op(&a, op)?;
@@ -145,14 +126,4 @@ impl Job for Product<'_> {
         ));
         Ok(())
     }
-}
-
-/// A file's vector, or else `len` of `default`.
-fn vector<T: Scalar>(file: Option<Contents>, len: usize, default: T) -> Result<Vector<T>> {
-    if let Some(file) = file {
-        return Ok(file.into_vector()?.into());
-    }
-    let mut items = spargo::internal::zeroed(len)?;
-    items.fill(default);
-    Ok(items.into())
 }

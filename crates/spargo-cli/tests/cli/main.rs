@@ -5,4 +5,5 @@ mod describing;
 mod editing;
 mod manners;
 mod product;
+mod solving;
 mod support;

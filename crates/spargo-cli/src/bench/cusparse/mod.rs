@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod blocks;
+mod dense_product;
 mod editing;
 mod product;
 

@@ -43,7 +43,7 @@ fn index_type<I>() -> c_int {
     if size_of::<I>() == 4 { INDEX_32 } else { INDEX_64 }
 }
 
-struct Descriptor(Pointer, unsafe extern "C" fn(Pointer) -> Status);
+pub(super) struct Descriptor(pub Pointer, pub unsafe extern "C" fn(Pointer) -> Status);
 
 impl Drop for Descriptor {
     fn drop(&mut self) {

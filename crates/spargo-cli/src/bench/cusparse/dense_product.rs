@@ -1,0 +1,131 @@
+//! cuSPARSE's product with a dense matrix, at its best: each CSR algorithm, preprocessed.
+
+use std::cell::RefCell;
+use std::ffi::c_int;
+use std::ptr;
+
+use anyhow::Result;
+use spargo::{Csr, Dense, Layout, Scalar, Vector};
+use spargo_gpu::function_table;
+
+use super::product::Descriptor;
+use super::{BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, by_reference, data_type};
+use crate::bench::clock::Contender;
+
+const ALGORITHMS: [(&str, c_int); 4] =
+    [("SPMM_ALG_DEFAULT", 0), ("SPMM_CSR_ALG1", 4), ("SPMM_CSR_ALG2", 6), ("SPMM_CSR_ALG3", 12)];
+const ORDER_COL: c_int = 1;
+const ORDER_ROW: c_int = 2;
+const NOT_SUPPORTED: Status = 10;
+
+function_table! {
+    struct Api {
+        fn CreateCsr(*mut Pointer, i64, i64, i64, Pointer, Pointer, Pointer, c_int, c_int, c_int, c_int) -> Status;
+        fn CreateDnMat(*mut Pointer, i64, i64, i64, Pointer, c_int, c_int) -> Status;
+        fn DestroySpMat(Pointer) -> Status;
+        fn DestroyDnMat(Pointer) -> Status;
+        fn SpMM_bufferSize(Pointer, c_int, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+        fn SpMM_preprocess(Pointer, c_int, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+        fn SpMM(Pointer, c_int, c_int, Pointer, Pointer, Pointer, Pointer, Pointer, c_int, c_int, Pointer) -> Status;
+    }
+}
+
+type Stage = unsafe extern "C" fn(
+    Pointer,
+    c_int,
+    c_int,
+    Pointer,
+    Pointer,
+    Pointer,
+    Pointer,
+    Pointer,
+    c_int,
+    c_int,
+    Pointer,
+) -> Status;
+
+impl Cusparse {
+    /// Y = A·X by each algorithm that takes these operands, with its name.
+    pub fn dense_products<'a, T: Scalar>(
+        &'a self,
+        a: &'a Csr<T>,
+        x: &'a Dense<T>,
+        y: &'a RefCell<Dense<T>>,
+    ) -> Result<Vec<(&'static str, Contender<'a>)>> {
+        // SAFETY: the signatures are those of cusparse.h.
+        let api = unsafe { self.bind(Api::bind, "") }?;
+        let mut contenders = Vec::<(_, Contender)>::new();
+        for (name, algorithm) in ALGORITHMS {
+            let descriptors =
+                [self.sparse(&api, a)?, self.dense(&api, x)?, self.dense(&api, &y.borrow())?];
+            let call = move |stage: Stage, last: Pointer| {
+                let ([a, x, y], (one, zero)) =
+                    (descriptors.each_ref().map(|own| own.0), (T::ONE, T::ZERO));
+                // SAFETY: the descriptors and their arrays are live, and `last` is what this stage takes.
+                unsafe {
+                    stage(
+                        self.handle,
+                        0,
+                        0,
+                        by_reference(&one),
+                        a,
+                        x,
+                        by_reference(&zero),
+                        y,
+                        data_type::<T>(),
+                        algorithm,
+                        last,
+                    )
+                }
+            };
+            let mut bytes = 0_usize;
+            match call(api.SpMM_bufferSize, (&raw mut bytes).cast()) {
+                NOT_SUPPORTED => continue,
+                status => self.check(status)?,
+            }
+            let (buffer, multiply) = (Vector::<u8>::zeros(&self.device, bytes.max(1))?, api.SpMM);
+            match [api.SpMM_preprocess, multiply].map(|stage| call(stage, address(&buffer))) {
+                [_, NOT_SUPPORTED] => continue,
+                [NOT_SUPPORTED, status] => self.check(status)?,
+                statuses => statuses.into_iter().try_for_each(|status| self.check(status))?,
+            }
+            contenders.push((name, Box::new(move || self.check(call(multiply, address(&buffer))))));
+        }
+        Ok(contenders)
+    }
+
+    fn sparse<T: Scalar>(&self, api: &Api, a: &Csr<T>) -> Result<Descriptor> {
+        let (mut raw, [m, n, nnz]) =
+            (ptr::null_mut(), [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64));
+        let [row, col, val] =
+            [address(a.pattern().offsets()), address(a.pattern().columns()), address(a.values())];
+        // SAFETY: this only notes the addresses.
+        self.check(unsafe {
+            (api.CreateCsr)(
+                &mut raw,
+                m,
+                n,
+                nnz,
+                row,
+                col,
+                val,
+                INDEX_32,
+                INDEX_32,
+                BASE_ZERO,
+                data_type::<T>(),
+            )
+        })?;
+        Ok(Descriptor(raw, api.DestroySpMat))
+    }
+
+    fn dense<T: Scalar>(&self, api: &Api, x: &Dense<T>) -> Result<Descriptor> {
+        let (mut raw, m, n) = (ptr::null_mut(), x.shape().0 as i64, x.shape().1 as i64);
+        let (leading, order) =
+            if x.layout() == Layout::RowMajor { (n, ORDER_ROW) } else { (m, ORDER_COL) };
+        // SAFETY: this only notes the address.
+        self.check(unsafe {
+            (api.CreateDnMat)(&mut raw, m, n, leading, address(x.values()), data_type::<T>(), order)
+        })?;
+        Ok(Descriptor(raw, api.DestroyDnMat))
+    }
+}

@@ -1,0 +1,71 @@
+//! `spargo solve`, and the benchmark of the product with many vectors.
+
+use crate::support::{Desk, PLATE};
+
+const HEADER: &str = "%%MatrixMarket matrix coordinate real general\n";
+
+fn desk() -> Desk {
+    let matrix = |entries: &str| format!("{HEADER}{entries}");
+    Desk::with(&[
+        ("plate.mtx", PLATE),
+        ("drift.mtx", &matrix("2 2 3\n1 1 2\n1 2 1\n2 2 4\n")),
+        ("saddle.mtx", &matrix("2 2 2\n1 1 1\n2 2 -2\n")),
+        ("hollow.mtx", &matrix("2 2 3\n1 2 1\n2 1 2\n2 2 3\n")),
+        ("wide.mtx", &matrix("1 2 1\n1 1 1\n")),
+        ("b.txt", "4\n8\n"),
+        ("x.txt", "1\n2\n"),
+    ])
+}
+
+fn numbers(market: &str) -> Vec<f64> {
+    market
+        .lines()
+        .filter(|line| !line.starts_with('%'))
+        .skip(1)
+        .map(|line| line.parse().unwrap())
+        .collect()
+}
+
+#[test]
+fn a_solution_times_the_matrix_is_the_ones_that_b_defaults_to() {
+    let desk = desk();
+    desk.run("solve plate.mtx --rtol 1e-11 -o x.npy").assert_ends(0, "converged");
+    let b = numbers(&desk.run("spmv plate.mtx --x x.npy -o -").output());
+    assert!(b.len() > 100 && b.iter().all(|item| (item - 1.0).abs() < 1e-9), "{b:?}");
+}
+
+#[test]
+fn the_method_the_right_side_and_the_guess_are_used() {
+    let desk = desk();
+    let x = numbers(&desk.run("solve drift.mtx --method bicgstab --b b.txt -o -").output());
+    assert!((x[0] - 1.0).abs() + (x[1] - 2.0).abs() < 1e-9, "{x:?}");
+    desk.run("solve drift.mtx --b b.txt --x0 x.txt").assert_ends(0, "converged; 0 iterations");
+    desk.run("solve hollow.mtx --method bicgstab --preconditioner none")
+        .assert_ends(0, "converged");
+}
+
+#[test]
+fn a_failure_says_why_and_writes_nothing() {
+    let desk = desk();
+    for (arguments, status, saying) in [
+        ("plate.mtx --maxiter 2", 1, "the limit of iterations; 2 iterations"),
+        ("plate.mtx --dtype f32 --rtol 1e-12", 1, "raise --rtol"),
+        ("saddle.mtx", 1, "not positive definite"),
+        ("hollow.mtx", 1, "try --preconditioner none"),
+        ("wide.mtx", 1, "wide.mtx: a 1×2 matrix is not square"),
+        ("plate.mtx --b b.txt", 1, "b.txt: b is 2×1, but this system needs a vector of length"),
+        ("plate.mtx --rtol -1", 2, "a number from 0 up"),
+    ] {
+        desk.run(&format!("solve {arguments} -o out.txt")).assert_ends(status, saying);
+        assert!(!desk.path("out.txt").exists(), "{arguments}");
+    }
+}
+
+#[test]
+fn the_benchmark_of_many_columns_times_each_width_in_each_layout() {
+    let report = desk().run("bench spmm plate.mtx --columns 3,40 --json").output();
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let cases: Vec<_> =
+        report["results"].as_array().unwrap().iter().map(|result| &result["case"]).collect();
+    assert_eq!(cases, ["3, row", "40, row", "3, col", "40, col"]);
+}
