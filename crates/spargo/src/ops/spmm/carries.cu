@@ -18,7 +18,7 @@ DEVICE Sums sum_carries(const Args& args, u32 number, u32 skipped, u32 stride) {
 
 DEVICE void add_to_row(const Args& args, u32 number, const Sums& sums) {
     const Job job(args, number);
-    job.store(args, args.cuts[job.tile].row, args.alpha.get(), sums, Value{1});
+    if (job.has_columns) job.store(args, args.cuts[job.tile].row, args.alpha.get(), sums, Value{1});
 }
 
 KERNEL(add_carries, BLOCK) {

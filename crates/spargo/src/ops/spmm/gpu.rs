@@ -43,8 +43,8 @@ struct Args {
     values: Address,
     x: Address,
     y: Address,
-    /// Of X and of Y.
-    leading: [usize; 2],
+    /// The bytes from row to row, in X and in Y.
+    strides: [usize; 2],
     columns: usize,
     alpha: CoefficientArg,
     beta: CoefficientArg,
@@ -79,7 +79,7 @@ pub fn multiply<T: Scalar, X: Indices>(
         values: a.values.address(),
         x: x.values.address(),
         y: y.values.address(),
-        leading: [x.frame.leading, y.frame.leading],
+        strides: [x.frame.leading, y.frame.leading].map(|items| items.wrapping_mul(size_of::<T>())),
         columns: x.shape().1,
         alpha: alpha.into(),
         beta: beta.into(),
@@ -105,8 +105,9 @@ fn launch(
     args: Args,
 ) -> Result<()> {
     // A lane takes 16 bytes if every row allows it, and else one value.
-    let items = args.columns | args.leading[0] | args.leading[1];
-    let is_aligned = (items.wrapping_mul(value.bytes) as u64 | args.x | args.y).is_multiple_of(16);
+    let strides = args.strides[0] | args.strides[1];
+    let is_aligned =
+        (((args.columns * value.bytes) | strides) as u64 | args.x | args.y).is_multiple_of(16);
     let alignment = if is_aligned { 16 } else { value_alignment };
     let pack_bytes = alignment.max(value.bytes);
     let packs = args.columns * value.bytes / pack_bytes;
@@ -121,6 +122,8 @@ fn launch(
     let strips = blocking.block.0.div_ceil(strip);
     let jobs = grid_of_tiles(tiles * strips * packs.div_ceil(lanes), BLOCK);
     let (slack, team_bytes) = (tile / 8, lanes * strip * pack_bytes);
+    // A multiple of 8 keeps what follows in shared memory aligned.
+    let most_items = (tile + slack + UNROLL as usize).next_multiple_of(8);
     let helpers = gpu.info().multiprocessors.min(jobs.blocks);
     let shape = Shape {
         tile: tile as u32,
@@ -130,7 +133,7 @@ fn launch(
         jobs: jobs.blocks,
         lane_bits: lanes.ilog2(),
         helpers,
-        most_items: (tile + slack) as u32,
+        most_items: most_items as u32,
     };
     let cuts = gpu.allocate::<[u64; 3]>(tiles + 1)?;
     let carries = gpu.allocate::<u8>(jobs.blocks as usize * team_bytes)?;
@@ -141,16 +144,24 @@ fn launch(
         value.complex,
         index.offset,
         index.column,
+        // With 32 bits a row's address takes one instruction.
+        Define::Type(
+            "Stride",
+            if u32::try_from(strides).is_ok() { "unsigned" } else { "unsigned long long" },
+        ),
         Define::Int("BLOCK", BLOCK),
-        // A strip's sums take the registers of half of the blocks.
-        Define::Int("RESIDENT", if strip == 1 { RESIDENT } else { RESIDENT.div_ceil(2) }),
+        // A strip, or the widest values, take about twice the registers.
+        Define::Int(
+            "RESIDENT",
+            if strip * value.bytes < 16 { RESIDENT } else { RESIDENT.div_ceil(2) },
+        ),
         Define::Int("UNROLL", UNROLL),
         Define::Int("FEW_CARRIES", FEW_CARRIES),
         Define::Int("STRIP", strip as u32),
         Define::Int("ALIGNMENT", alignment as u32),
     ];
     let kernel = |entry| gpu.kernel(&SPMM, &defines, entry);
-    let shared_bytes = (block / warp * team_bytes + (tile + slack) * item_bytes) as u32;
+    let shared_bytes = (block / warp * team_bytes + most_items * item_bytes) as u32;
     let teams = grid_of_threads(jobs.blocks as usize * lanes, BLOCK);
     // SAFETY: the matrix is valid, X and Y have the shapes that it implies, and the scratch memory
     // is sized as `tiles.cuh` says.

@@ -89,10 +89,10 @@ DEVICE Sums earlier_sums(const Args& args, Sums tail, bool ends_row, Sums* warp_
 }
 
 RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
-    DYNAMIC_SHARED(Sums, warp_tails);
+    DYNAMIC_SHARED(Item, items);
     const Job job(args, blockIdx.x);
     const Cut from = load_cached(args.cuts + job.tile), to = load_cached(args.cuts + job.tile + 1);
-    Item* const items = (Item*)(warp_tails + BLOCK / WARP * args.lanes());
+    Sums* const warp_tails = (Sums*)((u16*)(items + args.shape.most_items) + args.shape.most_items);
     const Tile tile = {items, (u16*)(items + args.shape.most_items), (int)(to.item - from.item), (int)(to.row - from.row)};
     tile.fetch(args, job, from);
     const Value alpha = args.alpha.get(), beta = args.beta.get();
@@ -102,8 +102,8 @@ RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
     const int steps = tile.count + tile.rows, run = ((steps << args.shape.lane_bits) + BLOCK - 1) / BLOCK | 1;
     const int begin = smaller<int>((threadIdx.x >> args.shape.lane_bits) * run, steps), end = smaller(begin + run, steps);
     const int first_row = tile.row_after(begin, 0, tile.rows);
-    const int last_row = tile.row_after(end, first_row, smaller(first_row + run, tile.rows));
-    const int stop = equals(alpha, 0) || job.column >= args.columns ? 0 : end - last_row;
+    const int last_row = tile.row_after(end, first_row, job.has_columns ? smaller(first_row + run, tile.rows) : first_row);
+    const int stop = equals(alpha, 0) || !job.has_columns ? 0 : end - last_row;
 
     Sums head = {}, sums = {};
     int row = first_row, row_end = row < last_row ? tile.ends[row] : NO_END;
@@ -113,19 +113,23 @@ RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
         sums = {};
         row_end = ++row < last_row ? tile.ends[row] : NO_END;
     };
-    const Value* const x = args.x + job.column;
+    // The shuffle keeps the compiler from adding this address up again for each load.
+    const u8* const x = from_lane(job.x, lane_id());
     for (int at = begin - first_row; at < stop; at += UNROLL) {
         Item own[UNROLL];
         Pack packs[UNROLL];
+        const auto is_term = [&](int u) { return at + u < stop && !(BLOCKED && own[u].x_row == NO_ROW); };
 #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
-            own[u] = items[smaller(at + u, stop - 1)];
-            if (!BLOCKED || own[u].x_row != NO_ROW) packs[u] = load_cached((const Pack*)(x + own[u].x_row * args.x_leading));
+            own[u] = items[at + u];
+            // A spare load repeats a row, which costs less than a condition.
+            const Line x_row = is_term(u) ? own[u].x_row : BLOCKED ? 0 : own[0].x_row;
+            packs[u] = load_cached((const Pack*)(x + (u64)x_row * (Stride)args.x_stride));
         }
 #pragma unroll
         for (int u = 0; u < UNROLL; u++) {
             while (at + u == row_end) finish_row();
-            if (at + u >= stop || (BLOCKED && own[u].x_row == NO_ROW)) continue;
+            if (!is_term(u)) continue;
 #pragma unroll
             for (int k = 0; k < STRIP * PACK; k++) sums.at(k) = sums.at(k) + own[u].values[k / PACK] * packs[u].at[k % PACK];
         }

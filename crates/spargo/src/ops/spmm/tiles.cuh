@@ -34,14 +34,15 @@ struct Shape {
     u32 tiles, strips, jobs;
     u32 lane_bits;   // a team has 2^lane_bits lanes
     u32 helpers;     // the blocks that look for rows with many carries
-    u32 most_items;  // in a tile
+    u32 most_items;  // in a tile, and UNROLL more
 };
 
 struct Args {
     Blocks a;
-    const Value *values, *x;
-    Value* y;
-    i64 x_leading, y_leading, columns;
+    const Value* values;
+    u8 *x, *y;
+    u64 x_stride, y_stride;  // the bytes from row to row, which fit a Stride
+    i64 columns;
     Coefficient<Value> alpha, beta;
     Cut* cuts;      // one for each tile, and one more
     Sums* carries;  // a team's for each job
@@ -57,31 +58,29 @@ struct Args {
 // A lane's part in a job. Strips change fastest, since they read the same rows of X, and slabs slowest.
 struct Job {
     u32 tile, first_row;
-    i64 column;
+    bool has_columns;
+    u8 *x, *y;  // its pack in row 0
 
     DEVICE Job(const Args& args, u32 number) {
         const u32 strips = BLOCKED ? args.shape.strips : 1, rest = number / strips;
+        const i64 pack = ((i64)(rest / args.shape.tiles) << args.shape.lane_bits) + args.lane_in_team();
         tile = rest % args.shape.tiles, first_row = number % strips * STRIP;
-        column = (((i64)(rest / args.shape.tiles) << args.shape.lane_bits) + args.lane_in_team()) * PACK;
+        has_columns = pack * PACK < args.columns;
+        x = args.x + pack * sizeof(Pack), y = args.y + pack * sizeof(Pack);
     }
 
     // y = alpha * sums + beta * y, in this strip of a block row.
-    DEVICE void store(const Args& args, i64 block_row, Value alpha, const Sums& sums, Value beta) const {
-        if (column >= args.columns) return;
+    DEVICE void store(const Args& args, Line block_row, Value alpha, const Sums& sums, Value beta) const {
 #pragma unroll
         for (int i = 0; i < STRIP; i++) {
-            const i64 row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;
-            if (BLOCKED && (first_row + i >= args.a.height.value || row >= args.a.rows)) break;
-            Pack* const y = (Pack*)(args.y + row * args.y_leading + column);
-            Pack result;
+            const Line row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;
+            if (BLOCKED && (first_row + i >= args.a.height.value || row >= (Line)args.a.rows)) break;
+            Pack* const to = (Pack*)(y + (u64)row * (Stride)args.y_stride);
+            Pack result = {};
+            if (!equals(beta, 0)) result = *to;
 #pragma unroll
-            for (int k = 0; k < PACK; k++) result.at[k] = alpha * sums.rows[i].at[k];
-            if (!equals(beta, 0)) {
-                const Pack old = *y;
-#pragma unroll
-                for (int k = 0; k < PACK; k++) result.at[k] = result.at[k] + scaled(beta, &old.at[k]);
-            }
-            *y = result;
+            for (int k = 0; k < PACK; k++) result.at[k] = alpha * sums.rows[i].at[k] + beta * result.at[k];
+            *to = result;
         }
     }
 };
