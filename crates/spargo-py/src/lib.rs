@@ -9,6 +9,8 @@ mod dispatch;
 mod error;
 mod matrix;
 mod queue;
+mod solve;
+mod vector;
 
 #[pyo3::pymodule]
 mod _native {
@@ -23,6 +25,10 @@ mod _native {
     #[pymodule_export]
     use crate::matrix::{AddPlan, Matrix, generate, read};
     use crate::queue;
+    #[pymodule_export]
+    use crate::solve::solve;
+    #[pymodule_export]
+    use crate::vector::{axpby, reduce};
 
     #[pymodule_init]
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {

@@ -22,7 +22,7 @@ def python(*arguments, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/solvers.md"])
 def test_the_examples_in_the_documents_run(name, tmp_path):
     need("readme", (ROOT / name).exists(), f"there is no {name}")
     examples = re.findall(r"^```python\n(.*?)^```", (ROOT / name).read_text(), re.M | re.S)
@@ -31,7 +31,7 @@ def test_the_examples_in_the_documents_run(name, tmp_path):
     python("-c", "\n".join(examples), cwd=tmp_path)
 
 
-@pytest.mark.parametrize("item", [spargo, spargo.AddPlan])
+@pytest.mark.parametrize("item", [spargo, spargo.AddPlan, spargo.cg])
 def test_the_examples_in_the_docstrings_run(item):
     (examples, *_) = doctest.DocTestFinder(recurse=False).find(item, globs={})
     failed, attempted = doctest.DocTestRunner().run(examples)

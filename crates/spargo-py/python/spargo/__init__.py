@@ -11,18 +11,27 @@ from ._add import AddPlan, add
 from ._device_array import DeviceArray
 from ._devices import get_num_threads, set_num_threads, synchronize
 from ._files import generate, read, write
-from ._formats import bsr_array, csr_array, sparray, sparse_view
+from ._formats import bsr_array, csr_array, eye_array, sparray, sparse_view
 from ._native import __version__
+from ._solvers import SolveReport, bicgstab, cg
+from ._vectors import axpby, dot, norm
 
 __all__ = [
     "AddPlan",
     "DeviceArray",
+    "SolveReport",
     "__version__",
     "add",
+    "axpby",
+    "bicgstab",
     "bsr_array",
+    "cg",
     "csr_array",
+    "dot",
+    "eye_array",
     "generate",
     "get_num_threads",
+    "norm",
     "read",
     "set_num_threads",
     "sparray",
@@ -32,5 +41,5 @@ __all__ = [
 ]
 
 # Pickles and messages then use the public names, which outlast any private module's.
-for _class in AddPlan, DeviceArray, bsr_array, csr_array, sparray, sparse_view:
+for _class in AddPlan, DeviceArray, SolveReport, bsr_array, csr_array, sparray, sparse_view:
     _class.__module__ = __name__

@@ -65,6 +65,11 @@ def packed(array: Array, dtype: Dtype) -> Array:
     return array if array.is_packed and array.dtype == dtype else copied(array, dtype)
 
 
+def usable(array: Array, dtype: Dtype) -> Array:
+    """As `packed`, but a matrix may also be by columns, and have gaps between its lines."""
+    return array if array.is_matrix and array.dtype == dtype else packed(array, dtype)
+
+
 def moved(array: Array, device: str) -> Array:
     """The array if it is on the device, and else a packed copy there."""
     if array.device == device:

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from ._dense import Host, to_numpy
 from ._libraries import CUPY, NUMPY, TORCH, Library
 from ._native import Matrix
 from ._numbers import Pair
@@ -75,11 +74,3 @@ def to_torch(matrix: Matrix, copy: bool) -> Any:
     shape = _padded_shape(ready)
     warn_of_padding(matrix, shape, "PyTorch", stacklevel=3)
     return make(offsets, columns, values, shape, device=values.device, check_invariants=False)
-
-
-def to_dense(matrix: Matrix) -> Host:
-    entries = matrix.general()
-    columns, offsets = (to_numpy(entries.indices(which, "cpu")) for which in (True, False))
-    dense = np.zeros(entries.shape, entries.values.dtype)
-    dense[np.repeat(np.arange(len(dense)), np.diff(offsets)), columns] = to_numpy(entries.values)
-    return dense

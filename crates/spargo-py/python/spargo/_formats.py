@@ -8,10 +8,11 @@ from numpy.typing import DTypeLike
 
 from . import _dense, _exports
 from ._devices import device_name
-from ._libraries import NUMPY, Library, lend, library_for
-from ._native import Matrix
+from ._libraries import NUMPY, Library, lend, library_for, library_of
+from ._native import Array, Matrix
 from ._numbers import Pair, chosen_dtype, is_scalar, pair, promoted, real, scalar, value_dtype
 from ._operator import Operator
+from ._product import lend_output
 from ._sources import Wanted, build, is_sparse
 from ._storage import Storage, cast, flat_values, moved, scaled, shaped_values
 
@@ -150,9 +151,35 @@ class sparray(Operator):
         result: bsr_array = self._derived(_blocked(self._matrix(), blocksize, order))
         return result
 
-    def toarray(self) -> _dense.Host:
-        """The matrix as a dense numpy array, whatever its device."""
-        return _exports.to_dense(self._matrix())
+    def toarray(self, *, out: Any = None) -> Any:
+        """The matrix as a dense numpy array, whatever its device, or in `out`, on its device."""
+        matrix = self._matrix()
+        if out is None:
+            return _dense.to_numpy(moved(matrix, "cpu").extract("dense").reshaped(self.shape))
+        target = lend_output(out, self.shape, self.dtype, self.device)
+        _dense.assign(target, matrix.extract("dense").reshaped(self.shape))
+        library_of(out).settle(self.device)
+        return out
+
+    def diagonal(self) -> Any:
+        """The main diagonal, as an array of the kind that `data` is."""
+        items = self._storage.matrix().extract("diagonal")
+        return self._shown(_dense.copied(items, conjugate=True) if self._conjugated else items)
+
+    def sum(self, axis: int | None = None) -> Any:
+        """The sum of each column for axis 0, or of each row for 1, as `diagonal` returns it.
+
+        With no axis it is the sum of all, as numpy's scalar.
+        """
+        if axis not in (None, 0, 1, -1, -2):
+            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
+        of_rows = (axis in (None, 1, -1)) != self._transposed
+        sums = self._storage.matrix().extract("rows" if of_rows else "columns")
+        sums = _dense.copied(sums, conjugate=True) if self._conjugated else sums
+        return _dense.to_numpy(sums).sum() if axis is None else self._shown(sums)
+
+    def _shown(self, items: Array) -> Any:
+        return library_for(self.device, self._storage.origin).wrap(items)
 
     def to_scipy(self, copy: bool = True) -> Any:
         """scipy's ``csr_array`` or ``bsr_array``. Without `copy` it shares the values if it can."""
@@ -270,8 +297,7 @@ class _compressed(sparray):
         return _read_only(self._copy_indices(False))
 
     def _copy_indices(self, of_columns: bool) -> Any:
-        indices = self._storage.unchecked.indices(of_columns, self.device)
-        return library_for(self.device, self._storage.origin).wrap(indices)
+        return self._shown(self._storage.unchecked.indices(of_columns, self.device))
 
 
 class csr_array(_compressed):
@@ -327,6 +353,23 @@ class csr_array(_compressed):
         result: csr_array = self._derived(self._matrix().general())
         return result
 
+    def scale_rows(self, factors: Any) -> None:
+        """Multiply each row by its factor, in place. Plans stay valid."""
+        self._scale(True, factors)
+
+    def scale_columns(self, factors: Any) -> None:
+        """Multiply each column by its factor, in place. Plans stay valid."""
+        self._scale(False, factors)
+
+    def _scale(self, of_rows: bool, factors: Any) -> None:
+        given = lend(factors, "factors")
+        if len(given.shape) != 1:
+            raise ValueError(f"factors has shape {given.shape}, not one dimension")
+        _dense.check_device("factors", given.device, self.device)
+        self._storage.matrix().scale(of_rows, _dense.packed(given, self.dtype))
+        self._storage.note_change()
+        library_of(factors).settle(self.device)
+
     def count_blocks(self, blocksize: Pair) -> int:
         """The number of blocks that `tobsr` would store, found without converting."""
         return self._matrix().count_blocks(pair(blocksize, "blocksize"))
@@ -366,6 +409,14 @@ class bsr_array(_compressed):
     def order(self) -> Order:
         """``"C"`` if a block is stored row by row, and ``"F"`` if column by column."""
         return "F" if _blocks(self._storage.unchecked)[1] else "C"
+
+
+def eye_array(n: int, device: object = "cpu", *, dtype: DTypeLike = float) -> csr_array:
+    """The n×n identity."""
+    side, _ = pair((n, n), "the shape")
+    identity = csr_array.__new__(csr_array)
+    identity._bind(Storage(Matrix.identity(device_name(device), side, chosen_dtype(dtype).str)))
+    return identity
 
 
 def wrap(matrix: Matrix, origin: Library = NUMPY) -> csr_array | bsr_array:

@@ -62,7 +62,7 @@ class Numpy(Library):
 
     def allocate(self, like: Any, device: str, shape: tuple[int, ...], dtype: Dtype) -> Any:
         result = np.empty(shape, dtype)
-        return result, Array.from_buffer(result)
+        return result, Array.from_buffer(result) if shape else self.lend(result, "the result")
 
     def wrap(self, array: Array) -> Any:
         return _dense.to_numpy(array)

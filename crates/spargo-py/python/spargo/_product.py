@@ -31,13 +31,13 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
     own, given_dtype = values.dtype, source.dtype
     shape, dtype = (rows, *given[1:]), promoted(own, given_dtype, alpha, beta)
     if out is not None:
-        result, target = out, _lend_output(out, shape, dtype, device)
+        result, target = out, lend_output(out, shape, dtype, device)
     elif beta == 0:
         result, target = library.allocate(x, device, shape, dtype)
     else:
         raise ValueError(f"beta is {beta}, but there is no out for it to scale")
 
-    if out is None and len(shape) == 1 and source.is_packed and own == given_dtype == dtype:
+    if out is None and source.is_packed and own == given_dtype == dtype:
         matrix.multiply(op, alpha, source, beta, target)
     else:
         _multiply_strided(cast(matrix, dtype), op, alpha, source, beta, target)
@@ -52,18 +52,18 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
 def _multiply_strided(
     matrix: Matrix, op: int, alpha: complex, x: Array, beta: complex, y: Array
 ) -> None:
-    """The native half takes each vector as one packed row of the matrix's type, apart from y."""
+    """The native half takes x and y in the matrix's type, by rows or by columns, and apart."""
     dtype = matrix.values.dtype
-    xs, ys = _dense.packed(x.transposed(), dtype), y.transposed()
-    if ys.is_packed and ys.dtype == dtype and not ys.overlaps(xs):
-        matrix.multiply(op, alpha, xs, beta, ys)
+    x = _dense.usable(x, dtype)
+    if (y.is_packed or y.is_matrix) and y.dtype == dtype and not y.overlaps(x):
+        matrix.multiply(op, alpha, x, beta, y)
         return
-    sums = _dense.copied(ys, dtype) if beta else Array.zeros(ys.device, ys.shape, dtype.str)
-    matrix.multiply(op, alpha, xs, beta, sums)
-    _dense.assign(ys, sums)
+    sums = _dense.copied(y, dtype) if beta else Array.zeros(y.device, y.shape, dtype.str)
+    matrix.multiply(op, alpha, x, beta, sums)
+    _dense.assign(y, sums)
 
 
-def _lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:
+def lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:
     target = library_of(out).lend_output(out, "out")
     _dense.check_device("out", target.device, device)
     if target.shape != shape:

@@ -5,15 +5,13 @@ import sys
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from ._dense import to_numpy
+from ._dense import usable
 from ._gradients import is_tensor, refuse_gradient
 from ._indices import extent, host_indices, of_one_width
 from ._libraries import library_of
 from ._native import Array, Matrix
 from ._numbers import Dtype, Pair, pair, value_dtype
-from ._storage import Storage, flat_values, scaled
+from ._storage import Storage, cast, flat_values, moved, scaled
 
 
 @dataclass(frozen=True)
@@ -138,9 +136,8 @@ def _from_triplets(data: Any, row: Any, col: Any, wanted: Wanted) -> Storage:
 def _from_dense(source: Any, wanted: Wanted) -> Storage:
     library = library_of(source)
     given = library.lend(source, "the source")
-    wanted = replace(wanted.shaped(given.shape), device=wanted.device or given.device, copy=False)
-    dense = to_numpy(given)
-    rows, columns = np.nonzero(dense)
-    offsets = np.searchsorted(rows, np.arange(len(dense) + 1))
-    storage = _from_compressed(dense[rows, columns], columns, offsets, wanted)
-    return Storage(storage.matrix(), library)
+    wanted.shaped(given.shape)
+    # Only the entries cross to another device, and an entry that a cast rounds to zero stays.
+    matrix = Matrix.from_dense(usable(given, value_dtype(given.dtype)))
+    matrix = matrix if wanted.dtype is None else cast(matrix, wanted.dtype)
+    return Storage(moved(matrix, wanted.device or given.device), library)

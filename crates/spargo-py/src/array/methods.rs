@@ -112,6 +112,12 @@ impl Array {
         self.layout.is_packed()
     }
 
+    /// Whether it has two dimensions, and its rows or its columns are aligned, contiguous and in order.
+    #[getter]
+    fn is_matrix(&self) -> bool {
+        self.frame().is_some()
+    }
+
     /// Whether the two may share a byte.
     pub fn overlaps(&self, other: &Self) -> bool {
         let (a, b) = (self.layout.span(), other.layout.span());

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod convert;
+mod dense;
 mod dlpack;
 mod element;
 mod memory;
@@ -24,7 +25,7 @@ use crate::queue::Loan;
 ///
 /// As with numpy's own arrays, a program that writes one while another thread uses it gets
 /// unspecified numbers. No index is ever read from one without first being copied.
-#[pyclass(frozen, module = "spargo._native")]
+#[pyclass(frozen, from_py_object, module = "spargo._native")]
 #[derive(Clone)]
 pub struct Array {
     memory: Arc<Memory>,

@@ -7,7 +7,7 @@ use pyo3::prelude::*;
 use spargo::internal::phases::Blocking;
 use spargo::{Base, Complex, Csr, Device, Index, Layout, Op, Scalar, Structure, Vector};
 
-use super::pattern::Width;
+use super::pattern::{Width, widening};
 use super::{Format, Matrix, add, files, product};
 use crate::array::{Array, Element};
 use crate::dispatch::{scalar, with_types};
@@ -98,6 +98,25 @@ impl Matrix {
                 Ok(Csr::<T, X>::from_triplets(shape, &rows, &columns, values.items())?.into())
             })
         })
+    }
+
+    /// The items of a dense matrix that are not zero.
+    #[staticmethod]
+    fn from_dense(py: Python<'_>, dense: &Array) -> PyResult<Self> {
+        dense.check_matrix("the source", dense.element())?;
+        let dtype = dense.element().dtype()?;
+        let build = |wide| {
+            with_types!(dtype, wide, |T, X| Ok(Csr::<T, X>::from_dense(dense.matrix()?)?.into()))
+        };
+        queue::run(py, dense.device(), || widening(false, build))
+    }
+
+    #[staticmethod]
+    fn identity(py: Python<'_>, device: &str, n: usize, typestr: &str) -> PyResult<Self> {
+        let (device, dtype) = (&queue::open(device)?, Element::from_typestr(typestr)?.dtype()?);
+        let build =
+            |wide| with_types!(dtype, wide, |T, X| Ok(Csr::<T, X>::identity(device, n)?.into()));
+        queue::run(py, device, || widening(false, build))
     }
 
     #[getter]
@@ -197,6 +216,33 @@ impl Matrix {
         })
     }
 
+    /// The "dense" items by rows, the "diagonal", or the sums of the "rows" or of the "columns".
+    fn extract(&self, py: Python<'_>, what: &str) -> PyResult<Array> {
+        self.derive(py, |wide| {
+            with_types!(self.dtype, wide, |T, X| {
+                let items = match what {
+                    "dense" => self.csr::<T, X>()?.to_dense(Layout::RowMajor)?.into_values(),
+                    "diagonal" => self.bsr::<T, X>()?.diagonal()?,
+                    "rows" => self.csr::<T, X>()?.row_sums()?,
+                    _ => self.csr::<T, X>()?.column_sums()?,
+                };
+                Ok(Array::owning(items, Element::of_scalar::<T>()))
+            })
+        })
+    }
+
+    /// Scales the rows of a CSR matrix in place, or else its columns.
+    fn scale(&self, py: Python<'_>, of_rows: bool, factors: &Array) -> PyResult<()> {
+        factors.check_packed("the factor array", self.values.element())?;
+        self.values.check_output("the matrix", &[("the factors", factors)])?;
+        self.derive(py, |wide| {
+            with_types!(self.dtype, wide, |T, X| match (self.csr::<T, X>()?, of_rows) {
+                (mut a, true) => a.scale_rows(factors.items()),
+                (mut a, false) => a.scale_columns(factors.items()),
+            })
+        })
+    }
+
     fn blocked(&self, py: Python<'_>, block: Pair, column_major: bool) -> PyResult<Self> {
         self.derive(py, |wide| {
             with_types!(self.dtype, wide, |T, X| match self.format {
@@ -249,7 +295,7 @@ impl Matrix {
         add::once(py, (alpha, self), (beta, other))
     }
 
-    /// y ← α·op(A)·x + β·y for packed vectors, or for each row of two packed tables. `op` is 0 for
+    /// y ← α·op(A)·x + β·y for packed vectors or for dense matrices. `op` is 0 for
     /// A, 1 for its transpose and 2 for its conjugate transpose.
     fn multiply(
         &self,

@@ -19,7 +19,7 @@ use crate::queue;
 
 /// A canonical pattern and its values, either of which other matrices may share. For each call it
 /// is lent to the library as a [`Csr`] or a [`Bsr`], which copies nothing.
-#[pyclass(frozen, module = "spargo._native")]
+#[pyclass(frozen, from_py_object, module = "spargo._native")]
 #[derive(Clone)]
 pub struct Matrix {
     shape: (usize, usize),

@@ -1,15 +1,14 @@
-//! The product, with a plan that is made on first use and kept with the pattern.
+//! The products, and the solves. A plan is made on first use, and kept with the pattern.
 #![allow(unsafe_code)]
 
-use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Complex, Op, Result, Scalar, Slice, SliceMut, SpmvPlan, Structure};
+use spargo::{Complex, Csr, Op, Result, Scalar, SolveReport, Solver, SpmvPlan, Structure};
 
 use super::pattern::{Plan, Width};
 use super::{Format, Matrix};
 use crate::array::Array;
 use crate::dispatch::{scalar, with_types};
-use crate::queue;
+use crate::{queue, solve};
 
 pub fn multiply(
     py: Python<'_>,
@@ -20,55 +19,92 @@ pub fn multiply(
     beta: Complex<f64>,
     y: &Array,
 ) -> PyResult<()> {
-    x.check_packed("x", a.values.element())?;
-    y.check_packed("y", a.values.element())?;
+    let is_dense = x.extents().len() == 2;
+    let check = if is_dense { Array::check_matrix } else { Array::check_packed };
+    check(x, "x", a.values.element())?;
+    check(y, "y", a.values.element())?;
     y.check_output("out", &[("x", x), ("the matrix", &a.values)])?;
-    let count = match (x.extents(), y.extents()) {
-        ([_], [_]) => 1,
-        ([xs, _], [ys, _]) if xs == ys => *xs,
-        _ => return Err(PyValueError::new_err("x and y hold different numbers of vectors")),
-    };
-    let structure = if let Format::Entries(own) = a.format { own } else { Structure::General };
     // For real values the two transposes are one, and can share a plan.
     let op = if op == Op::ConjugateTranspose && !a.dtype.is_complex() { Op::Transpose } else { op };
-    let purpose = (a.dtype, op, structure);
 
-    let mut plan = a.pattern.take_plan(purpose);
-    let result = queue::run(py, a.device(), || {
-        with_types!(a.dtype, a.pattern.is_wide(), |T, X| {
-            // SAFETY: y was checked against x and the values, and no array reaches the indices.
-            let (xs, mut ys) = (x.items::<T>(), unsafe { y.items_mut::<T>() });
-            (0..count).try_for_each(|index| {
-                let part = |len| index * (len / count)..(index + 1) * (len / count);
-                let (x_part, y_part) = (part(xs.len()), part(ys.len()));
-                let (x, y) = (xs.slice(x_part), ys.reborrow().slice(y_part));
-                multiply_one::<T, X>(&mut plan, op, scalar(alpha), a, x, scalar(beta), y)
-            })
+    a.with_plan(py, op, |plan| {
+        // SAFETY: y was checked against x and the values, and no array reaches the indices.
+        with_types!(a.dtype, a.pattern.is_wide(), |T, X| unsafe {
+            let (alpha, beta) = (scalar::<T>(alpha), scalar::<T>(beta));
+            match (a.format, is_dense) {
+                (Format::Blocks(..), true) => spargo::bsr_spmm(
+                    op,
+                    alpha,
+                    &a.bsr::<T, X>()?,
+                    x.matrix()?,
+                    beta,
+                    y.matrix_mut()?,
+                ),
+                (Format::Blocks(..), false) => {
+                    spargo::bsr_spmv(op, alpha, &a.bsr::<T, X>()?, x.items(), beta, y.items_mut())
+                }
+                (_, true) => {
+                    spargo::spmm(op, alpha, &a.csr::<T, X>()?, x.matrix()?, beta, y.matrix_mut()?)
+                }
+                (_, false) => {
+                    let a = &a.csr::<T, X>()?;
+                    planned(plan, a, op)?.run(alpha, a, x.items(), beta, y.items_mut())
+                }
+            }
         })
-    });
-    if let Some(plan) = plan {
-        a.pattern.return_plan(purpose, plan);
-    }
-    result
+    })
 }
 
-fn multiply_one<T: Scalar, X: Width>(
-    plan: &mut Option<Plan>,
-    op: Op,
-    alpha: T,
-    a: &Matrix,
-    x: Slice<'_, T>,
-    beta: T,
-    y: SliceMut<'_, T>,
-) -> Result<()> {
-    if let Format::Blocks(..) = a.format {
-        return spargo::bsr_spmv(op, alpha, &a.bsr::<T, X>()?, x, beta, y);
+impl Matrix {
+    /// Improves x, which like b is packed, and apart from it.
+    pub fn solve<'a>(
+        &self,
+        py: Python<'_>,
+        solver: &(dyn Fn() -> Solver<'a> + Sync),
+        b: &Array,
+        x: &Array,
+    ) -> PyResult<SolveReport> {
+        x.check_packed("x", self.values.element())?;
+        x.check_output("x", &[("b", b), ("the matrix", &self.values)])?;
+        self.with_plan(py, Op::None, |plan| {
+            // SAFETY: x was checked against b and the values, and no array reaches the indices.
+            with_types!(self.dtype, self.pattern.is_wide(), |T, X| unsafe {
+                if let Format::Blocks(..) = self.format {
+                    return solve::run(solver(), &self.bsr::<T, X>()?, b, x);
+                }
+                let a = &self.csr::<T, X>()?;
+                solve::run(solver(), (planned(plan, a, Op::None)?, a), b, x)
+            })
+        })
     }
-    let a = &a.csr::<T, X>()?;
+
+    /// Runs `work` on the matrix's device, with the plan for `op` if there is one, and keeps what it leaves.
+    fn with_plan<R: Send>(
+        &self,
+        py: Python<'_>,
+        op: Op,
+        work: impl FnOnce(&mut Option<Plan>) -> Result<R> + Send,
+    ) -> PyResult<R> {
+        let structure =
+            if let Format::Entries(own) = self.format { own } else { Structure::General };
+        let purpose = (self.dtype, op, structure);
+        let mut plan = self.pattern.take_plan(purpose);
+        let result = queue::run(py, self.device(), || work(&mut plan));
+        if let Some(plan) = plan {
+            self.pattern.return_plan(purpose, plan);
+        }
+        result
+    }
+}
+
+fn planned<'a, T: Scalar, X: Width>(
+    plan: &'a mut Option<Plan>,
+    a: &Csr<T, X>,
+    op: Op,
+) -> Result<&'a mut SpmvPlan<T, X>> {
     let plan = match plan {
         Some(plan) => plan,
         None => plan.insert(Box::new(SpmvPlan::with_op(a, op)?)),
     };
-    let plan: &mut SpmvPlan<T, X> = plan.downcast_mut().expect("a purpose fixes the plan's type");
-    plan.run(alpha, a, x, beta, y)
+    Ok(plan.downcast_mut().expect("a purpose fixes the plan's type"))
 }

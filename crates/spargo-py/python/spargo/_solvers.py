@@ -1,0 +1,150 @@
+"""Conjugate gradients and BiCGStab."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from . import _dense, _native
+from ._formats import as_sparray
+from ._libraries import lend, library_of
+from ._native import Array, Matrix
+from ._numbers import Dtype, promoted, real
+from ._storage import cast
+
+Outcome = Literal[
+    "converged", "maxiter", "stagnated", "indefinite", "breakdown", "not_finite", "zero_diagonal"
+]
+Preconditioner = Literal["jacobi"] | None
+
+
+@dataclass(frozen=True)
+class SolveReport:
+    """What a solve achieved. ``str(report)`` says it in words.
+
+    `residual` is ‖b − A·x‖, from a product with the x that was returned, and `relative_residual`
+    is its share of ‖b‖.
+    """
+
+    outcome: Outcome
+    iterations: int
+    residual: float
+    relative_residual: float
+    _message: str = field(repr=False, compare=False)
+
+    @property
+    def converged(self) -> bool:
+        """Whether the true residual is within the tolerance."""
+        return self.outcome == "converged"
+
+    def __str__(self) -> str:
+        return self._message
+
+
+def cg(
+    A: Any,
+    b: Any,
+    x0: Any = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    preconditioner: Preconditioner = "jacobi",
+) -> tuple[Any, SolveReport]:
+    """Solve A·x = b by conjugate gradients, for a positive definite A, symmetric or Hermitian.
+
+    It starts from `x0`, or else from zeros, and has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol).
+    `maxiter` is by default ten for each row. x is a new array of b's kind, on the matrix's device.
+    A solve that fails raises nothing: look at the report.
+
+    >>> import spargo
+    >>> x, report = spargo.cg(spargo.csr_array([[4.0, 1.0], [1.0, 3.0]]), [6.0, 7.0], rtol=1e-10)
+    >>> report.converged, x.round(9)
+    (True, array([1., 2.]))
+    """
+    return _solve_matrix(A, b, x0, Settings("cg", rtol, atol, maxiter, preconditioner))
+
+
+def bicgstab(
+    A: Any,
+    b: Any,
+    x0: Any = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    preconditioner: Preconditioner = "jacobi",
+) -> tuple[Any, SolveReport]:
+    """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`."""
+    return _solve_matrix(A, b, x0, Settings("bicgstab", rtol, atol, maxiter, preconditioner))
+
+
+@dataclass
+class Settings:
+    """A solver's options, as the native half reads them."""
+
+    method: Literal["cg", "bicgstab"]
+    rtol: float
+    atol: float
+    maxiter: int | None
+    preconditioner: Preconditioner
+
+    def __post_init__(self) -> None:
+        self.rtol, self.atol = real(self.rtol, "rtol"), real(self.atol, "atol")
+        if self.maxiter is not None and operator.index(self.maxiter) < 0:
+            raise ValueError(f"maxiter is {self.maxiter}, not 0 or more")
+        if self.preconditioner not in ("jacobi", None):
+            raise ValueError(f"preconditioner is {self.preconditioner!r}, not 'jacobi' or None")
+
+
+@dataclass
+class Callbacks:
+    """An operator of the package's own making, such as one process's rows of a larger matrix.
+
+    ``apply(x, y)`` writes A·x to y. ``global_sum(sums)`` replaces a few float64 on the CPU by their
+    sums over all processes. The arrays are packed, and all but `sums` are of the solve's type and
+    on its device. Both are called on the solving thread, and what they raise ends the solve.
+    """
+
+    apply: Callable[[Array, Array], object]
+    diagonal: Array | None = None
+    global_sum: Callable[[Array], object] | None = None
+
+
+def solve(
+    system: Matrix | Callbacks,
+    settings: Settings,
+    b: Any,
+    x0: Any,
+    rows: int,
+    dtype: Dtype,
+    device: str,
+) -> tuple[Any, SolveReport]:
+    """Solve for `rows` unknowns of this type, on this device."""
+    library = library_of(b)
+    right = _dense.packed(_vector(b, "b", rows, device), dtype)
+    result, x = library.allocate(b, device, (rows,), dtype)
+    if x0 is None:
+        _native.axpby(0j, right, 0j, x)
+    else:
+        _dense.assign(x, _vector(x0, "x0", rows, device))
+    report = SolveReport(*_native.solve(system, right, x, settings))
+    library.settle(device)
+    return library.present(b, result), report
+
+
+def _solve_matrix(A: Any, b: Any, x0: Any, settings: Settings) -> tuple[Any, SolveReport]:
+    a = as_sparray(A)
+    if a.shape[0] != a.shape[1]:
+        raise ValueError("a {}×{} matrix is not square".format(*a.shape))
+    dtype = promoted(a.dtype, lend(b, "b").dtype)
+    dtype = dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
+    return solve(cast(a._matrix(), dtype), settings, b, x0, a.shape[0], dtype, a.device)
+
+
+def _vector(given: Any, name: str, rows: int, device: str) -> Array:
+    items = lend(given, name)
+    if items.shape not in ((rows,), (rows, 1)):
+        raise ValueError(f"dimension mismatch: {name} has shape {items.shape}, not ({rows},)")
+    _dense.check_device(name, items.device, device)
+    return items if len(items.shape) == 1 else _dense.packed(items, items.dtype).reshaped((rows,))

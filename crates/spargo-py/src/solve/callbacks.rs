@@ -1,0 +1,113 @@
+//! An operator and a global sum that are written in Python. They run on the calling thread.
+
+use std::sync::{Mutex, PoisonError};
+
+use pyo3::prelude::*;
+use spargo::{
+    Device, Error, Operator, Result, Scalar, Slice, SliceMut, SolveReport, Solver, Vector,
+};
+
+use crate::array::{Array, Element};
+
+/// An exception on its way through the library.
+#[derive(Default)]
+pub struct Raised(Mutex<Option<PyErr>>);
+
+impl Raised {
+    /// Runs Python code, and keeps what it raises.
+    pub fn attach(&self, work: impl FnOnce(Python<'_>) -> PyResult<()>) -> Result<()> {
+        Python::attach(work).map_err(|error| {
+            *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            Error::Callback("Python raised an exception".into())
+        })
+    }
+
+    pub fn take(&self) -> Option<PyErr> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+}
+
+/// The attributes of `Callbacks` in `_solvers.py`.
+#[derive(FromPyObject)]
+pub struct Callbacks {
+    apply: Py<PyAny>,
+    diagonal: Option<Array>,
+    global_sum: Option<Py<PyAny>>,
+}
+
+impl Callbacks {
+    pub fn check(&self, x: &Array) -> PyResult<()> {
+        self.diagonal.iter().try_for_each(|own| own.check_packed("the diagonal", x.element()))
+    }
+
+    pub fn solve<'a, T: Scalar>(
+        &'a self,
+        solver: Solver<'a>,
+        raised: &'a Raised,
+        b: &Array,
+        x: &Array,
+    ) -> Result<SolveReport> {
+        let solver = self.global_sum.iter().fold(solver, |solver, global_sum| {
+            solver.global_sum(move |mut sums| {
+                let on_host =
+                    Array::owning(sums.as_slice().to_vec()?.into(), Element::of_scalar::<f64>());
+                raised.attach(|py| global_sum.call1(py, (on_host.clone(),)).map(drop))?;
+                sums.copy_from(on_host.items::<f64>())
+            })
+        });
+        // SAFETY: x was checked against b, and is new to the operator.
+        unsafe {
+            super::run::<T>(
+                solver,
+                Lender { callbacks: self, raised, arrays: vec![x.clone()] },
+                b,
+                x,
+            )
+        }
+    }
+}
+
+/// Owns the solver's vectors as arrays, so that Python may keep one past the solve.
+struct Lender<'a> {
+    callbacks: &'a Callbacks,
+    raised: &'a Raised,
+    /// x, and then the solver's own.
+    arrays: Vec<Array>,
+}
+
+impl Lender<'_> {
+    fn array<T: Scalar>(&self, items: Slice<'_, T>) -> Array {
+        let is_it =
+            |array: &&Array| items.is_empty() || array.items::<T>().as_ptr() == items.as_ptr();
+        self.arrays
+            .iter()
+            .find(is_it)
+            .expect("the solver applies only x and what it allocated")
+            .clone()
+    }
+}
+
+impl<T: Scalar> Operator<T> for Lender<'_> {
+    fn shape(&self) -> (usize, usize) {
+        let len = self.arrays[0].items::<T>().len();
+        (len, len)
+    }
+
+    fn apply(&mut self, x: Slice<'_, T>, y: SliceMut<'_, T>) -> Result<()> {
+        let arrays = (self.array(x), self.array(y.as_slice()));
+        self.raised.attach(|py| self.callbacks.apply.call1(py, arrays).map(drop))
+    }
+
+    fn diagonal(&mut self) -> Result<Vector<T>> {
+        let missing =
+            || Error::Callback("Jacobi preconditioning needs the operator's diagonal".into());
+        let diagonal = self.callbacks.diagonal.as_ref().ok_or_else(missing)?;
+        Vector::from_slice(diagonal.device(), diagonal.items())
+    }
+
+    fn allocate(&mut self, device: &Device, len: usize) -> Result<Vector<T>> {
+        let array = Array::owning(Vector::<T>::zeros(device, len)?, Element::of_scalar::<T>());
+        self.arrays.push(array.clone());
+        Ok(array.adopted())
+    }
+}

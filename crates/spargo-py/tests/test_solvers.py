@@ -1,0 +1,140 @@
+"""CG and BiCGStab, for matrices and for callbacks."""
+
+import _thread
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+import scipy.sparse
+import scipy.sparse.linalg
+
+import spargo
+from spargo import _dense, _solvers
+from spargo._libraries import lend
+from support import DTYPES, host, whole_numbers
+
+
+def chain(n, drift=0.0):
+    diagonals = [-1.0, 2.5 + np.arange(n) % 7, drift - 1]
+    return scipy.sparse.diags_array(diagonals, offsets=[-1, 0, 1], shape=(n, n), format="csr")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+@pytest.mark.parametrize(("solve", "drift"), [(spargo.cg, 0), (spargo.bicgstab, 0.5)])
+def test_a_solution_is_scipys_and_is_a_warm_start(place, solve, drift, dtype):
+    S, b = chain(200, drift).astype(dtype), whole_numbers(1, (200,), dtype)
+    A, given = place.matrix(S), place.array(b)
+    x, report = solve(A, given)
+    assert (type(x), host(x).dtype, report.converged) == (type(given), dtype, True)
+    np.testing.assert_allclose(host(x), scipy.sparse.linalg.spsolve(S, b), atol=1e-3)
+    assert report.residual == pytest.approx(np.linalg.norm(b - S @ host(x)), rel=0.1)
+    assert solve(A, given, x)[1].iterations == 0
+    assert solve(A, given, preconditioner=None)[1].iterations > report.iterations
+
+
+def test_the_iterates_are_scipys():
+    S, b = chain(50), np.ones(50)
+    for name in "cg", "bicgstab":
+        x, report = getattr(spargo, name)(S, b, rtol=0, maxiter=4, preconditioner=None)
+        expected, _ = getattr(scipy.sparse.linalg, name)(S, b, rtol=0, maxiter=4)
+        np.testing.assert_allclose(x, expected, rtol=1e-12)
+        assert (report.outcome, report.iterations, report.converged) == ("maxiter", 4, False)
+        assert str(report).startswith("reached the limit of iterations; 4 iterations")
+
+
+def test_any_form_of_matrix_and_vector_serves():
+    S, b = chain(30, 0.5), np.arange(60)[::2]
+    A, half = spargo.csr_array(S, dtype="f4"), scipy.sparse.triu(chain(30))
+    symmetric = spargo.csr_array(half, structure="symmetric")
+    for matrix, dense in (A.T, S.T), (A.tobsr((4, 3)), S), (symmetric, chain(30)):
+        x, _ = spargo.bicgstab(matrix, b[:, None], [1j] * 30, rtol=1e-10)
+        np.testing.assert_allclose(dense @ x, b, atol=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("solve", "dense", "options", "outcome"),
+    [
+        (spargo.cg, [[1, 0], [0, -2]], {"preconditioner": None}, "indefinite"),
+        (spargo.cg, [[0, 1], [1, 1]], {}, "zero_diagonal"),
+        (spargo.cg, [[1, 0], [0, np.nan]], {}, "not_finite"),
+        (spargo.bicgstab, [[0, 1], [-1, 0]], {"preconditioner": None}, "breakdown"),
+        (spargo.cg, chain(99).toarray(), {"rtol": 1e-30}, "stagnated"),
+    ],
+)
+def test_a_failure_is_reported(place, solve, dense, options, outcome):
+    _, report = solve(place.matrix(np.array(dense)), place.array(np.ones(len(dense))), **options)
+    assert (report.outcome, report.converged) == (outcome, False)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"A": spargo.csr_array((2, 3))}, "a 2×3 matrix is not square"),
+        ({"b": np.ones(3)}, r"b has shape \(3,\), not \(2,\)"),
+        ({"x0": np.ones((2, 2))}, r"x0 has shape \(2, 2\)"),
+        ({"rtol": -1}, "rtol is -1"),
+        ({"maxiter": -1}, "maxiter is -1"),
+        ({"preconditioner": "ilu"}, "not 'jacobi' or None"),
+    ],
+)
+def test_a_bad_argument_is_named(arguments, message):
+    with pytest.raises(ValueError, match=message):
+        spargo.cg(**{"A": spargo.eye_array(2), "b": np.ones(2), **arguments})
+
+
+def test_ctrl_c_ends_a_solve():
+    # CG on a matrix that is far from symmetric neither converges nor fails.
+    A = scipy.sparse.diags_array([-5.0, 1.0, 5.0], offsets=[-1, 0, 1], shape=(10**5, 10**5))
+    A = spargo.csr_array(A)
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    with pytest.raises(KeyboardInterrupt):
+        spargo.cg(A, np.ones(10**5), maxiter=10**5)
+
+
+def solve_with(callbacks, method, b):
+    settings = _solvers.Settings(method, 1e-10, 0, None, "jacobi")
+    return _solvers.solve(callbacks, settings, b, None, len(b), b.dtype, "cpu")
+
+
+@pytest.mark.parametrize("method", ["cg", "bicgstab"])
+def test_parts_that_share_a_global_sum_agree_with_the_whole(method):
+    S, b, parts = chain(40), np.arange(40.0), [slice(0, 15), slice(15, 15), slice(15, 40)]
+    barrier, brought = threading.Barrier(3, timeout=30), [None] * 3
+
+    def solve_part(rank):
+        def gather(array):
+            brought[rank] = _dense.to_numpy(array).copy()
+            barrier.wait()
+            everything = list(brought)
+            barrier.wait()
+            return everything
+
+        def apply(x, y):
+            _dense.to_numpy(y)[:] = S[parts[rank]] @ np.concatenate(gather(x))
+
+        def global_sum(sums):
+            _dense.to_numpy(sums)[:] = sum(gather(sums))
+
+        diagonal = lend(S.diagonal()[parts[rank]], "the diagonal")
+        return solve_with(_solvers.Callbacks(apply, diagonal, global_sum), method, b[parts[rank]])
+
+    with ThreadPoolExecutor(3) as pool:
+        xs, reports = zip(*pool.map(solve_part, range(3)), strict=True)
+    x, report = getattr(spargo, method)(S, b, rtol=1e-10)
+    np.testing.assert_allclose(np.concatenate(xs), x, rtol=1e-12)
+    assert reports == (reports[0],) * 3
+    assert (reports[0].converged, reports[0].iterations) == (True, report.iterations)
+
+
+def test_a_callbacks_exception_ends_the_solve_and_its_arrays_outlive_it():
+    kept = []
+
+    def apply(x, y):
+        kept.append(_dense.to_numpy(y))
+        kept[0][:] = 7
+        raise ZeroDivisionError("ours")
+
+    with pytest.raises(ZeroDivisionError, match="ours"):
+        solve_with(_solvers.Callbacks(apply, lend(np.ones(10**5), "d")), "cg", np.ones(10**5))
+    assert (kept[0] == 7).all()
