@@ -51,7 +51,6 @@ struct Args {
     cuts: Address,
     carries: Address,
     shape: Shape,
-    conjugate: u64,
 }
 
 /// The twin of `Shape` in `tiles.cuh`.
@@ -71,7 +70,6 @@ struct Shape {
 pub fn multiply<T: Scalar, X: Indices>(
     gpu: &Gpu,
     a: BsrView<'_, T, X>,
-    conjugate: bool,
     Operands { alpha, x, beta, y }: Operands<'_, T>,
 ) -> Result<()> {
     let args = Args {
@@ -86,7 +84,6 @@ pub fn multiply<T: Scalar, X: Indices>(
         cuts: 0,
         carries: 0,
         shape: Shape::default(),
-        conjugate: conjugate.into(),
     };
     launch(
         gpu,

@@ -8,7 +8,7 @@ mod gpu;
 #[cfg(test)]
 mod tests;
 
-use super::dense::{in_layout, relay};
+use super::dense::{in_layout, relaid, relay};
 use super::expand::expand;
 use super::transpose::transpose_into;
 use crate::format::Blocking;
@@ -60,9 +60,9 @@ pub fn spmm<'a, T: Scalar, X: Indices>(
         let mut plan = SpmvPlan::with_op(a, op)?;
         operands.by_columns(&mut |x, beta, y| plan.run(alpha, a, x, beta, y))
     } else if op == Op::None {
-        operands.by_rows(BsrView::of_entries(a), false)
+        operands.by_rows(BsrView::of_entries(a))
     } else {
-        operands.by_rows(BsrView::of_entries(transposed(a)?.view()), op == Op::ConjugateTranspose)
+        operands.by_rows(BsrView::of_entries(transposed(op, a)?.view()))
     }
 }
 
@@ -83,7 +83,7 @@ pub fn bsr_spmm<'a, T: Scalar, X: Indices>(
     if operands.prefer_columns(op) {
         operands.by_columns(&mut |x, beta, y| bsr_spmv(op, alpha, a, x, beta, y))
     } else if op == Op::None {
-        operands.by_rows(a, false)
+        operands.by_rows(a)
     } else {
         // Unsorted blocks can be expanded only with their columns of padding, which become the
         // transpose's last rows, and are left out there.
@@ -92,15 +92,15 @@ pub fn bsr_spmm<'a, T: Scalar, X: Indices>(
         // SAFETY: the matrix is valid, and its block's width divides the padded one.
         let (pattern, values) =
             unsafe { expand(Blocks::new(padded, a.pattern), Some(a.values.as_ptr()), false) }?;
-        let whole = transposed(CsrView::new(&pattern, &values)?)?;
+        let whole = transposed(op, CsrView::new(&pattern, &values)?)?;
         let mut a = whole.view();
         (a.pattern.shape.0, a.pattern.offsets) = (cols, a.pattern.offsets.slice(0..cols + 1));
-        operands.by_rows(BsrView::of_entries(a), op == Op::ConjugateTranspose)
+        operands.by_rows(BsrView::of_entries(a))
     }
 }
 
-/// Aᵀ, with any repeats still apart.
-fn transposed<T: Scalar, X: Indices>(a: CsrView<'_, T, X>) -> Result<Csr<T, X>> {
+/// Aᵀ or Aᴴ, with any repeats still apart.
+fn transposed<T: Scalar, X: Indices>(op: Op, a: CsrView<'_, T, X>) -> Result<Csr<T, X>> {
     let (device, base, (rows, cols)) = (a.device(), a.pattern.base, a.shape());
     let mut offsets = Vector::unwritten(device, cols + 1)?;
     let (mut columns, mut values) =
@@ -111,6 +111,10 @@ fn transposed<T: Scalar, X: Indices>(a: CsrView<'_, T, X>) -> Result<Csr<T, X>> 
         columns.as_slice_mut(),
         values.as_slice_mut(),
     )?;
+    if op == Op::ConjugateTranspose && T::DTYPE.is_complex() {
+        values = relaid(DenseView::new((1, a.nnz()), Layout::ColumnMajor, &values)?, true)?
+            .into_values();
+    }
     Csr::from_pattern(Pattern::trusted((cols, rows), base, offsets, columns, false), values)
 }
 
@@ -174,13 +178,12 @@ impl<T: Scalar> Operands<'_, T> {
         })
     }
 
-    /// Multiplies by A or by its conjugate.
-    fn by_rows<X: Indices>(self, a: BsrView<'_, T, X>, conjugate: bool) -> Result<()> {
+    fn by_rows<X: Indices>(self, a: BsrView<'_, T, X>) -> Result<()> {
         self.in_layout(Layout::RowMajor, &mut |operands| {
             match a.device().as_gpu() {
                 _ if operands.y.values.is_empty() => {}
-                Some(gpu) => gpu::multiply(gpu, a, conjugate, operands)?,
-                None => cpu::multiply(a, conjugate, operands),
+                Some(gpu) => gpu::multiply(gpu, a, operands)?,
+                None => cpu::multiply(a, operands),
             }
             Ok(())
         })

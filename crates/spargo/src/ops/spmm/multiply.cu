@@ -18,7 +18,7 @@ DEVICE Item fetch_item(const Args& args, const Job& job, i64 at) {
     Item item = {};
     if (!BLOCKED) {
         item.x_row = load_streamed(a.columns + at) - a.base;
-        item.values[0] = conjugate_if(args.conjugate, load_streamed(args.values + at));
+        item.values[0] = load_streamed(args.values + at);
         return item;
     }
     const u64 block = (u64)at / a.width;
@@ -28,7 +28,7 @@ DEVICE Item fetch_item(const Args& args, const Job& job, i64 at) {
 #pragma unroll
     for (int i = 0; i < STRIP; i++) {
         const u32 row = smaller(job.first_row + i, a.height.value - 1);
-        item.values[i] = conjugate_if(args.conjugate, load_cached(args.values + a.position(block, row, j)));
+        item.values[i] = load_cached(args.values + a.position(block, row, j));
     }
     return item;
 }

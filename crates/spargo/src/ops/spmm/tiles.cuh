@@ -47,7 +47,6 @@ struct Args {
     Cut* cuts;      // one for each tile, and one more
     Sums* carries;  // a team's for each job
     Shape shape;
-    u64 conjugate;
 
     DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
     DEVICE int lanes() const { return 1 << shape.lane_bits; }
