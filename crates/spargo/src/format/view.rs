@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::host::simd::vectorised;
 use crate::index::check_fit;
 use crate::{Base, Device, Error, I32, Index, Indices, Result, Scalar, Slice};
 
@@ -174,13 +175,17 @@ impl<X: Indices> Rows<'_, X> {
             .map(move |pair| pair[0].to_usize() - base..pair[1].to_usize() - base)
     }
 
-    /// The rows that these positions fall in, each with its share of them.
-    #[inline]
-    pub fn covering(&self, positions: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
-        let Range { start, end } = positions;
-        let rows = if start < end { self.row_of(start)..self.row_of(end - 1) + 1 } else { 0..0 };
-        rows.clone()
-            .zip(self.each(rows).map(move |entries| entries.start.max(start)..entries.end.min(end)))
+    /// From the least column at these positions to just past the greatest.
+    pub fn reach(&self, positions: Range<usize>) -> Range<usize> {
+        let columns = &self.columns[positions];
+        let Some(&any) = columns.first() else { return 0..0 };
+        let widen =
+            |(low, high): (X::Column, X::Column), &column| (low.min(column), high.max(column));
+        let (low, high) = vectorised(
+            #[inline(always)]
+            || columns.iter().fold((any, any), widen),
+        );
+        low.to_usize() - self.base..high.to_usize() - self.base + 1
     }
 
     /// The column of the entry at `position`.

@@ -26,11 +26,21 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
 /// Starts to fetch the line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {
+    prefetch_to::<3, T>(address);
+}
+
+/// As [`prefetch`], for a line that is wanted much later, and so should not crowd the nearest cache.
+#[inline(always)]
+pub fn prefetch_far<T>(address: *const T) {
+    prefetch_to::<2, T>(address);
+}
+
+#[inline(always)]
+fn prefetch_to<const LOCALITY: i32, T>(address: *const T) {
     #[cfg(target_arch = "x86_64")]
     // SAFETY: a prefetch faults at no address.
     unsafe {
-        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
-        _mm_prefetch::<_MM_HINT_T0>(address.cast());
+        std::arch::x86_64::_mm_prefetch::<LOCALITY>(address.cast());
     }
     #[cfg(not(target_arch = "x86_64"))]
     let _ = address;

@@ -46,8 +46,11 @@ pub fn build<T: Scalar, X: Indices>(
     if bound + base > X::Offset::MAX || room > GRAIN.max(bound / 64 / threads) {
         return None;
     }
-    let (mut offsets, mut columns, mut values) =
-        (memory::zeroed(rows + 1).ok()?, memory::zeroed(bound).ok()?, memory::zeroed(bound).ok()?);
+    let (mut offsets, mut columns, mut values) = (
+        memory::zeroed(rows + 1).ok()?,
+        memory::zeroed::<X::Column>(bound).ok()?,
+        memory::zeroed::<T>(bound).ok()?,
+    );
     offsets[0] = X::Offset::from_usize(base);
     let most_rows = chunks.iter().map(Range::len).max()?;
     let own = |_| {
@@ -59,6 +62,7 @@ pub fn build<T: Scalar, X: Indices>(
     };
     let own = (0..threads).map(own).collect::<Option<Vec<_>>>()?;
 
+    let limits = (columns.as_ptr_range().end.addr(), values.as_ptr_range().end.addr());
     let rest = Mutex::new(Rest::<T, X> {
         turn: 0,
         start: base,
@@ -96,6 +100,8 @@ pub fn build<T: Scalar, X: Indices>(
                 .for_each(|(to, end)| *to = X::Offset::from_usize(start + end.to_usize()));
             to.1.copy_from_slice(&columns[..len]);
             to.2.copy_from_slice(&values[..len]);
+            memory::fetch_pages_after(to.1, limits.0);
+            memory::fetch_pages_after(to.2, limits.1);
         }
     });
 

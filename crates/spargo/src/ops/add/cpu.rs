@@ -1,6 +1,5 @@
 //! Addition on the CPU: each row is a merge of two sorted lists.
 
-use std::cmp::Ordering;
 use std::ops::Range;
 
 use super::Term;
@@ -42,19 +41,15 @@ impl<X: Indices> Pair<'_, X> {
         let (mut i, mut j) = (in_a.start, in_b.start);
         while i < a.len() && j < b.len() {
             let (left, right) = (a[i].to_usize() - self.0.base, b[j].to_usize() - self.1.base);
-            match left.cmp(&right) {
-                Ordering::Less => {
-                    visit(left, Source::A(i));
-                    i += 1;
-                }
-                Ordering::Greater => {
-                    visit(right, Source::B(j));
-                    j += 1;
-                }
-                Ordering::Equal => {
-                    visit(left, Source::Both(i, j));
-                    (i, j) = (i + 1, j + 1);
-                }
+            if left < right {
+                visit(left, Source::A(i));
+                i += 1;
+            } else if right < left {
+                visit(right, Source::B(j));
+                j += 1;
+            } else {
+                visit(left, Source::Both(i, j));
+                (i, j) = (i + 1, j + 1);
             }
         }
         (i..a.len()).for_each(|i| visit(a[i].to_usize() - self.0.base, Source::A(i)));

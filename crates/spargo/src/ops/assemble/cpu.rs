@@ -100,10 +100,8 @@ fn sort_and_sum<T: Scalar, O: Index, C: Index>(
         }
         len += kept;
     }
-    columns.truncate(len);
-    values.truncate(len);
-    columns.shrink_to_fit();
-    values.shrink_to_fit();
+    *columns = memory::shrunk(std::mem::take(columns), len);
+    *values = memory::shrunk(std::mem::take(values), len);
 }
 
 /// Does the rows that end at `ends`, the first of which starts at `first`. Gives the entries left.

@@ -49,7 +49,7 @@ pub fn spmv<'a, T: Scalar, X: Indices>(
     match a.device().as_gpu() {
         Some(gpu) => gpu::Plan::quick::<T, X>(gpu, a.pattern, form)?.run(gpu, operands),
         None => {
-            cpu::Plan::new(a.pattern, form)?.run(operands);
+            cpu::Plan::quick(a.pattern, form)?.run(operands);
             Ok(())
         }
     }
@@ -101,7 +101,7 @@ impl<T: Scalar, X: Indices> SpmvPlan<T, X> {
         let form = Form::of(op, a.structure);
         let backend = match a.device().as_gpu() {
             Some(gpu) => Backend::Gpu(Box::new(gpu::Plan::analyse::<T, X>(gpu, a.pattern, form)?)),
-            None => Backend::Cpu(cpu::Plan::new(a.pattern, form)?),
+            None => Backend::Cpu(cpu::Plan::analyse(a.pattern, form)?),
         };
         a.device().synchronize()?;
         Ok(Self {

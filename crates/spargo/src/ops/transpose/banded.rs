@@ -6,9 +6,13 @@
 use std::ops::Range;
 
 use crate::format::Rows;
+use crate::host::simd::prefetch;
 use crate::primitives::group::{Entries, Output};
 use crate::primitives::split::{self, GRAIN, take};
 use crate::{Index, Indices};
+
+/// How far ahead, in entries, the output is prefetched.
+const AHEAD: usize = 64;
 
 /// For each stretch of `GRAIN` entries, the columns that it reaches.
 pub struct Bands {
@@ -19,23 +23,16 @@ pub struct Bands {
 impl Bands {
     /// Gives `None` if a typical stretch reaches over more than an eighth of the columns in use.
     pub fn of<X: Indices>(rows: Rows<'_, X>) -> Option<Self> {
-        let reach = |columns: &[X::Column]| {
-            let (low, high) =
-                columns.iter().fold((columns[0], columns[0]), |(low, high), &column| {
-                    (low.min(column), high.max(column))
-                });
-            low.to_usize() - rows.base..high.to_usize() - rows.base + 1
-        };
-        let mut reaches = vec![0..0; rows.columns.len().div_ceil(GRAIN)];
+        let len = rows.columns.len();
+        let mut reaches = vec![0..0; len.div_ceil(GRAIN)];
         split::in_pieces(&mut reaches, 4, &|first, reaches| {
-            reaches
-                .iter_mut()
-                .zip(rows.columns.chunks(GRAIN).skip(first))
-                .for_each(|(to, columns)| *to = reach(columns));
+            for (stretch, reach) in (first..).zip(reaches) {
+                *reach = rows.reach(stretch * GRAIN..len.min((stretch + 1) * GRAIN));
+            }
         });
         let used = reaches.iter().map(|reach| reach.end).max()?;
         (reaches.iter().map(Range::len).sum::<usize>() / reaches.len() <= used / 8)
-            .then_some(Self { reaches, len: rows.columns.len() })
+            .then_some(Self { reaches, len })
     }
 
     /// The entries that may lie in these columns.
@@ -94,6 +91,9 @@ impl Bands {
                 source.entries(entries, |column, row, load| {
                     if let Some(end) = ends.get_mut(column.wrapping_sub(part.start)) {
                         let at = end.to_usize();
+                        // The rows that follow will write a little further on.
+                        prefetch(columns.as_ptr().wrapping_add(at - start + AHEAD));
+                        prefetch(values.as_ptr().wrapping_add(at - start + AHEAD));
                         (columns[at - start], values[at - start], *end) =
                             (row, load, X::Offset::from_usize(at + 1));
                     }

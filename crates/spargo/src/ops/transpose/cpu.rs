@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::banded;
 use crate::format::Rows;
+use crate::host::simd::prefetch_after;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::Tally;
 use crate::primitives::split::{self, GRAIN};
@@ -30,11 +31,16 @@ impl<L: Copy + Sync, X: Indices> Entries<L, X> for Flipped<'_, L, X> {
 
     #[inline(always)]
     fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, L)) {
-        for (row, entries) in self.rows.covering(range) {
+        let Range { start, end } = range;
+        let rows =
+            if start < end { self.rows.row_of(start)..self.rows.row_of(end - 1) + 1 } else { 0..0 };
+        for (row, entries) in rows.clone().zip(self.rows.each(rows)) {
+            let entries = entries.start.max(start)..entries.end.min(end);
             let row = X::Column::from_usize(row + self.to_base);
-            for (column, &load) in
-                self.rows.columns[entries.clone()].iter().zip(&self.loads[entries])
-            {
+            let (columns, loads) = (&self.rows.columns[entries.clone()], &self.loads[entries]);
+            prefetch_after(columns);
+            prefetch_after(loads);
+            for (column, &load) in columns.iter().zip(loads) {
                 visit(column.to_usize() - self.rows.base, row, load);
             }
         }

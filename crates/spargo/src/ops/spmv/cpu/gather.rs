@@ -1,15 +1,12 @@
-//! The plain product. The order in which a row is summed depends on its length alone, so the
+//! The plain product with no analysis. The order in which a row is summed depends on its length alone, so the
 //! result has the same bits for any number of threads.
 
 use std::ops::Range;
 
-use super::{Product, scaled};
+use super::{Product, TASK, scaled};
 use crate::host::threads;
-use crate::primitives::split::{GRAIN, first_where};
+use crate::primitives::split::first_where;
 use crate::{Index, Indices, Scalar};
-
-/// Work up to this is one task. A longer row is summed by halves, which threads can share.
-const TASK: usize = 2 * GRAIN;
 
 impl<T: Scalar, X: Indices> Product<'_, T, X> {
     /// Does the rows from `first` on, one for each item of `y`.
@@ -49,7 +46,12 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
         }
     }
 
-    fn long_sum(&self, entries: Range<usize>) -> T {
+    /// Finishes each item of `y` with the sum that stands beside it.
+    pub(super) fn finish_all(&self, sums: &[T], y: &mut [T]) {
+        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.finish(sum, *y));
+    }
+
+    pub(super) fn long_sum(&self, entries: Range<usize>) -> T {
         if entries.len() <= TASK {
             return self.sum(entries);
         }

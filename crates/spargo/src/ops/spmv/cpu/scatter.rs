@@ -27,12 +27,10 @@ impl<T: Scalar> Parts<T> {
     pub fn new<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
         let rows = pattern.host();
         let reach = |part: Range<usize>| {
-            let columns = &rows.columns[rows.entries(part.clone())];
-            let Some(&any) = columns.first() else { return (part, 0..0) };
-            let (low, high) = columns
-                .iter()
-                .fold((any, any), |(low, high), &column| (low.min(column), high.max(column)));
-            let places = low.to_usize() - rows.base..high.to_usize() - rows.base + 1;
+            let places = rows.reach(rows.entries(part.clone()));
+            if places.is_empty() {
+                return (part, places);
+            }
             let own = if form.gathers { part.clone() } else { places.clone() };
             (part, places.start.min(own.start)..places.end.max(own.end))
         };

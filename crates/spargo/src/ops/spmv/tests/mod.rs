@@ -1,3 +1,4 @@
+mod cpu_plans;
 mod errors;
 mod known_faults;
 mod plans;

@@ -1,11 +1,11 @@
-//! What a plan chooses, and what it promises.
+//! What a plan chooses on a GPU, and what it promises.
 
 use fastrand::Rng;
 use spargo_emu::{Emulator, Order};
 
 use super::{OPS, both_paths, check};
 use crate::testing::{Columns, Sample, any_base, cases, emulator, filling_size, inexact_values};
-use crate::{Base, Csr, Device, Op, Scalar, SpmvPlan, Structure, Vector};
+use crate::{Base, Csr, Op, Scalar, SpmvPlan, Structure, Vector};
 
 /// Rows of all lengths, whose sums round differently in each order.
 fn rounding_sample<T: Scalar>(rng: &mut Rng, hub: usize) -> (Sample<T>, Vec<T>) {
@@ -14,10 +14,6 @@ fn rounding_sample<T: Scalar>(rng: &mut Rng, hub: usize) -> (Sample<T>, Vec<T>) 
     let mut sample = Sample::random(rng, &lengths, 3000, Columns::Anywhere);
     sample.values = inexact_values(rng, sample.values.len());
     (sample, inexact_values(rng, 3000))
-}
-
-fn with_threads<R: Send>(count: usize, work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap().install(work)
 }
 
 cases! {
@@ -124,33 +120,6 @@ cases! {
         let a = sample.on::<X>(device, Base::Zero);
         let run = || both_paths(Op::None, T::ONE, a.view(), &x, T::ZERO, &[T::ZERO; 2000]);
         assert!(run() == run());
-    }
-}
-
-#[test]
-fn the_cpu_gives_the_same_bits_for_any_number_of_threads() {
-    let (sample, x) = rounding_sample::<f32>(&mut Rng::with_seed(12), 300_000);
-    let a: Csr<f32> = sample.on(&Device::cpu(), Base::Zero);
-    let [one, two, seven] = [1, 2, 7].map(|count| {
-        with_threads(count, || both_paths(Op::None, 1.0, a.view(), &x, 0.0, &[0.0; 2000]))
-    });
-    assert!(one == two && one == seven && one[0] == one[1]);
-}
-
-#[test]
-fn each_cpu_strategy_is_chosen_where_it_suits() {
-    let rng = &mut Rng::with_seed(13);
-    for (strategy, op, cols) in [
-        ("rows", Op::None, 10_000),
-        ("scatter, private sums", Op::Transpose, 100_000),
-        ("scatter", Op::Transpose, 1_000_000),
-    ] {
-        let sample = Sample::<f64>::random(rng, &[20; 20_000], cols, Columns::Anywhere);
-        let a: Csr<f64> = sample.on(&Device::cpu(), Base::Zero);
-        with_threads(5, || {
-            assert_eq!(SpmvPlan::with_op(&a, op).unwrap().strategy(), strategy);
-            check(rng, op, &sample, a.view(), strategy);
-        });
     }
 }
 

@@ -1,0 +1,229 @@
+//! The loops over one tile's groups of rows.
+//!
+//! A product spends its time on mispredicted row ends and on fetching items of x one by one. So a
+//! plan takes a tile's rows in groups of one length, and gives those that resemble each other a
+//! loop of their own. The values stay where they are, and are prefetched a tile ahead.
+#![allow(unsafe_code)]
+
+use bytemuck::{Pod, Zeroable};
+
+use super::dot::{LANES, dot};
+use crate::Scalar;
+use crate::host::simd::{prefetch, prefetch_far, vectorised};
+
+/// The most rows in a tile.
+pub const TILE_ROWS: usize = 512;
+/// The longest rows that may be twins.
+pub const TWIN_LEN: usize = 512;
+/// How far ahead, in items, a stream that is read in order is prefetched.
+const AHEAD: usize = 512;
+
+/// Rows of one length.
+#[derive(Clone, Copy)]
+pub struct Group {
+    pub kind: Kind,
+    pub rows: u16,
+    pub len: u32,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Any rows. Each has a place and codes.
+    Loose,
+    /// At least `LANES` adjacent rows, each with the columns of the last plus one, as on a grid.
+    /// Only the first has a place and codes.
+    Shifted,
+    /// Adjacent rows with the same columns, as the unknowns of one node have. Only the first has a
+    /// place and codes.
+    Twins,
+}
+
+/// A row, and where its entries start, both within its tile.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Place {
+    pub row: u16,
+    pub start: u16,
+}
+
+/// An entry's place in its tile's part of x.
+pub trait Code: Pod {
+    fn index(self) -> usize;
+}
+
+impl Code for u16 {
+    #[inline(always)]
+    fn index(self) -> usize {
+        self.into()
+    }
+}
+
+impl Code for u32 {
+    #[inline(always)]
+    fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// What is left of a tile.
+#[derive(Clone, Copy)]
+pub struct Walk<'a, T, C> {
+    pub places: &'a [Place],
+    pub codes: &'a [C],
+    pub values: &'a [T],
+    pub x: &'a [T],
+    /// The next value to prefetch.
+    pub coming: *const T,
+    /// The next tile's part of y, to prefetch.
+    pub coming_y: *const T,
+}
+
+impl<T: Scalar, C: Code> Walk<'_, T, C> {
+    /// Writes the sum of each of the tile's rows.
+    ///
+    /// # Safety
+    ///
+    /// The groups, places and codes describe rows whose entries lie in `values`, and whose columns in `x`.
+    pub unsafe fn run(mut self, groups: &[Group], sums: &mut [T]) {
+        for &Group { kind, rows, len } in groups {
+            let (rows, len) = (usize::from(rows), len as usize);
+            let sum = match (kind, len) {
+                (Kind::Shifted, _) => Self::shifted,
+                (Kind::Twins, _) => Self::twins,
+                (Kind::Loose, 0) => Self::short::<0>,
+                (Kind::Loose, 1) => Self::short::<1>,
+                (Kind::Loose, 2) => Self::short::<2>,
+                (Kind::Loose, 3) => Self::short::<3>,
+                (Kind::Loose, 4) => Self::short::<4>,
+                (Kind::Loose, 5) => Self::short::<5>,
+                (Kind::Loose, 6) => Self::short::<6>,
+                (Kind::Loose, 7) => Self::short::<7>,
+                (Kind::Loose, _) => Self::long,
+            };
+            // SAFETY: the caller vouches for the group.
+            unsafe { sum(&self, rows, len, sums) };
+            let listed = if kind == Kind::Loose { rows } else { 1 };
+            (self.places, self.codes) = (&self.places[listed..], &self.codes[listed * len..]);
+            self.coming = self.coming.wrapping_add(rows * len);
+        }
+    }
+
+    /// A row's terms by their number, where its codes start at `first_code`.
+    ///
+    /// # Safety
+    ///
+    /// It is asked only for terms that the row has.
+    #[inline(always)]
+    unsafe fn terms(&self, place: Place, first_code: usize) -> impl Fn(usize) -> T {
+        let (values, x) = (self.values.as_ptr().wrapping_add(place.start.into()), self.x.as_ptr());
+        let codes = self.codes.as_ptr().wrapping_add(first_code);
+        // SAFETY: the caller vouches for the term.
+        move |k| unsafe { *values.add(k) * *x.add((*codes.add(k)).index()) }
+    }
+
+    /// Rows out of order defeat the processor's prefetcher. So this asks for the items of y and x
+    /// that the same row of the next tile would need, if columns move along with rows.
+    #[inline(always)]
+    fn prefetch_vectors(&self, place: Place, last_code: usize, tile_rows: usize) {
+        prefetch_far(self.coming_y.wrapping_add(place.row.into()));
+        if let Some(code) = self.codes.get(last_code) {
+            prefetch_far(self.x.as_ptr().wrapping_add(code.index() + tile_rows));
+        }
+    }
+
+    unsafe fn short<const LEN: usize>(&self, rows: usize, _: usize, sums: &mut [T]) {
+        let sum_row = |index: usize, place: Place, sums: &mut [T]| {
+            // SAFETY: each place has `LEN` codes and values.
+            let terms = (0..LEN).map(unsafe { self.terms(place, index * LEN) });
+            sums[usize::from(place.row)] = terms.reduce(|a, b| a + b).unwrap_or(T::ZERO);
+        };
+        let step = LANES / LEN.max(1);
+        let batches = self.places[..rows].chunks_exact(step);
+        let (whole, rest) = (batches.len() * step, batches.remainder());
+        for (batch, places) in batches.enumerate() {
+            let first = batch * step;
+            prefetch_far(self.coming.wrapping_add(first * LEN));
+            prefetch(self.codes.as_ptr().wrapping_add(first * LEN + AHEAD));
+            prefetch(places.as_ptr().wrapping_add(AHEAD / 4));
+            self.prefetch_vectors(places[0], ((first + 1) * LEN).wrapping_sub(1), sums.len());
+            places.iter().enumerate().for_each(|(k, &place)| sum_row(first + k, place, sums));
+        }
+        prefetch_far(self.coming.wrapping_add(whole * LEN));
+        rest.iter().enumerate().for_each(|(k, &place)| sum_row(whole + k, place, sums));
+    }
+
+    unsafe fn long(&self, rows: usize, len: usize, sums: &mut [T]) {
+        vectorised(
+            #[inline(always)]
+            move || {
+                for (index, &place) in self.places[..rows].iter().enumerate() {
+                    let first = index * len;
+                    self.prefetch_vectors(place, first + len - 1, sums.len());
+                    let (values, codes) = (
+                        self.coming.wrapping_add(first),
+                        self.codes.as_ptr().wrapping_add(first + AHEAD),
+                    );
+                    let ahead = |k| {
+                        prefetch_far(values.wrapping_add(k));
+                        prefetch(codes.wrapping_add(k));
+                    };
+                    // SAFETY: each place has `len` codes and values.
+                    let sum = dot(len, unsafe { self.terms(place, first) }, ahead);
+                    sums[usize::from(place.row)] = sum;
+                }
+            },
+        )
+    }
+
+    /// A lane for each row, so that x is read a vector at a time.
+    unsafe fn shifted(&self, rows: usize, len: usize, sums: &mut [T]) {
+        let Place { row, start } = self.places[0];
+        let values = &self.values[start.into()..][..rows * len];
+        vectorised(
+            #[inline(always)]
+            move || {
+                // The last batch overlaps the one before.
+                for first in (0..rows).step_by(LANES).map(|first| first.min(rows - LANES)) {
+                    let (values, mut lanes) = (values[first * len..].as_ptr(), [T::ZERO; LANES]);
+                    for (k, code) in self.codes[..len].iter().enumerate() {
+                        prefetch(values.wrapping_add(AHEAD + k * LANES));
+                        for (lane, sum) in lanes.iter_mut().enumerate() {
+                            // SAFETY: these are the value and the column of an entry of row `first + lane`.
+                            *sum += unsafe {
+                                *values.add(lane * len + k)
+                                    * *self.x.get_unchecked(code.index() + first + lane)
+                            };
+                        }
+                    }
+                    prefetch(self.coming_y.wrapping_add(usize::from(row) + first));
+                    sums[usize::from(row) + first..][..LANES].copy_from_slice(&lanes);
+                }
+            },
+        )
+    }
+
+    /// Fetches the items of x once for all the rows.
+    unsafe fn twins(&self, rows: usize, len: usize, sums: &mut [T]) {
+        let Place { row, start } = self.places[0];
+        let values = &self.values[start.into()..][..rows * len];
+        vectorised(
+            #[inline(always)]
+            move || {
+                let mut factors = [std::mem::MaybeUninit::uninit(); TWIN_LEN];
+                let factors = &mut factors[..len];
+                prefetch(self.codes.as_ptr().wrapping_add(AHEAD));
+                for (factor, code) in factors.iter_mut().zip(self.codes) {
+                    // SAFETY: the code is that of a column.
+                    factor.write(*unsafe { self.x.get_unchecked(code.index()) });
+                }
+                for (index, sum) in sums[row.into()..][..rows].iter_mut().enumerate() {
+                    let values = values[index * len..].as_ptr();
+                    // SAFETY: the row has `len` values, and as many factors were written.
+                    let term =
+                        |k| unsafe { *values.add(k) * factors.get_unchecked(k).assume_init() };
+                    *sum = dot(len, term, |k| prefetch(values.wrapping_add(k + AHEAD)));
+                }
+            },
+        )
+    }
+}

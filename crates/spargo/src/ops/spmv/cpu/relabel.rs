@@ -1,0 +1,71 @@
+//! New numbers for the columns of a power-law matrix, the most used first, so that their items of x
+//! share cache lines. Each product starts by copying x into that order.
+
+use crate::format::Rows;
+use crate::host::memory;
+use crate::primitives::split::{self, GRAIN};
+use crate::{Index, Indices, Result, Scalar};
+
+/// One run of entries in this many is looked at.
+const SAMPLING: usize = 4;
+/// With fewer entries than this for each column, the copy would cost more than it saves.
+const MIN_ENTRIES_PER_COLUMN: usize = 4;
+
+pub struct Labels<T> {
+    /// The column that each label stands for.
+    columns: Vec<u32>,
+    x: Vec<T>,
+}
+
+impl<T: Scalar> Labels<T> {
+    /// Gives each column's label too, if an eighth of the columns hold two thirds of the entries.
+    pub fn of<X: Indices>(a: Rows<'_, X>, cols: usize) -> Result<Option<(Self, Vec<u32>)>> {
+        if cols > a.columns.len() / MIN_ENTRIES_PER_COLUMN {
+            return Ok(None);
+        }
+        let mut uses = memory::zeroed::<u32>(cols)?;
+        for column in a.columns.chunks(1024).step_by(SAMPLING).flatten() {
+            let uses = &mut uses[column.to_usize() - a.base];
+            *uses = uses.saturating_add(1);
+        }
+
+        // Columns whose uses have equally many binary digits form a class, and keep their order in it.
+        let class = |uses: u32| uses.leading_zeros() as usize;
+        let (mut members, mut served) = ([0; 33], [0; 33]);
+        for &uses in &uses {
+            members[class(uses)] += 1;
+            served[class(uses)] += uses as usize;
+        }
+        let mut next = members;
+        next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
+        let is_hot = |class: &usize| next[*class] + members[*class] <= cols / 8;
+        if 3 * (0..33).filter(is_hot).map(|class| served[class]).sum::<usize>()
+            < 2 * served.iter().sum::<usize>()
+        {
+            return Ok(None);
+        }
+
+        let (mut columns, mut labels) = (memory::zeroed(cols)?, uses);
+        for (column, label) in labels.iter_mut().enumerate() {
+            let next = &mut next[class(*label)];
+            (columns[*next], *label) = (column as u32, *next as u32);
+            *next += 1;
+        }
+        Ok(Some((Self { columns, x: memory::zeroed(cols)? }, labels)))
+    }
+
+    /// x by label.
+    pub fn arrange(&mut self, x: &[T]) -> &[T] {
+        split::in_pieces(&mut self.x, GRAIN, &|first, items| {
+            items
+                .iter_mut()
+                .zip(&self.columns[first..])
+                .for_each(|(item, &column)| *item = x[column as usize]);
+        });
+        &self.x
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.columns[..]) + size_of_val(&self.x[..])
+    }
+}
