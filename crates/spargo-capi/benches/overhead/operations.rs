@@ -151,9 +151,13 @@ pub fn pruning(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         };
         report("prune", race(device, blank, |kept| prune(Keep::above(0.5), kept), by_threshold)?);
 
-        // Rust keeps its threshold from one phase to the next, which the C interface cannot.
-        let selecting =
-            |kept: &mut Output| prune(Keep::above(&phases::percentile(a.values(), 50.0)?), kept);
+        // The C interface may remember nothing from one phase to the next, so each selects the threshold.
+        let select = || phases::percentile(a.values(), 50.0);
+        let selecting_twice = |kept: &mut Output| {
+            phases::prune_count(a, Keep::above(&select()?), kept.tally())?.wait()?;
+            Ok(phases::prune_fill(a, Keep::above(&select()?), kept.target())?)
+        };
+        let selecting_once = |kept: &mut Output| prune(Keep::above(&select()?), kept);
         let by_percentage = |kept: &mut Output| {
             let (val, ptr, col) = kept.pointers();
             call!(
@@ -169,7 +173,8 @@ pub fn pruning(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
                 )
             )
         };
-        report("prune by percentage", race(device, blank, selecting, by_percentage)?);
+        report("prune by percentage", race(device, blank, selecting_twice, by_percentage)?);
+        report("the same, selected once", race(device, blank, selecting_once, by_percentage)?);
     }
     Ok(())
 }

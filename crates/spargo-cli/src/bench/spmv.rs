@@ -71,10 +71,8 @@ impl<T: Scalar> Job<'_, T> {
         let (offsets, columns) = (widened(a.pattern().offsets()), widened(a.pattern().columns()));
         let pattern = Pattern::new(a.shape(), Base::Zero, offsets, columns)?;
         let device = &self.arena.device;
-        let a_there = Csr::from_pattern(
-            pattern.to_device(device)?,
-            Vector::from_slice(device, a.values())?,
-        )?;
+        let a_there =
+            Csr::from_pattern(pattern.to_device(device)?, Vector::from_slice(device, a.values())?)?;
         Ok(a_there.with_structure(a.structure())?)
     }
 

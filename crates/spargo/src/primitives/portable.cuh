@@ -148,6 +148,16 @@ template <int N, class Item> DEVICE Array<Item, N> load_aligned(const Item* from
     return load_pieces<true, sizeof(Item) * N>((const Array<Item, N>*)from);
 }
 
+// Asks the far cache for the line at `address`, which is wanted soon.
+DEVICE void prefetch(const void* address) {
+#ifdef __CUDA_ARCH__
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
+// The bytes of such a line.
+constexpr int LINE = 128;
+
 // A word that other blocks write or read while this kernel runs.
 DEVICE u64 load_live(const u64* from) { return *(const volatile u64*)from; }
 DEVICE void store_live(u64* to, u64 word) { *(volatile u64*)to = word; }

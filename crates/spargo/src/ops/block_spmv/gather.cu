@@ -88,7 +88,7 @@ DEVICE void gather_long_strip(const Args& args, Line strip, Value alpha) {
     lane.finish(alpha, sum);
 }
 
-RESIDENT_KERNEL(gather, BLOCK, 4) {
+RESIDENT_KERNEL(gather, BLOCK, 1024 / BLOCK) {
     const Blocks& a = args.a;
     const Value alpha = args.alpha.get();
     const Line strips = (Line)a.block_rows * STRIPS;

@@ -11,7 +11,7 @@ use crate::primitives::launch::{
 };
 use crate::{BsrView, Coefficient, Indices, Layout, Op, Result, Scalar, Slice, SliceMut};
 
-const BLOCK: u32 = 256;
+const BLOCK: u32 = 128;
 /// The bytes of values that a lane asks for before it waits.
 const LANE_BYTES: usize = 56;
 /// The blocks of a typical row that one lane should take, to repay setting out and summing up.

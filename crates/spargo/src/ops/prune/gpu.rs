@@ -17,7 +17,7 @@ const BLOCK: u32 = 256;
 /// The bytes of values that a thread holds.
 const THREAD_BYTES: usize = 64;
 /// Each segment may count part of a row twice, so they are as few as will keep the card busy.
-const SEGMENTS_PER_MULTIPROCESSOR: usize = 8;
+const SEGMENTS_PER_MULTIPROCESSOR: usize = 4;
 /// The bits of a magnitude that one pass of the selection finds.
 const DIGIT_BITS: u32 = 11;
 
@@ -35,6 +35,7 @@ struct Args {
     a: PatternArg,
     values: Address,
     marks: Address,
+    within: Address,
     kept: Address,
     tails: Address,
     to_offsets: Address,
@@ -102,14 +103,16 @@ pub fn count<T: Scalar, X: Indices>(
     let warp = gpu.info().warp_width as usize;
     let words = a.nnz() / warp + 1;
     let marks = gpu.allocate::<u8>(words * warp / 8)?;
-    let mut kept = Vector::<X::Offset>::unwritten(a.device(), words + 1)?;
+    let within = gpu.allocate::<u16>(words)?;
+    let tiles = (a.nnz() + 1).div_ceil(BLOCK as usize * items::<T>());
+    let mut kept = Vector::<X::Offset>::unwritten(a.device(), tiles + 1)?;
     let args = Args {
         marks: marks.address(),
+        within: within.address(),
         kept: kept.as_slice().address(),
         to_offsets: tally.offsets.address(),
         ..Args::reading(a, keep)
     };
-    let tiles = (a.nnz() + 1).div_ceil(BLOCK as usize * items::<T>());
     // SAFETY: the pattern is valid, the scratch has a word for each position in it, and the offsets were checked.
     unsafe {
         gpu.launch(kernel::<T, X>(gpu, keep, "mark")?, grid_of_tiles(tiles, BLOCK), &args)?;

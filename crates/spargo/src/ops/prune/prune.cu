@@ -12,7 +12,8 @@ struct Args {
     Pattern a;
     const Value* values;
     Mask* marks;   // a bit for each entry that stays, and a word more
-    Offset* kept;  // for each word of marks: how many it holds, and after a scan how many are before it
+    u16* within;   // for each word of marks: how many its tile has before it
+    Offset* kept;  // for each tile: how many marks it has, and after a scan how many are before it
     Tail* tails;
     Offset* to_offsets;
     Column* to_columns;
@@ -55,10 +56,16 @@ KERNEL(mark, BLOCK) {
     Mask marks[ITEMS], own = 0;
     const Share share((i64)blockIdx.x * TILE, args.a.nnz);
     share.judge(args, Rule(args), values, marks);
+    int in_warp = 0, before = 0;
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) own = lane_id() == i ? marks[i] : own;
+    for (int i = 0; i < ITEMS; i++) {
+        if (lane_id() == i) own = marks[i], before = in_warp;
+        in_warp += count_bits(marks[i]);
+    }
+    const Prefix<int> warps = scan_warps(in_warp);
+    if (threadIdx.x == 0) args.kept[blockIdx.x] = warps.total;
     const u64 word = (u64)share.first / WARP + lane_id();
-    if (lane_id() < ITEMS && word <= (u64)args.a.nnz / WARP) args.marks[word] = own, args.kept[word] = count_bits(own);
+    if (lane_id() < ITEMS && word <= (u64)args.a.nnz / WARP) args.marks[word] = own, args.within[word] = warps.before + before;
 }
 
 KERNEL(read_offsets, BLOCK) {
@@ -68,7 +75,7 @@ KERNEL(read_offsets, BLOCK) {
     for (i64 row = thread_in_grid(); row <= args.a.rows; row += threads_in_grid()) {
         const u64 start = load_streamed(from + row) - args.a.base;
         const Mask before = load_cached(args.marks + start / WARP) & (((Mask)1 << start % WARP) - 1);
-        to[row] = load_cached(args.kept + start / WARP) + count_bits(before);
+        to[row] = load_cached(args.kept + start / TILE) + load_cached(args.within + start / WARP) + count_bits(before);
     }
 }
 
@@ -99,6 +106,12 @@ DEVICE i64 output_start(const Args& args, i64 segment) {
     return args.to_offsets[row] - args.to_base + warp_sum(kept);
 }
 
+// A block waits at its barriers with no load in flight, unless it has asked for the next tile.
+template <class Item> DEVICE void prefetch_tile(const Item* array, i64 start, i64 end) {
+    const u32 at = threadIdx.x * (LINE / sizeof(Item));
+    if (at < TILE && start + at < end) prefetch(array + start + at);
+}
+
 // A block for each segment.
 KERNEL(compact, BLOCK) {
     const i64 start = blockIdx.x * args.segment, end = smaller(start + args.segment, args.a.nnz);
@@ -111,6 +124,8 @@ KERNEL(compact, BLOCK) {
         Value values[ITEMS];
         Mask marks[ITEMS];
         share.load(columns, args.a.columns);
+        prefetch_tile(args.values, tile + TILE, end);
+        prefetch_tile(args.a.columns, tile + TILE, end);
         share.judge(args, rule, values, marks);
         int kept = 0;
 #pragma unroll

@@ -20,8 +20,9 @@ struct Held {
     Value* items;
     const Column* table;
 
-    // Lanes often reach places that are RUN apart, which would share the memory's banks.
-    DEVICE Value* sum_at(u32 place) const { return items + (CODING == PATCHED ? place ^ place / (128 / sizeof(Value)) % RUN : place); }
+    // Lanes often reach places at a regular stride, which would share the memory's banks. So each
+    // half of a segment is shuffled in its own way.
+    DEVICE Value* sum_at(u32 place) const { return items + (CODING == PATCHED ? place ^ place / 16 * 2654435761u >> 28 : place); }
 
     // With the index base.
     DEVICE UnsignedColumn column_at(u32 place) const {

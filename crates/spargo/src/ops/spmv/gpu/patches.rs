@@ -6,16 +6,16 @@ use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Program};
 
 use super::codes::{Codes, Coding, Holding};
-use super::tiling::{Tiling, TilingArg};
+use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::primitives::launch::{ValueType, counters, grid_of_tiles, program};
 use crate::{Indices, PatternView, Result};
 
-/// Threads in a block that sums a patch.
+/// Threads in a block that sums a patch, a warp for each tile.
 const PATCH_BLOCK: u32 = 512;
 /// The blocks on a multiprocessor. While one starts or finishes, the other keeps loading.
 const PATCH_BLOCKS: usize = 2;
-/// The tiles that each warp of such a block takes.
-const PATCH_ROUNDS: u32 = 1;
+/// The slots of the hash set in which the analysis counts a patch's segments.
+const SET_SIZE: u32 = 4096;
 /// As in `tiling.cuh`.
 const SEGMENT: usize = 32;
 
@@ -40,7 +40,7 @@ pub fn analyse<X: Indices>(
     pattern: PatternView<'_, X>,
     value: ValueType,
 ) -> Result<Option<Coding>> {
-    let tiles = PATCH_BLOCK / gpu.info().warp_width * PATCH_ROUNDS;
+    let tiles = PATCH_BLOCK / gpu.info().warp_width;
     let patches = tiling.tiles().div_ceil(tiles as usize);
     let room = Holding::room(gpu, tiling, PATCH_BLOCK, PATCH_BLOCKS, value);
     // The tables add at most half a byte an entry.
@@ -53,13 +53,13 @@ pub fn analyse<X: Indices>(
         table: gpu.zeroed::<X::Column>(patches * segments)?,
         codes: gpu.allocate::<u16>(pattern.nnz())?,
     };
-    let defines = [&tiling.defines()[..], &[Define::Int("SET_SIZE", 4096)]].concat();
+    let defines = [&tiling.defines()[..], &[Define::Int("SET_SIZE", SET_SIZE)]].concat();
     let (kernel, patch) =
         (gpu.kernel(&PATCHES, &defines, "code_patches")?, [tiles, segments as u32]);
     let [served, most] = counters(gpu, |totals| {
         let args = Args { tiling: codes.added_to(tiling.arg()), totals, patch };
         // SAFETY: the pattern is valid, and there is a code for each entry and a table for each patch.
-        Ok(unsafe { gpu.launch(kernel, grid_of_tiles(patches, super::tiling::BLOCK), &args) }?)
+        Ok(unsafe { gpu.launch(kernel, grid_of_tiles(patches, BLOCK), &args) }?)
     })?;
     let holding =
         Holding { blocks: patches as u32, threads: PATCH_BLOCK, items: most * SEGMENT, patch };

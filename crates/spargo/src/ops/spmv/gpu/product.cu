@@ -66,9 +66,7 @@ DEVICE void multiply_holding(const Args& args, int warp) {
     for (int i = threadIdx.x; i < len; i += THREADS) items[i] = SCATTERS ? Value{} : load_cached(args.hot + i);
     sync_block();
 
-    const i64 first = (i64)blockIdx.x * (CODING == PATCHED ? args.patch.tiles : WARPS);
-    const i64 end = CODING == PATCHED ? smaller(first + args.patch.tiles, args.tiling.tiles) : args.tiling.tiles;
-    for (i64 index = first + warp; index < end; index += CODING == PATCHED ? WARPS : gridDim.x * WARPS) {
+    for (i64 index = (i64)blockIdx.x * WARPS + warp; index < args.tiling.tiles; index += gridDim.x * WARPS) {
         multiply_tile(args, index, warp, held);
         sync_warp();
     }

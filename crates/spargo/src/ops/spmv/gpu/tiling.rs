@@ -19,7 +19,6 @@ const STEPS: u32 = 8;
 const TILES_PER_MULTIPROCESSOR: usize = 32;
 /// A warp sums a row this long in the time that a launch takes.
 const MAX_WHOLE_ROW: usize = 2048;
-const FULL_WHOLE_ROW: usize = 0;
 
 static ANALYSIS: Program<Args> = program!(
     "spmv analysis",
@@ -153,8 +152,7 @@ impl Tiling {
     /// Whether the tile in which a row ends should sum all of it. That reads some entries twice
     /// but needs no second launch, which is most of a small product's time.
     pub fn sums_whole_rows(&self) -> bool {
-        let most = if self.is_full() { FULL_WHOLE_ROW } else { MAX_WHOLE_ROW };
-        self.longest_row.is_some_and(|longest| longest <= most)
+        !self.is_full() && self.longest_row.is_some_and(|longest| longest <= MAX_WHOLE_ROW)
     }
 
     /// Whether the matrix is large enough for the largest tiles.

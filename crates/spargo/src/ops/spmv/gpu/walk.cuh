@@ -127,8 +127,33 @@ struct Walk : Context {
         is_spread = true;
     }
 
+    // Takes a step that only scatters to y itself. Atomic additions cost by the cache lines that they
+    // meet, so here neighbouring lanes take neighbouring entries.
+    DEVICE void scatter_step(int done) {
+        const Ends ends = take_ends();
+        Array<Column, RUN> columns = {};
+        Array<Value, RUN> terms = {};
+#pragma unroll
+        for (int k = 0; k < RUN; k++) {
+            const int in_step = k * WARP + lane_id(), at = done + in_step;
+            const u32 owner = from_lane(ends.next << RUN | ends.bits, in_step / RUN);
+            if (!tile.holds(at)) continue;
+            const u32 row = row_at(Ends{owner % (1 << RUN), 0, false, owner >> RUN}.rank_at(in_step % RUN));
+            columns[k] = load_streamed(args.tiling.columns + tile.origin + at);
+            terms[k] = conjugate_if(args.conjugate_scattered, load_streamed(args.values + tile.origin + at)) * (alpha * load_cached(args.x + tile.first_row + row));
+        }
+#pragma unroll
+        for (int k = 0; k < RUN; k++)
+            if (tile.holds(done + k * WARP + lane_id())) Codes<PLAIN>{}.add(*this, k, columns[k], terms[k]);
+    }
+
     // Takes every step. Codes are loaded a step ahead, so that the loads of values and of x overlap.
     template <bool wide, int coding> DEVICE void run() {
+        if constexpr (!GATHERS && coding == PLAIN) {
+#pragma unroll 1
+            for (int done = 0; done < tile.to; done += STEP) scatter_step(done);
+            return;
+        }
         Codes<coding> ahead = {};
         ahead.template load<wide>(args.tiling, tile, lane_id() * RUN);
 #pragma unroll 1
