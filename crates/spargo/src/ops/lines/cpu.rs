@@ -2,7 +2,7 @@
 
 use super::Line;
 use crate::format::Rows;
-use crate::primitives::split::{self, GRAIN};
+use crate::primitives::split::{self, GRAIN, take};
 use crate::{BsrView, Index, Indices, Scalar};
 
 pub fn scale<T: Scalar, X: Indices>(
@@ -13,9 +13,11 @@ pub fn scale<T: Scalar, X: Indices>(
 ) {
     split::in_pieces(values, GRAIN, &|start, values| match line {
         Line::Row => {
-            for (row, entries) in rows.covering(start..start + values.len()) {
-                let values = &mut values[entries.start - start..entries.end - start];
-                values.iter_mut().for_each(|value| *value = *value * factors[row]);
+            let (end, mut row, mut rest) = (start + values.len(), rows.row_of(start), values);
+            while !rest.is_empty() {
+                let own = rows.start(row + 1).min(end) - (end - rest.len());
+                take(&mut rest, own).iter_mut().for_each(|value| *value = *value * factors[row]);
+                row += 1;
             }
         }
         Line::Column => {
@@ -26,7 +28,6 @@ pub fn scale<T: Scalar, X: Indices>(
     });
 }
 
-/// Adds the diagonal to `items`.
 pub fn diagonal<T: Scalar, X: Indices>(a: BsrView<'_, T, X>, items: &mut [T]) {
     let (rows, values, (height, width)) = (a.pattern.host(), a.values.host(), a.block_shape());
     let (area, (row_stride, column_stride)) = (a.blocking.area(), a.blocking.strides());
@@ -35,12 +36,13 @@ pub fn diagonal<T: Scalar, X: Indices>(a: BsrView<'_, T, X>, items: &mut [T]) {
     split::in_pieces(items, GRAIN / 8, &|start, items| {
         for (at, item) in (start..).zip(items) {
             let ((row, i), (column, j)) = (locate(at, height), locate(at, width));
-            let blocks = rows.entries(row..row + 1);
+            let (blocks, mut sum) = (rows.entries(row..row + 1), T::ZERO);
             for (block, stored) in blocks.clone().zip(&rows.columns[blocks]) {
                 if stored.to_usize() - rows.base == column {
-                    *item += values[block * area + i * row_stride + j * column_stride];
+                    sum += values[block * area + i * row_stride + j * column_stride];
                 }
             }
+            *item = sum;
         }
     });
 }
