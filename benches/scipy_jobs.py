@@ -1,6 +1,7 @@
 """The jobs of `examples/`, written well in scipy, with the same arguments and results."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,9 +31,8 @@ def cool(conduction: Any, u: Any, steps: Iterable[float]) -> Any:
     for dt in steps:
         np.multiply(K.data, dt, out=system.data)
         system.data[on_diagonal] += 1
-        jacobi = scipy.sparse.linalg.LinearOperator(
-            K.shape, (1 / (1 + dt * diagonal)).__mul__, dtype=K.dtype
-        )
+        divide = partial(np.multiply, 1 / (1 + dt * diagonal))
+        jacobi = scipy.sparse.linalg.LinearOperator(K.shape, divide, dtype=K.dtype)
         u, status = scipy.sparse.linalg.cg(system, u, x0=u, rtol=1e-8, M=jacobi)
         if status:
             raise ArithmeticError(f"the step of {dt} failed")
