@@ -1,5 +1,5 @@
 //! The devices that tests run on. `SPARGO_TEST_DEVICES` narrows them to a comma-separated list of
-//! `cpu`, `emulator` and `gpu`.
+//! `cpu`, `emulator` and `gpu`, and `SPARGO_TEST_TYPES` does so for pairs of types, such as `f32 I32`.
 
 use std::sync::LazyLock;
 
@@ -33,9 +33,12 @@ static COMPILING: LazyLock<Vec<Device>> = LazyLock::new(|| {
     [narrow, wide].into_iter().filter_map(emulator).collect()
 });
 
+fn is_listed(variable: &str, name: &str) -> bool {
+    std::env::var(variable).map_or(true, |list| list.split(',').any(|wanted| wanted == name))
+}
+
 fn is_wanted(kind: &str) -> bool {
-    std::env::var("SPARGO_TEST_DEVICES")
-        .map_or(true, |list| list.split(',').any(|wanted| wanted == kind))
+    is_listed("SPARGO_TEST_DEVICES", kind)
 }
 
 /// The machine's card, if it has one.
@@ -52,6 +55,9 @@ pub fn emulator(description: Emulator) -> Option<Device> {
 
 /// Runs a case on each device. If it fails, the captured output says for which.
 pub fn on_devices(types: &str, emulated: Emulated, case: fn(&Device)) {
+    if !is_listed("SPARGO_TEST_TYPES", types) {
+        return;
+    }
     let emulators = match emulated {
         Emulated::No => &[][..],
         Emulated::Yes => &PLAIN,

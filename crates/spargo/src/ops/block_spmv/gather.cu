@@ -23,6 +23,12 @@ struct Lane {
     DEVICE bool has_row() const { return team < TEAMS && i < HEIGHT && row < (Line)args.a.rows; }
     DEVICE bool leads_row() const { return side == 0 && along == 0 && has_row(); }
 
+    // Asks for a line each of the row's values, so that later rounds of loads find them near.
+    DEVICE void prefetch_row() const {
+        const u32 at = member * (LINE / sizeof(Value));
+        if (at < blocks * AREA) prefetch(args.values + start * AREA + at);
+    }
+
     // The sum of this lane's terms in `count` blocks from the `first`.
     DEVICE Value sum(Offset first, Offset count) const {
         constexpr int STEPS = (WIDTH + SPAN - 1) / SPAN, DEEP = STEPS < UNROLL ? UNROLL / STEPS : 1;
@@ -101,6 +107,7 @@ RESIDENT_KERNEL(gather, BLOCK, 1024 / BLOCK) {
     const Line strip = ((Line)(blockIdx.x - args.helpers) * (BLOCK / WARP) + threadIdx.x / WARP) * TEAMS + lane.team;
     lane.take(smaller(strip, strips - 1));
     const bool is_own = strip < strips && (lane.blocks <= args.most_blocks || equals(alpha, 0));
+    if (STRIPS == 1 && !equals(alpha, 0)) lane.prefetch_row();
     const Value sum = lane.row_sum(is_own && lane.has_row() && !equals(alpha, 0) ? lane.sum(lane.start, lane.blocks) : Value{});
     if (is_own && lane.leads_row()) lane.finish(alpha, sum);
 }

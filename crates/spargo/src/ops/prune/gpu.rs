@@ -16,8 +16,9 @@ use crate::{Coefficient, CsrView, Indices, Result, Scalar, Slice, Vector};
 const BLOCK: u32 = 256;
 /// The bytes of values that a thread holds.
 const THREAD_BYTES: usize = 64;
-/// Each segment may count part of a row twice, so they are as few as will keep the card busy.
-const SEGMENTS_PER_MULTIPROCESSOR: usize = 4;
+/// Each segment may count part of a row twice, and the memory prefers few streams to many. So they
+/// are as few as will keep the card busy.
+const SEGMENTS_PER_MULTIPROCESSOR: usize = 3;
 /// The bits of a magnitude that one pass of the selection finds.
 const DIGIT_BITS: u32 = 11;
 

@@ -5,9 +5,6 @@ use spargo_gpu::{Buffer, Define, Gpu};
 use super::tiling::{Tiling, TilingArg};
 use crate::primitives::launch::ValueType;
 
-/// The share of shared memory, in percent, that may hold items. Loads in flight need the rest as cache.
-const HELD_PERCENT: usize = 85;
-
 pub enum Coding {
     Plain,
     Diagonal(Codes),
@@ -33,17 +30,17 @@ pub struct Holding {
 }
 
 impl Holding {
-    /// How many items each of a multiprocessor's `blocks` can hold.
+    /// How many items a block can hold in this percentage of a multiprocessor's shared memory.
     pub fn room(
         gpu: &Gpu,
         tiling: &Tiling,
         threads: u32,
-        blocks: usize,
+        percent: usize,
         value: ValueType,
     ) -> usize {
         // A `RowList` of product.cu takes 36 bytes a lane.
         let lists = if tiling.is_marked() { 0 } else { 36 * threads as usize };
-        let bytes = gpu.info().shared_bytes as usize * HELD_PERCENT / 100 / blocks;
+        let bytes = gpu.info().shared_bytes as usize * percent / 100;
         (bytes.saturating_sub(lists) / value.bytes).min(u16::MAX as usize - 1)
     }
 }

@@ -136,7 +136,8 @@ pub fn hot<X: Indices>(
     value: ValueType,
 ) -> Result<Option<Coding>> {
     let (device, cols, nnz) = (pattern.device(), pattern.shape.1, pattern.nnz());
-    let most = Holding::room(gpu, tiling, HOT_BLOCK, 1, value);
+    // Loads in flight need the rest of the shared memory as cache, and wider values more of it.
+    let most = Holding::room(gpu, tiling, HOT_BLOCK, if value.bytes == 4 { 85 } else { 70 }, value);
     // The table and the copy of x add at most half a byte an entry.
     let most = most.min(nnz / 2 / (value.bytes + size_of::<X::Column>()));
     // With more columns than entries, counting their uses would take more memory than the matrix.

@@ -11,8 +11,16 @@ struct Args {
     Coefficient<Value> alpha, beta;
     i64 y_len, held_len;
     Patch patch;
-    u16 aligned;  // whether values and columns allow 16-byte loads
+    u16 aligned;  // whether values and columns allow 16-byte loads, and x and y whole ones
     u16 conjugate_gathered, conjugate_scattered, conjugate_diagonal;
+};
+
+// A value whose parts travel together, if `wide`.
+template <bool wide> struct alignas(wide ? sizeof(Value) : alignof(Value)) Whole {
+    Value value;
+
+    DEVICE static Value load(const Value* from) { return load_cached((const Whole*)from).value; }
+    DEVICE static void store(Value* to, Value value) { *(Whole*)to = {value}; }
 };
 
 // What a block keeps in shared memory: items of x, or if the product scatters, sums for y.
@@ -56,7 +64,7 @@ template <> struct Codes<PLAIN> {
 
     template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) { columns = load_run<wide>(tiling.columns, tile, at); }
     DEVICE UnsignedColumn column(const Context&, int k, Column, i64) const { return columns[k]; }
-    DEVICE Value fetch(const Context& in, int, UnsignedColumn column) const { return load_cached(in.args.x_by_column + column); }
+    template <bool wide> DEVICE Value fetch(const Context& in, int, UnsignedColumn column) const { return Whole<wide>::load(in.args.x_by_column + column); }
     DEVICE void add(const Context& in, int, UnsignedColumn column, Value term) const { atomic_add(in.args.y + (column - in.args.tiling.base), term); }
 };
 
@@ -87,8 +95,8 @@ template <> struct Codes<WINDOWED> : Codes<PLAIN> {
 struct Places : Codes<WINDOWED> {
     DEVICE u32 place(int k) const { return pairs[k / 2] >> 16 * (k % 2) & 65535; }
 
-    DEVICE Value fetch(const Context& in, int k, UnsignedColumn column) const {
-        return SCATTERS || place(k) == COLD ? Codes<PLAIN>::fetch(in, k, column) : in.held.items[place(k)];
+    template <bool wide> DEVICE Value fetch(const Context& in, int k, UnsignedColumn column) const {
+        return SCATTERS || place(k) == COLD ? Codes<PLAIN>::fetch<wide>(in, k, column) : ((const Whole<true>*)in.held.items)[place(k)].value;
     }
     DEVICE void add(const Context& in, int k, UnsignedColumn column, Value term) const {
         if (place(k) == COLD) Codes<PLAIN>::add(in, k, column, term);

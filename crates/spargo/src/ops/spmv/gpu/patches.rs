@@ -12,8 +12,9 @@ use crate::{Indices, PatternView, Result};
 
 /// Threads in a block that sums a patch, a warp for each tile.
 const PATCH_BLOCK: u32 = 512;
-/// The blocks on a multiprocessor. While one starts or finishes, the other keeps loading.
-const PATCH_BLOCKS: usize = 2;
+/// Such a block's share of shared memory, in percent. Two fit, so that one keeps loading while the
+/// other starts or finishes, and the rest is cache.
+const PATCH_PERCENT: usize = 42;
 /// The slots of the hash set in which the analysis counts a patch's segments.
 const SET_SIZE: u32 = 4096;
 /// As in `tiling.cuh`.
@@ -42,7 +43,7 @@ pub fn analyse<X: Indices>(
 ) -> Result<Option<Coding>> {
     let tiles = PATCH_BLOCK / gpu.info().warp_width;
     let patches = tiling.tiles().div_ceil(tiles as usize);
-    let room = Holding::room(gpu, tiling, PATCH_BLOCK, PATCH_BLOCKS, value);
+    let room = Holding::room(gpu, tiling, PATCH_BLOCK, PATCH_PERCENT, value);
     // The tables add at most half a byte an entry.
     let segments = (room / SEGMENT).min(pattern.nnz() / 2 / size_of::<X::Column>() / patches);
     if segments == 0 || pattern.shape.1 / SEGMENT >= u32::MAX as usize {

@@ -54,7 +54,7 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     walk.collect_open();
     if (lane != 0) return;
     if (!SCATTERS) args.carries[index] = walk.open;
-    else if (!equals(walk.open, 0)) walk.finish_row(tile.rows, walk.open);
+    else if (!equals(walk.open, 0)) walk.finish_row<false>(tile.rows, walk.open);
 }
 
 // A block takes a patch. With hot columns, one stays on each multiprocessor, so that it loads them once.

@@ -87,6 +87,8 @@ impl Tiled {
     ) -> Result<()> {
         let Operands { form, alpha, a, x, beta, y } = operands;
         let holding = self.coding.holding().unwrap_or_default();
+        let is_aligned = (a.values.address() | a.pattern.columns.address()).is_multiple_of(16)
+            && (x.address() | y.address()).is_multiple_of(size_of::<T>() as Address);
         let args = Args {
             tiling: self.coding.added_to(self.tiling.arg()),
             values: a.values.address(),
@@ -102,7 +104,7 @@ impl Tiled {
             y_len: y.len(),
             held_len: holding.items,
             patch: holding.patch,
-            aligned: (a.values.address() | a.pattern.columns.address()).is_multiple_of(16).into(),
+            aligned: is_aligned.into(),
             conjugate: [form.conjugate_gathered, form.conjugate_scattered, form.conjugate_diagonal]
                 .map(u16::from),
         };

@@ -25,9 +25,9 @@ struct Walk : Context {
 
     DEVICE u32 row_at(u32 rank) const { return MARKED ? rank : row_list[rank]; }
 
-    DEVICE void finish_row(u32 row, Value sum) const {
+    template <bool wide> DEVICE void finish_row(u32 row, Value sum) const {
         if (SCATTERS) atomic_add(y + row, alpha * sum);
-        else y[row] = equals(beta, 0) ? alpha * sum : alpha * sum + (COMPLEX ? scaled(beta, y + row) : beta * y[row]);
+        else Whole<wide>::store(y + row, equals(beta, 0) ? alpha * sum : alpha * sum + (COMPLEX ? scaled(beta, y + row) : beta * y[row]));
     }
 
     // Moves the unfinished row's sum to lane 0.
@@ -56,7 +56,7 @@ struct Walk : Context {
     }
 
     // Adds a run's terms to their rows.
-    DEVICE void sum_rows(Array<Value, RUN> terms, Ends ends) {
+    template <bool wide> DEVICE void sum_rows(Array<Value, RUN> terms, Ends ends) {
         auto [bits, heads, crowded, next] = ends;
         collect_open();
         Value sum = open, first = {};
@@ -72,12 +72,12 @@ struct Walk : Context {
         // Each lane gets what the lanes below left unfinished; lane 0 gets what the whole step did.
         const Value left = from_lane(warp_segmented_scan(sum, heads), lane_id() + WARP - 1);
         open = lane_id() == 0 ? left : Value{};
-        if (bits) finish_row(row_at(next), lane_id() == 0 ? first : left + first);
+        if (bits) finish_row<wide>(row_at(next), lane_id() == 0 ? first : left + first);
         if (!crowded) return;
         bits &= bits - 1;
 #pragma unroll
         for (int k = 1; k < RUN; k++)
-            if (bits >> k & 1) finish_row(row_at(++next), terms[k]);
+            if (bits >> k & 1) finish_row<wide>(row_at(++next), terms[k]);
     }
 
     DEVICE Ends take_ends() {
@@ -106,8 +106,8 @@ struct Walk : Context {
         for (int k = 0; k < RUN; k++) {
             rows[k] = tile.first_row + row_at(ends.rank_at(k));
             columns[k] = codes.column(*this, k, rows[k], tile.origin + at + k);
-            if (GATHERS && is_live(k)) terms[k] = codes.fetch(*this, k, columns[k]);
-            if (SCATTERS && is_live(k)) factors[k] = load_cached(args.x + rows[k]);
+            if (GATHERS && is_live(k)) terms[k] = codes.template fetch<wide>(*this, k, columns[k]);
+            if (SCATTERS && is_live(k)) factors[k] = Whole<wide>::load(args.x + rows[k]);
         }
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
@@ -120,7 +120,7 @@ struct Walk : Context {
         }
 
         if (!GATHERS) return;
-        if (ends.heads) return sum_rows(terms, ends);
+        if (ends.heads) return sum_rows<wide>(terms, ends);
         // Inside a long row, lanes need not talk.
 #pragma unroll
         for (int k = 0; k < RUN; k++) open = open + terms[k];

@@ -2,9 +2,12 @@
 
 use fastrand::Rng;
 
-use super::{OPS, check};
-use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size, real_card};
-use crate::{Base, Csr, I64I32, Op, Structure, Vector};
+use super::{OPS, check, oracle};
+use crate::testing::{
+    Columns, Sample, any_base, assert_same, awkward_rows, cases, filling_size, real_card,
+    small_values,
+};
+use crate::{Base, Csr, I64I32, Op, Scalar, Slice, SliceMut, SpmvPlan, Structure, Vector};
 
 /// Every awkward shape in one matrix, which is large enough for the largest tiles.
 fn filling_rows(rng: &mut Rng, size: usize, shortest: usize) -> Vec<usize> {
@@ -55,6 +58,25 @@ cases! {
             let sample = Sample::<T>::random(rng, &lengths, 500, Columns::Anywhere);
             let a = sample.unaligned::<X>(device, any_base(rng));
             check(rng, OPS[index % 2], &sample, a.view(), name);
+        }
+    }
+
+    #[allow(unsafe_code)]
+    fn vectors_aligned_as_their_parts_alone<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(8);
+        let sample = Sample::<T>::random(rng, &[9; 300], 300, Columns::Anywhere);
+        let (a, x) = (sample.on::<X>(device, Base::Zero), small_values::<T>(rng, 300));
+        let expected = oracle(Op::None, Structure::General, T::ONE, &sample, &x, T::ZERO, &x);
+        for (x_skip, y_skip) in [(1, 0), (0, 1)] {
+            let shifted = |skip| Vector::from_slice(device, &[&[T::Real::ZERO][..skip], bytemuck::cast_slice(&x)].concat()).unwrap();
+            let (x, mut y) = (shifted(x_skip), shifted(y_skip));
+            // SAFETY: each vector holds 300 values after what is skipped.
+            unsafe {
+                let x = Slice::from_raw_parts(device, x.as_slice().as_ptr().wrapping_add(x_skip).cast(), 300);
+                let y = SliceMut::from_raw_parts(device, y.as_slice_mut().as_mut_ptr().wrapping_add(y_skip).cast(), 300);
+                SpmvPlan::new(&a).unwrap().run(T::ONE, &a, x, T::ZERO, y).unwrap();
+            }
+            assert_same(bytemuck::cast_slice(&y.to_vec().unwrap()[y_skip..]), &expected, (x_skip, y_skip));
         }
     }
 
