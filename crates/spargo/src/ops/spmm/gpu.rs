@@ -2,13 +2,13 @@
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
 
 use super::Operands;
 use crate::format::Blocking;
 use crate::primitives::blocks::{Blocks, BlocksArg};
 use crate::primitives::launch::{
-    CoefficientArg, IndexTypes, ValueType, grid_of_threads, grid_of_tiles, program,
+    CoefficientArg, IndexTypes, ValueType, grid_of_threads, grid_of_tiles, grid_striding, program,
 };
 use crate::{BsrView, Indices, Result, Scalar};
 
@@ -20,7 +20,7 @@ const RESIDENT: u32 = 4;
 const TEAM_BYTES: u32 = 256;
 /// The steps of the merge path that a team takes. Short runs let neighbouring rows share what they
 /// fetch, and long ones repay setting out.
-const RUN: u32 = 32;
+const RUN: u32 = 48;
 /// The most shared memory for a tile, which the nearest cache loses. At most 48 KB.
 const TILE_BYTES: u32 = 20480;
 /// The rows of X that a lane asks for before it waits.
@@ -30,6 +30,18 @@ const STRIP: u32 = 4;
 /// A row with more carries than this has them summed by a whole block.
 const FEW_CARRIES: u32 = 32;
 
+/// Threads in a block that sweeps, whose rows share the nearest cache.
+const SWEEP_BLOCK: u32 = 1024;
+const SWEEP_UNROLL: u32 = 4;
+/// The least mean length of rows that are swept, and the most that one of them may be times that.
+const LONG_ROW: usize = 256;
+const MAX_SKEW: usize = 4;
+
+static SWEEP: Program<Args> = program!(
+    "spmm sweep",
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh"],
+    ["tiles.cuh", "sweep.cu"]
+);
 static SPMM: Program<Args> = program!(
     "spmm",
     ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "long_rows.cuh"],
@@ -50,6 +62,7 @@ struct Args {
     beta: CoefficientArg,
     cuts: Address,
     carries: Address,
+    skewed: Address,
     shape: Shape,
 }
 
@@ -83,6 +96,7 @@ pub fn multiply<T: Scalar, X: Indices>(
         beta: beta.into(),
         cuts: 0,
         carries: 0,
+        skewed: 0,
         shape: Shape::default(),
     };
     launch(
@@ -134,9 +148,7 @@ fn launch(
     };
     let cuts = gpu.allocate::<[u64; 3]>(tiles + 1)?;
     let carries = gpu.allocate::<u8>(jobs.blocks as usize * team_bytes)?;
-    let args = &Args { cuts: cuts.address(), carries: carries.address(), shape, ..args };
-
-    let defines = [
+    let types = [
         value.real,
         value.complex,
         index.offset,
@@ -146,6 +158,19 @@ fn launch(
             "Stride",
             if u32::try_from(strides).is_ok() { "unsigned" } else { "unsigned long long" },
         ),
+        Define::Int("STRIP", strip as u32),
+        Define::Int("ALIGNMENT", alignment as u32),
+    ];
+    let slabs = packs.div_ceil(lanes);
+    let word = if strip == 1 {
+        sweep(gpu, &types, (blocking.shape.0, blocks), (slabs, lanes), args)?
+    } else {
+        None
+    };
+    let skewed = word.as_ref().map_or(0, Buffer::address);
+    let args = &Args { cuts: cuts.address(), carries: carries.address(), skewed, shape, ..args };
+
+    let own = [
         Define::Int("BLOCK", BLOCK),
         // A strip, or the widest values, take about twice the registers.
         Define::Int(
@@ -154,9 +179,8 @@ fn launch(
         ),
         Define::Int("UNROLL", UNROLL),
         Define::Int("FEW_CARRIES", FEW_CARRIES),
-        Define::Int("STRIP", strip as u32),
-        Define::Int("ALIGNMENT", alignment as u32),
     ];
+    let defines = [&types[..], &own].concat();
     let kernel = |entry| gpu.kernel(&SPMM, &defines, entry);
     let shared_bytes = (block / warp * team_bytes + most_items * item_bytes) as u32;
     let teams = grid_of_threads(jobs.blocks as usize * lanes, BLOCK);
@@ -174,4 +198,45 @@ fn launch(
         }
     }
     Ok(())
+}
+
+/// Queues `sweep.cu` if rows are long, and enough to fill the card. Only the card knows whether they
+/// are of like lengths, so it leaves a word that tells the tiles' kernels whether to run instead.
+fn sweep(
+    gpu: &Gpu,
+    types: &[Define],
+    (rows, nnz): (usize, usize),
+    (slabs, lanes): (usize, usize),
+    args: Args,
+) -> Result<Option<Buffer>> {
+    let tiles = rows.div_ceil((SWEEP_BLOCK / gpu.info().warp_width) as usize);
+    if nnz < LONG_ROW * rows || 2 * tiles * slabs <= gpu.info().multiprocessors as usize {
+        return Ok(None);
+    }
+    let own = [
+        ("BLOCK", SWEEP_BLOCK),
+        ("RESIDENT", 1),
+        ("UNROLL", SWEEP_UNROLL),
+        ("LANES", lanes as u32),
+    ];
+    let defines = [types, &own.map(|(name, value)| Define::Int(name, value))].concat();
+    let (skewed, longest) =
+        (gpu.zeroed::<u64>(1)?, u32::try_from(nnz / rows * MAX_SKEW).unwrap_or(u32::MAX));
+    let shape =
+        Shape { tile: longest, tiles: tiles as u32, lane_bits: lanes.ilog2(), ..Shape::default() };
+    let args = &Args { skewed: skewed.address(), shape, ..args };
+    // SAFETY: the matrix is valid, and X and Y have the shapes that it implies.
+    unsafe {
+        gpu.launch(
+            gpu.kernel(&SWEEP, &defines, "find_skew")?,
+            grid_striding(gpu, rows, SWEEP_BLOCK),
+            args,
+        )?;
+        gpu.launch(
+            gpu.kernel(&SWEEP, &defines, "sweep")?,
+            grid_of_tiles(tiles * slabs, SWEEP_BLOCK),
+            args,
+        )?;
+    }
+    Ok(Some(skewed))
 }

@@ -46,8 +46,10 @@ struct Args {
     Coefficient<Value> alpha, beta;
     Cut* cuts;      // one for each tile, and one more
     Sums* carries;  // a team's for each job
+    u64* skewed;    // null, or else 0 if sweep.cu does the work
     Shape shape;
 
+    DEVICE bool is_swept() const { return skewed && !load_cached(skewed); }
     DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
     DEVICE int lanes() const { return 1 << shape.lane_bits; }
     DEVICE int lane_in_team() const { return threadIdx.x & (lanes() - 1); }
@@ -83,12 +85,3 @@ struct Job {
         }
     }
 };
-
-KERNEL(cut_tiles, BLOCK) {
-    const i64 tile = thread_in_grid(), steps = tile * args.shape.tile, rows = args.a.block_rows;
-    if (tile > args.shape.tiles) return;
-    const i64 row = first_where<i64>(0, rows, [&](i64 row) { return args.first_item(row + 1) + row >= steps; });
-    const i64 first = args.first_item(row);
-    const i64 carries = row < rows ? tile - (first + row + args.shape.slack) / args.shape.tile : 0;
-    args.cuts[tile] = {row, carries ? steps - row : first, carries};
-}
