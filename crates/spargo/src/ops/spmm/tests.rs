@@ -94,6 +94,20 @@ cases! {
         }
     }
 
+    fn the_bits_are_the_same_on_every_run<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(6);
+        let mut sample = Sample::<T>::random(rng, &[3, 9000, 40, 700], 50, Columns::Anywhere);
+        sample.values = inexact_values(rng, sample.values.len());
+        let a = sample.on::<X>(device, Base::Zero);
+        let x = Placed::new(device, (50, 8), Layout::RowMajor, 0, &inexact_values(rng, 400));
+        let [first, second] = [(); 2].map(|()| {
+            let mut y = Placed::new(device, (4, 8), Layout::RowMajor, 0, &[]);
+            spmm(Op::None, T::ONE, &a, x.view(), T::ZERO, y.view_mut()).unwrap();
+            y.items()
+        });
+        assert_same(&first, &second, "runs");
+    }
+
     fn zero_alpha_hides_nan<T, X>(device: &Device) {
         let nan = real::<T>(f64::NAN);
         let a = Sample::from_rows(2, [vec![(0, nan); 3000], vec![]]).on::<X>(device, Base::Zero);
