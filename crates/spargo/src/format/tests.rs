@@ -81,7 +81,7 @@ fn unsorted_and_repeated_columns_are_noticed() {
 
 #[test]
 fn a_declared_structure_must_hold() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         let refusal = |cols, structure| {
             let a = Csr::<f64>::new((2, cols), vec![0, 1, 2], vec![1, 0], vec![1.0; 2]).unwrap();
             a.into_device(device).unwrap().with_structure(structure).unwrap_err().to_string()
@@ -100,7 +100,7 @@ fn a_declared_structure_must_hold() {
 
 #[test]
 fn vectors_move_between_devices() {
-    on_devices("i32", Emulated::Yes, |device| {
+    on_devices("i32", Emulated::At(32), |device| {
         let mut vector = Vector::zeros(device, 5).unwrap();
         let source = Vector::from(vec![1, 2, 3]).into_device(device).unwrap();
         vector.as_slice_mut().slice(2..4).copy_from(source.as_slice().slice(1..3)).unwrap();

@@ -9,29 +9,42 @@ use spargo_gpu::{Platform, Source};
 
 use crate::Device;
 
-/// Whether a pair of types runs in the emulator. Each that does runs at both warp widths and in
-/// both thread orders.
+/// Whether the build asked for every pair of types, on every emulator and compiler.
+pub const IS_THOROUGH: bool = option_env!("SPARGO_TEST_ALL_TYPES").is_some();
+
+/// How a pair of types runs in the emulator.
 #[derive(Clone, Copy)]
 pub enum Emulated {
     No,
-    Yes,
-    /// Each kernel that it loads is also given to NVRTC and hiprtc.
-    AndCompiled,
+    /// At this warp width, or if the tests are thorough, at both.
+    At(u32),
+    /// At both widths, and each kernel that it loads is also compiled for an older card of each
+    /// vendor. If the tests are thorough, for the newer too.
+    AndOlderCards,
+    /// The same, the other way round.
+    AndNewerCards,
 }
 
 static CARD: LazyLock<crate::Result<Device>> = LazyLock::new(|| Device::gpu(0));
-static PLAIN: LazyLock<Vec<Device>> = LazyLock::new(|| {
-    [Emulator::new(32, Order::Reverse), Emulator::new(64, Order::Forward)]
-        .into_iter()
-        .filter_map(emulator)
-        .collect()
+static PLAIN: LazyLock<[Option<Device>; 2]> = LazyLock::new(|| {
+    [Emulator::new(32, Order::Reverse), Emulator::new(64, Order::Forward)].map(emulator)
 });
-static COMPILING: LazyLock<Vec<Device>> = LazyLock::new(|| {
-    let narrow = Emulator::new(32, Order::Forward)
-        .on_load(|source| compile(source, &["sm_75", "sm_90", "gfx1030"]));
-    let wide = Emulator::new(64, Order::Reverse).on_load(|source| compile(source, &["gfx90a"]));
-    [narrow, wide].into_iter().filter_map(emulator).collect()
-});
+static OLDER: LazyLock<[Option<Device>; 2]> = LazyLock::new(compiling::<true>);
+static NEWER: LazyLock<[Option<Device>; 2]> = LazyLock::new(compiling::<false>);
+
+fn compiling<const OLDER: bool>() -> [Option<Device>; 2] {
+    fn compile_for<const OLDER: bool>(source: &Source, older: &[&str], newer: &[&str]) {
+        compile(source, if OLDER || IS_THOROUGH { older } else { &[] });
+        compile(source, if !OLDER || IS_THOROUGH { newer } else { &[] });
+    }
+    let narrow = |source: &Source| compile_for::<OLDER>(source, &["sm_75", "gfx1030"], &["sm_90"]);
+    let wide = |source: &Source| compile_for::<OLDER>(source, &[], &["gfx90a"]);
+    [
+        Emulator::new(32, Order::Forward).on_load(narrow),
+        Emulator::new(64, Order::Reverse).on_load(wide),
+    ]
+    .map(emulator)
+}
 
 fn is_listed(variable: &str, name: &str) -> bool {
     std::env::var(variable).map_or(true, |list| list.split(',').any(|wanted| wanted == name))
@@ -53,18 +66,24 @@ pub fn emulator(description: Emulator) -> Option<Device> {
     is_wanted("emulator").then(open)?.map(Device::from)
 }
 
+/// As [`on_devices`], for a pair of types that may have been left out.
+pub fn for_pair(types: &str, emulated: Emulated, case: fn(&Device)) {
+    if is_listed("SPARGO_TEST_TYPES", types) {
+        on_devices(types, emulated, case);
+    }
+}
+
 /// Runs a case on each device. If it fails, the captured output says for which.
 pub fn on_devices(types: &str, emulated: Emulated, case: fn(&Device)) {
-    if !is_listed("SPARGO_TEST_TYPES", types) {
-        return;
-    }
     let emulators = match emulated {
         Emulated::No => &[][..],
-        Emulated::Yes => &PLAIN,
-        Emulated::AndCompiled => &COMPILING,
+        Emulated::At(_) if IS_THOROUGH => &PLAIN[..],
+        Emulated::At(width) => &PLAIN[width as usize / 64..][..1],
+        Emulated::AndOlderCards => &OLDER[..],
+        Emulated::AndNewerCards => &NEWER[..],
     };
     let cpu = is_wanted("cpu").then_some(Device::cpu());
-    for device in cpu.iter().chain(emulators).chain(&real_card()) {
+    for device in cpu.iter().chain(emulators.iter().flatten()).chain(&real_card()) {
         println!("{types} on {device}");
         case(device);
     }

@@ -11,7 +11,7 @@ use std::fmt::Debug;
 
 pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
 pub use dense::Placed;
-pub use devices::{Emulated, emulator, on_devices, real_card};
+pub use devices::{Emulated, IS_THOROUGH, emulator, for_pair, on_devices, real_card};
 pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};
 
@@ -26,25 +26,25 @@ macro_rules! cases {
         $(#[$attribute])*
         #[test]
         fn $name() {
-            use $crate::testing::{Emulated, on_devices};
+            use $crate::testing::{Emulated, for_pair};
             use $crate::{Complex, I32, I64, I64I32};
 
             #[allow(clippy::extra_unused_type_parameters)]
             fn case<$T: $crate::Scalar, $X: $crate::Indices>($device: &$crate::Device) $body
 
-            on_devices("f32 I32", Emulated::AndCompiled, case::<f32, I32>);
-            on_devices("f64 I32", Emulated::Yes, case::<f64, I32>);
-            on_devices("c64 I64I32", Emulated::Yes, case::<Complex<f32>, I64I32>);
-            on_devices("c128 I64", Emulated::AndCompiled, case::<Complex<f64>, I64>);
-            if const { option_env!("SPARGO_TEST_ALL_TYPES").is_some() } {
-                on_devices("f32 I64I32", Emulated::No, case::<f32, I64I32>);
-                on_devices("f32 I64", Emulated::No, case::<f32, I64>);
-                on_devices("f64 I64I32", Emulated::No, case::<f64, I64I32>);
-                on_devices("f64 I64", Emulated::No, case::<f64, I64>);
-                on_devices("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
-                on_devices("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
-                on_devices("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
-                on_devices("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
+            for_pair("f32 I32", Emulated::AndNewerCards, case::<f32, I32>);
+            for_pair("f64 I32", Emulated::At(32), case::<f64, I32>);
+            for_pair("c64 I64I32", Emulated::At(64), case::<Complex<f32>, I64I32>);
+            for_pair("c128 I64", Emulated::AndOlderCards, case::<Complex<f64>, I64>);
+            if $crate::testing::IS_THOROUGH {
+                for_pair("f32 I64I32", Emulated::No, case::<f32, I64I32>);
+                for_pair("f32 I64", Emulated::No, case::<f32, I64>);
+                for_pair("f64 I64I32", Emulated::No, case::<f64, I64I32>);
+                for_pair("f64 I64", Emulated::No, case::<f64, I64>);
+                for_pair("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
+                for_pair("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
+                for_pair("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
+                for_pair("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
             }
         }
     )*};

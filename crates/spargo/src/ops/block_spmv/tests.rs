@@ -68,20 +68,20 @@ fn check_shape<T: Scalar, X: Indices>(
 
 #[test]
 fn small_blocks_with_a_long_row() {
-    on_devices("f64", Emulated::AndCompiled, |device| {
+    on_devices("f64", Emulated::AndNewerCards, |device| {
         check_shape::<f64, I32>(device, (3, 3), Layout::RowMajor, 3000)
     });
-    on_devices("c64", Emulated::Yes, |device| {
+    on_devices("c64", Emulated::At(64), |device| {
         check_shape::<Complex<f32>, I64I32>(device, (2, 5), Layout::ColumnMajor, 1200)
     });
 }
 
 #[test]
 fn blocks_taller_or_wider_than_a_warp() {
-    on_devices("c128", Emulated::AndCompiled, |device| {
+    on_devices("c128", Emulated::AndOlderCards, |device| {
         check_shape::<Complex<f64>, I64>(device, (129, 7), Layout::ColumnMajor, 90)
     });
-    on_devices("f32", Emulated::Yes, |device| {
+    on_devices("f32", Emulated::At(32), |device| {
         check_shape::<f32, I32>(device, (2, 70), Layout::RowMajor, 500)
     });
 }
@@ -99,7 +99,7 @@ fn every_shape_in_both_layouts() {
 
 #[test]
 fn empty_matrices_scale_y() {
-    on_devices("f32", Emulated::Yes, |device| {
+    on_devices("f32", Emulated::At(32), |device| {
         for shape in [(0, 5), (5, 0), (5, 5)] {
             let sample = BlockSample::<f32> {
                 shape,

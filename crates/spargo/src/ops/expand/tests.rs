@@ -61,7 +61,7 @@ cases! {
 
 #[test]
 fn too_many_entries_name_the_wider_type() {
-    crate::testing::on_devices("I32", crate::testing::Emulated::Yes, |device| {
+    crate::testing::on_devices("I32", crate::testing::Emulated::At(32), |device| {
         let pattern = Pattern::<I32>::new((1, 3), Base::Zero, vec![0, 3], vec![0, 1, 2]).unwrap();
         let pattern = pattern.to_device(device).unwrap();
         let blocking =

@@ -60,6 +60,20 @@ cases! {
         }
     }
 
+    fn long_rows_of_like_lengths_and_one_that_is_not<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(7);
+        // Enough rows for the card to sweep them.
+        let rows = device.as_gpu().map_or(40, |gpu| 17 * gpu.info().multiprocessors as usize + 3);
+        let mut lengths: Vec<_> = (0..rows).map(|_| rng.usize(250..400)).collect();
+        lengths[..3].copy_from_slice(&[0, 1, 1000]);
+        for (k, last) in [(8, 256), (37, 257), (8, 3000)] {
+            lengths[rows - 1] = last;
+            let sample = Sample::<T>::random(rng, &lengths, 50, Columns::Anywhere);
+            let a = sample.on::<X>(device, any_base(rng));
+            check(rng, device, (Op::None, &sample, k), &|alpha, x, beta, y| spmm(Op::None, alpha, &a, x, beta, y), "long rows");
+        }
+    }
+
     fn every_form_and_empty_shape_matches_the_definition<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
         for (rows, cols, k) in [(30, 20, 1), (30, 20, 3), (30, 20, 8), (0, 4, 8), (4, 0, 8), (4, 0, 2), (4, 4, 0)] {

@@ -28,7 +28,7 @@ fn message(result: Result<()>) -> String {
 
 #[test]
 fn wrong_lengths_are_named() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         let (a, two, three, mut y) =
             (upper(device, 3), ones(device, 2), ones(device, 3), ones(device, 2));
         assert_eq!(
@@ -49,7 +49,7 @@ fn wrong_lengths_are_named() {
 
 #[test]
 fn operands_on_another_device_are_named() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         if !device.is_gpu() {
             return;
         }
@@ -70,7 +70,7 @@ fn operands_on_another_device_are_named() {
 
 #[test]
 fn the_callers_stream_is_a_device_of_its_own() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         if !device.is_gpu() {
             return;
         }
@@ -89,7 +89,7 @@ fn the_callers_stream_is_a_device_of_its_own() {
 
 #[test]
 fn a_plan_takes_only_the_pattern_it_analysed() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         let (a, x, mut y) = (upper(device, 2), ones(device, 2), ones(device, 2));
         let mut plan = SpmvPlan::new(&a).unwrap();
         let sibling = Csr::from_pattern(a.pattern().clone(), ones(device, 3)).unwrap();
@@ -112,7 +112,7 @@ fn a_plan_takes_only_the_pattern_it_analysed() {
 
 #[test]
 fn x_and_y_may_not_overlap() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         let (a, mut both) = (upper(device, 2), ones(device, 4));
         let pointer = both.as_slice_mut().as_mut_ptr();
         // SAFETY: all ranges lie in `both`.
@@ -142,7 +142,7 @@ fn a_full_device_stays_usable() {
 
 #[test]
 fn an_allocation_that_is_too_large_is_an_error() {
-    on_devices("f64", Emulated::Yes, |device| {
+    on_devices("f64", Emulated::At(32), |device| {
         let whole_card = device.as_gpu().map(|gpu| gpu.info().memory_bytes / 8);
         let kept = ones(device, 2);
         for len in [usize::MAX, 1 << 50].into_iter().chain(whole_card) {
