@@ -46,14 +46,14 @@ cases! {
         if !device.is_gpu() {
             return;
         }
-        let rng = &mut Rng::with_seed(17);
+        let (rng, size) = (&mut Rng::with_seed(17), filling_size(device).max(100_000));
         for (walk, shortest) in [("tiles", 1), ("merge path", 0)] {
-            let lengths: Vec<_> = (0..filling_size(device).max(100_000) / 40).map(|_| rng.usize(shortest..90)).collect();
+            let lengths: Vec<_> = (0..size / 40).map(|_| rng.usize(shortest..90)).collect();
             let mut local = Sample::<T>::random(rng, &lengths, lengths.len(), Columns::Lower(60));
             // Stray entries, more of them than a table lists.
             local.columns.iter_mut().step_by(9).take(3000).for_each(|column| *column = rng.usize(..=*column));
-            let mut skewed = Sample::random(rng, &lengths, 100_000, Columns::Anywhere);
-            skewed.columns.iter_mut().step_by(3).for_each(|column| *column -= *column % 199);
+            let mut skewed = Sample::random(rng, &lengths, size, Columns::Anywhere);
+            skewed.columns.iter_mut().step_by(3).for_each(|column| *column -= *column % (size / 500));
             let mut mixed = Sample::random(rng, &lengths, 1 << 20, Columns::Near(0));
             mixed.columns.iter_mut().for_each(|column| *column /= 400);
             // A patch that reaches too many segments to count them.
