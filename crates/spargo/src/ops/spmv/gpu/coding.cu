@@ -11,30 +11,40 @@ struct Args {
     i64 cols;
 };
 
-// Collects each entry's distance from its row, plus the number of rows to keep it positive. It
-// counts them, and gives up beyond DIAGONALS.
+DEVICE u32 home_of(u64 key) { return (u32)key * 2654435761u >> 16; }
+
+// Puts a key in the set and counts it, if it is new. Gives false beyond DIAGONALS.
+DEVICE bool add_diagonal(const Args& args, u64 key) {
+    for (u32 slot = home_of(key); load_live(args.count) <= DIAGONALS; slot++) {
+        const u64 other = atomic_swap_if(args.found + slot % SET_SIZE, 0, key);
+        if (other == 0) atomic_add(args.count, 1);
+        if (other == 0 || other == key) return true;
+    }
+    return false;
+}
+
+// Collects each entry's distance from its row, plus the number of rows to keep it positive. A block
+// looks in its own copy of the set first, which it renews after ever longer rounds.
 KERNEL(find_diagonals, BLOCK) {
     typedef Array<u64, SET_SIZE> Set;
     SHARED(Set, known);
+    SHARED(bool, is_over);
+    const auto is_known = [&](u64 key) {
+        u32 slot = home_of(key);
+        for (int probes = 1; probes < DIAGONALS && known[slot % SET_SIZE] != key && known[slot % SET_SIZE] != 0; probes++) slot++;
+        return known[slot % SET_SIZE] == key;
+    };
     const Tiling& tiling = args.tiling;
-    for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) known[slot] = load_live(args.found + slot);
-    sync_block();
-    const i64 end = smaller(tiling.nnz, (blockIdx.x + 1ll) * (BLOCK * CODED));
-    for (i64 at = (i64)blockIdx.x * (BLOCK * CODED) + threadIdx.x; at < end; at += BLOCK) {
-        const u64 key = (u64)load_streamed(tiling.columns + at) + tiling.rows - load_streamed(args.rows + at);
-        for (u32 slot = (u32)key * 2654435761u >> 16;; slot++) {
-            volatile u64& seen = known[slot % SET_SIZE];
-            u64 other = seen;
-            if (other == key) break;
-            if (other == 0) {
-                other = atomic_swap_if(args.found + slot % SET_SIZE, 0, key);
-                if (other == 0) other = key, atomic_add(args.count, 1);
-                seen = other;
-            } else if (slot % 8 != 0) {
-                continue;
-            }
-            if (load_live(args.count) > DIAGONALS) return;
-            if (other == key) break;
+    const i64 first = (i64)blockIdx.x * (BLOCK * CODED) + threadIdx.x;
+    for (int from = 0, to = 1; from < CODED; from = to, to *= 8) {
+        sync_block();
+        for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) known[slot] = load_live(args.found + slot);
+        if (threadIdx.x == 0) is_over = load_live(args.count) > DIAGONALS;
+        sync_block();
+        if (is_over) return;
+        for (i64 at = first + from * BLOCK; at < smaller(tiling.nnz, first + smaller(to, CODED) * BLOCK); at += BLOCK) {
+            const u64 key = (u64)load_streamed(tiling.columns + at) + tiling.rows - load_streamed(args.rows + at);
+            if (!is_known(key) && !add_diagonal(args, key)) break;
         }
     }
 }
