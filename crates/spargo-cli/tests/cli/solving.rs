@@ -9,7 +9,7 @@ fn desk() -> Desk {
     Desk::with(&[
         ("plate.mtx", PLATE),
         ("drift.mtx", &matrix("2 2 3\n1 1 2\n1 2 1\n2 2 4\n")),
-        ("saddle.mtx", &matrix("2 2 2\n1 1 1\n2 2 -2\n")),
+        ("saddle.mtx", &matrix("2 2 2\n1 1 1\n2 2 -0.5\n")),
         ("hollow.mtx", &matrix("2 2 3\n1 2 1\n2 1 2\n2 2 3\n")),
         ("wide.mtx", &matrix("1 2 1\n1 1 1\n")),
         ("b.txt", "4\n8\n"),
@@ -40,7 +40,7 @@ fn the_method_the_right_side_and_the_guess_are_used() {
     let x = numbers(&desk.run("solve drift.mtx --method bicgstab --b b.txt -o -").output());
     assert!((x[0] - 1.0).abs() + (x[1] - 2.0).abs() < 1e-9, "{x:?}");
     desk.run("solve drift.mtx --b b.txt --x0 x.txt").assert_ends(0, "converged; 0 iterations");
-    desk.run("solve hollow.mtx --method bicgstab --preconditioner none")
+    desk.run("solve hollow.mtx --b b.txt --method bicgstab --preconditioner none")
         .assert_ends(0, "converged");
 }
 
