@@ -63,7 +63,8 @@ def test_any_form_of_matrix_and_vector_serves():
     ],
 )
 def test_a_failure_is_reported(place, solve, dense, options, outcome):
-    _, report = solve(place.matrix(np.array(dense)), place.array(np.ones(len(dense))), **options)
+    A, b = place.matrix(np.array(dense, float)), place.array(np.ones(len(dense)))
+    _, report = solve(A, b, **options)
     assert (report.outcome, report.converged) == (outcome, False)
 
 
