@@ -71,8 +71,8 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
                 &mut || self.share(rows.start..middle, columns.clone(), upper),
                 &mut || self.share(middle..rows.end, columns.clone(), lower),
             );
-        } else if is_large && height == 1 && columns.len() >= 2 * line {
-            // Threads share a hub by its columns.
+        } else if is_large && height == 1 && columns.len() >= 8 * line {
+            // Threads share a hub by its columns, in pieces no narrower than the widest step.
             let middle = columns.start + columns.len() / line / 2 * line;
             let (left, right) = y.split_at_mut(middle - columns.start);
             threads::join(

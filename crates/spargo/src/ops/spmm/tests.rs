@@ -155,9 +155,9 @@ fn the_bits_are_the_same_for_any_number_of_threads() {
         Sample::<f32>::random(rng, &[&[40_000][..], &[9; 5000]].concat(), 500, Columns::Anywhere);
     sample.values = inexact_values(rng, sample.values.len());
     let a = sample.on::<I32>(&Device::cpu(), Base::Zero);
-    let x = Dense::new((500, 100), Layout::RowMajor, inexact_values::<f32>(rng, 50_000)).unwrap();
+    let x = Dense::new((500, 140), Layout::RowMajor, inexact_values::<f32>(rng, 70_000)).unwrap();
     let [one, three] = [1, 3].map(|count| {
-        let mut y = Dense::zeros(&Device::cpu(), (5001, 100), Layout::RowMajor).unwrap();
+        let mut y = Dense::zeros(&Device::cpu(), (5001, 140), Layout::RowMajor).unwrap();
         let pool = rayon::ThreadPoolBuilder::new().num_threads(count).build().unwrap();
         pool.install(|| spmm(Op::None, 1.0, &a, &x, 0.0, &mut y)).unwrap();
         y.into_values().into_vec().unwrap()
