@@ -6,6 +6,7 @@ mod format;
 mod host;
 mod index;
 mod ops;
+mod partition;
 mod primitives;
 mod scalar;
 mod solve;
@@ -26,6 +27,7 @@ pub use ops::block_spmv::bsr_spmv;
 pub use ops::spmm::{bsr_spmm, spmm};
 pub use ops::spmv::{Op, SpmvPlan, spmv};
 pub use ops::vector::{axpby, dot, dot_into, norm, norm_into};
+pub use partition::{Partition, Split};
 pub use scalar::{Dtype, Scalar};
 pub use solve::{Operator, Outcome, Preconditioner, SolveReport, Solver};
 
@@ -36,6 +38,7 @@ pub mod internal {
     pub use crate::host::memory::zeroed;
     pub use crate::host::threads::install;
     pub use crate::ops::dense::relaid;
+    pub use crate::ops::prune::percentile_of_parts;
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {

@@ -8,7 +8,7 @@ use crate::primitives::one_pass;
 use crate::primitives::phases::{Arrays, Count, Tally, Target};
 use crate::primitives::split;
 use crate::scalar::magnitude;
-use crate::{CsrView, Index, Indices, Scalar};
+use crate::{CsrView, Index, Indices, Result, Scalar};
 
 /// The bits of a magnitude that one pass of the selection finds.
 const DIGIT_BITS: u32 = 13;
@@ -99,7 +99,11 @@ fn compact<T: Scalar, X: Indices>(
     }
 }
 
-pub fn percentile<T: Scalar>(values: &[T], percent: f64) -> T::Real {
+pub fn percentile<T: Scalar>(
+    values: &[T],
+    percent: f64,
+    global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
+) -> Result<T::Real> {
     let parts = split::evenly(values.len(), split::part_count(values.len(), 1));
     let (mut found, mut unknown_bits, mut rank) = (0_u64, u64::BITS - 1, None);
     while unknown_bits > 0 {
@@ -118,19 +122,20 @@ pub fn percentile<T: Scalar>(values: &[T], percent: f64) -> T::Real {
             counts
         });
         let count = |digit: usize| histograms.iter().map(|counts| counts[digit]).sum::<usize>();
+        let counts = global_sum((0..1 << DIGIT_BITS).map(count).collect())?;
         let rank = rank.get_or_insert_with(|| {
-            let total: usize = (0..1 << DIGIT_BITS).map(count).sum();
+            let total: usize = counts.iter().sum();
             total.min((total as f64 * percent / 100.0).ceil() as usize)
         });
         if *rank == 0 {
-            return -T::Real::ONE;
+            return Ok(-T::Real::ONE);
         }
         let mut digit = 0;
-        while *rank > count(digit) {
-            *rank -= count(digit);
+        while *rank > counts[digit] {
+            *rank -= counts[digit];
             digit += 1;
         }
         (found, unknown_bits) = (found | (digit as u64) << shift, shift);
     }
-    T::Real::from_parts(f64::from_bits(found), 0.0)
+    Ok(T::Real::from_parts(f64::from_bits(found), 0.0))
 }

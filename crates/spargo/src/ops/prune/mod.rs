@@ -127,14 +127,27 @@ fn check<T: Scalar, X: Indices>(
 ///
 /// Magnitudes order as their bits do, so each pass finds a few more bits from a histogram.
 pub fn percentile<T: Scalar>(values: Slice<'_, T>, percent: f64) -> Result<Vector<T::Real>> {
+    match values.device().as_gpu() {
+        Some(gpu) => gpu::percentile(gpu, values, checked(percent)?),
+        None => Ok(vec![percentile_of_parts(values, percent, &mut Ok)?].into()),
+    }
+}
+
+/// The [`percentile`] of values that several processes hold, found on their hosts. `global_sum`
+/// gives the sum of a histogram over them all, and each of them calls it equally often.
+pub fn percentile_of_parts<T: Scalar>(
+    values: Slice<'_, T>,
+    percent: f64,
+    global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
+) -> Result<T::Real> {
+    cpu::percentile(&values.to_host()?, checked(percent)?, global_sum)
+}
+
+fn checked(percent: f64) -> Result<f64> {
     if !(0.0..=100.0).contains(&percent) {
         let cause = format!("the percentage is {percent}, not between 0 and 100");
         return Err(Error::InvalidArgument { operation: NAME, cause });
     }
     // 16.1% of 1000 is 161, though the nearest double to 16.1 makes it a hair more.
-    let percent = percent * (1.0 - 4.0 * f64::EPSILON);
-    match values.device().as_gpu() {
-        Some(gpu) => gpu::percentile(gpu, values, percent),
-        None => Ok(vec![cpu::percentile(values.host(), percent)].into()),
-    }
+    Ok(percent * (1.0 - 4.0 * f64::EPSILON))
 }
