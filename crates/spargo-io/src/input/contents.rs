@@ -3,11 +3,11 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use spargo::{Csr, Dtype, Indices, Scalar};
+use spargo::{Csr, Dtype, Index, Indices, Scalar};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::matrix::{Dense, Matrix, Order, Symmetry};
+use crate::matrix::{Dense, Matrix, Order, Symmetry, Triplets};
 
 /// A file that has been read and checked, and is not yet tied to value or index types.
 pub struct Contents {
@@ -72,13 +72,21 @@ impl Contents {
     /// The matrix, as [`read`](crate::read) gives it. Values are rounded to `T`; one that is too
     /// large for it is an error, and so is a complex file if `T` is real.
     pub fn into_csr<T: Scalar, X: Indices>(self) -> Result<Csr<T, X>> {
+        self.convert(Triplets::into_csr)
+    }
+
+    /// The rows, columns and values as they are listed, and then their mirror images, if any.
+    #[doc(hidden)]
+    pub fn into_entries<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
+        self.convert(Triplets::into_entries)
+    }
+
+    fn convert<R>(self, convert: impl FnOnce(Triplets) -> Result<R>) -> Result<R> {
         let triplets = match self.matrix {
             Matrix::Sparse(triplets) => Ok(triplets),
             Matrix::Dense(dense) => dense.into_triplets(),
         };
-        triplets
-            .and_then(|triplets| triplets.into_csr())
-            .map_err(|error| error.in_file(self.path.as_deref()))
+        triplets.and_then(convert).map_err(|error| error.in_file(self.path.as_deref()))
     }
 
     /// The values of a matrix of one row or one column, with zeros where none is stored.

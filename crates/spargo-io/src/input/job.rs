@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use spargo::{Base, Dtype};
 
-use super::Limits;
 use super::streams::Watched;
+use super::{Limits, Share};
 use crate::Result;
 use crate::matrix::{Values, dtype_of, is_single};
 
@@ -40,6 +40,10 @@ impl<'a> Job<'a> {
         Self { options, size, taken: AtomicU64::new(0), free: AtomicU64::new(FREE_EXPANSION) }
     }
 
+    pub fn share(&self) -> Share {
+        self.options.limits.share
+    }
+
     /// The type to parse text into.
     pub fn text_dtype(&self, complex: bool) -> Result<Dtype> {
         let dtype = dtype_of(self.options.dtype.is_some_and(is_single), complex);
@@ -49,7 +53,8 @@ impl<'a> Job<'a> {
     /// How many items to make room for at first, if each takes `least_bytes` of the file. A
     /// header's claim counts only as far as the file's size bears it out.
     pub fn capacity(&self, claimed: usize, least_bytes: u64) -> usize {
-        (self.size.unwrap_or(0) / least_bytes).min(claimed as u64) as usize
+        let whole = (self.size.unwrap_or(0) / least_bytes).min(claimed as u64) as usize;
+        whole.div_ceil(self.share().parts)
     }
 
     /// Makes room for a dense array whose length has passed the limits. Unlike indices, its values

@@ -2,6 +2,7 @@
 
 use spargo::Dtype;
 
+use super::Share;
 use crate::matrix::size_of_value;
 use crate::{Error, ErrorKind, Result, memory};
 
@@ -14,13 +15,15 @@ pub struct Limits {
     pub entries: usize,
     pub line: usize,
     pub expansion: usize,
+    /// What is kept, and so must fit in memory.
+    pub share: Share,
 }
 
 impl Default for Limits {
     /// The SuiteSparse Collection's largest matrices have 226 million rows and 11.6 billion entries.
     fn default() -> Self {
         let entries = usize::try_from(1u64 << 34).unwrap_or(HIGHEST);
-        Self { dimension: 1 << 28, entries, line: 1 << 20, expansion: 200 }
+        Self { dimension: 1 << 28, entries, line: 1 << 20, expansion: 200, share: Share::default() }
     }
 }
 
@@ -39,7 +42,11 @@ impl Limits {
             return Err(past(&format!("{count} entries are"), self.entries, "", "entries"));
         }
         let bytes = count as f64 * (size_of_value(dtype) + indices * size_of::<i32>()) as f64;
-        memory::check(bytes, || format!("{count} entries")).map(|()| count as usize)
+        let what = || match self.share.parts {
+            1 => format!("{count} entries"),
+            parts => format!("each of {parts} shares of {count} entries"),
+        };
+        memory::check(bytes / self.share.parts as f64, what).map(|()| count as usize)
     }
 
     pub fn line_error(&self) -> Error {

@@ -3,9 +3,11 @@
 mod contents;
 mod job;
 pub mod limits;
+mod share;
 pub mod streams;
 
 pub use self::contents::Contents;
 pub use self::job::{Job, Options};
 pub use self::limits::Limits;
+pub use self::share::Share;
 pub use self::streams::fill;

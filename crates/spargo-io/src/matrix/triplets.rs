@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use rayon::prelude::*;
 use spargo::internal::zeroed;
-use spargo::{Csr, Dtype, Indices, Scalar};
+use spargo::{Csr, Dtype, Index, Indices, Scalar};
 
 use super::{Integers, Symmetry, Values, check_fit, compress};
 use crate::{Result, memory};
@@ -86,6 +86,26 @@ impl Triplets {
             &mut offsets,
         )?;
         Ok(Csr::new(shape, offsets, columns, values)?)
+    }
+
+    /// The entries as they are listed, and then the mirror images of those off the diagonal.
+    pub fn into_entries<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
+        check_fit::<I>(self.shape.0.max(self.shape.1), "rows or columns")?;
+        let (len, images) = (self.values.len(), self.expanded_len() - self.values.len());
+        let (mut rows, mut columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
+        let mut values = self.values.into_vec()?;
+        memory::reserve(&mut rows, images)?;
+        memory::reserve(&mut columns, images)?;
+        memory::reserve(&mut values, images)?;
+        for at in (0..len).filter(|_| images > 0) {
+            let (row, column) = (rows[at], columns[at]);
+            if row != column {
+                rows.push(column);
+                columns.push(row);
+                values.push(self.symmetry.mirror(values[at]));
+            }
+        }
+        Ok((rows, columns, values))
     }
 
     /// The dense form of a matrix of one row or one column.

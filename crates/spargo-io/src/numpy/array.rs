@@ -1,6 +1,7 @@
 //! Reading the elements of a `.npy` array, as they arrive.
 
 use std::io::Read;
+use std::ops::Range;
 
 use super::element::Kind;
 use super::header::Header;
@@ -17,11 +18,18 @@ pub struct Array<'a> {
     pub header: Header,
     job: &'a Job<'a>,
     input: &'a mut dyn Read,
+    /// The positions of the elements that are decoded. The others are only passed over.
+    kept: Range<usize>,
 }
 
 impl<'a> Array<'a> {
     pub fn open(job: &'a Job, input: &'a mut dyn Read) -> Result<Self> {
-        Ok(Self { header: Header::read(input)?, job, input })
+        Ok(Self { header: Header::read(input)?, job, input, kept: 0..usize::MAX })
+    }
+
+    /// Keeps only the job's share of the elements.
+    pub fn shared(self) -> Self {
+        Self { kept: self.job.share().stretch(self.header.len() as u64), ..self }
     }
 
     pub fn values(self) -> Result<Values> {
@@ -80,7 +88,9 @@ impl<'a> Array<'a> {
                 refuse!("the array ends after {found} of its {len} elements; fetch the file again");
             }
             element.make_little_endian(&mut bytes);
-            take(&bytes)?;
+            let offset =
+                |at: usize| (at.saturating_sub(start).min(BATCH) * element.bytes).min(wanted);
+            take(&bytes[offset(self.kept.start)..offset(self.kept.end)])?;
         }
         // Reaching the end also has an archive verify its checksum.
         if fill(self.input, &mut bytes, 1)? > 0 {

@@ -19,6 +19,7 @@ use crate::matrix::{Dense, Matrix, Order, Symmetry};
 
 /// Reads a vector or a dense matrix.
 pub fn read_dense(job: &Job, input: &mut dyn Read) -> Result<Contents> {
+    job.share().check_whole("a dense array")?;
     let array = Array::open(job, input)?;
     let (rows, columns) = match array.header.shape[..] {
         [] => (1, 1),

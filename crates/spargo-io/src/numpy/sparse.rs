@@ -72,6 +72,7 @@ impl Members<'_, '_> {
                 (self.indices("row", len, shape.0)?, self.indices("col", len, shape.1)?);
             return Ok(general(shape, rows, columns, self.values()?));
         }
+        self.job.share().check_whole("a coo array with coords.npy")?;
         let (header, coords) = self.read("coords", |array| {
             check_shape(&array.header, &[dimensions, len])?;
             Ok((array.header.clone(), array.integers()?))
@@ -80,7 +81,7 @@ impl Members<'_, '_> {
             let mut indices = Integers::with_capacity(len as usize)?;
             let index = |at| axis.map_or(0, |axis| coords.get(header.position([axis, at])));
             indices.extend((0..len as usize).map(index))?;
-            check_bounds(indices, bound).map_err(|error| error.in_member("coords.npy"))
+            check_bounds(indices, 0, bound).map_err(|error| error.in_member("coords.npy"))
         };
         let last = dimensions as usize - 1;
         Ok(general(
@@ -99,6 +100,7 @@ impl Members<'_, '_> {
         len: u64,
         (height, width): (usize, usize),
     ) -> Result<Triplets> {
+        self.job.share().check_whole("the bsr format")?;
         if !shape.0.is_multiple_of(height) || !shape.1.is_multiple_of(width) {
             refuse!("{height}×{width} blocks do not tile the {}×{} matrix", shape.0, shape.1);
         }
@@ -122,8 +124,9 @@ impl Members<'_, '_> {
         count: u64,
         len: usize,
     ) -> Result<Triplets> {
+        self.job.share().check_whole("the dia format")?;
         self.job.options.limits.check_shape(count, 0)?;
-        let (offsets, values) = (self.integers("offsets", count)?, self.values()?);
+        let (offsets, values) = (self.integers("offsets", count, false)?, self.values()?);
         let mut triplets = Triplets::with_capacity(shape, values.dtype(), 0)?;
         for (diagonal, offset) in offsets.iter().enumerate() {
             for column in 0..len.min(shape.1) {
@@ -139,23 +142,27 @@ impl Members<'_, '_> {
         Ok(triplets)
     }
 
-    /// The row and the column of each entry that `indptr` and `indices` describe.
+    /// The row and the column of each entry that `indptr` and `indices` describe, within the share.
     fn pattern(&mut self, shape: (usize, usize), len: u64) -> Result<(Integers, Integers)> {
-        let offsets = self.integers("indptr", shape.0 as u64 + 1)?;
-        let mut columns = self.integers("indices", len)?;
+        let offsets = self.integers("indptr", shape.0 as u64 + 1, false)?;
+        let mut columns = self.integers("indices", len, true)?;
         let mut rows = Integers::with_capacity(columns.len())?;
+        let (kept, mut start) = (self.job.share().stretch(len), 0);
         for (position, end) in offsets.iter().enumerate() {
-            let (least, most) = (rows.len() as i64, if position == 0 { 0 } else { len as i64 });
+            let (least, most) = (start, if position == 0 { 0 } else { len as i64 });
             if !(least..=most).contains(&end) {
                 let cause =
                     format!("offset {end} at position {position} should be from {least} to {most}");
                 return Err(Error::invalid(cause).in_member("indptr.npy"));
             }
-            rows.extend(iter::repeat_n(position as i64 - 1, (end - least) as usize))?;
+            let count = (kept.start.max(start as usize)..kept.end.min(end as usize)).len();
+            rows.extend(iter::repeat_n(position as i64 - 1, count))?;
+            start = end;
         }
         // scipy allows spare room after the last row.
         columns.truncate(rows.len());
-        Ok((rows, check_bounds(columns, shape.1).map_err(|error| error.in_member("indices.npy"))?))
+        let columns = check_bounds(columns, kept.start, shape.1);
+        Ok((rows, columns.map_err(|error| error.in_member("indices.npy"))?))
     }
 
     /// The shape, and how many dimensions the file gives it. An array of one is a row.
@@ -178,16 +185,19 @@ impl Members<'_, '_> {
     }
 
     fn values(&mut self) -> Result<Values> {
-        self.read("data", |array| array.values())
+        self.read("data", |array| array.shared().values())
     }
 
     fn indices(&mut self, name: &str, len: u64, bound: usize) -> Result<Integers> {
-        check_bounds(self.integers(name, len)?, bound)
+        check_bounds(self.integers(name, len, true)?, self.job.share().stretch(len).start, bound)
             .map_err(|error| error.in_member(&format!("{name}.npy")))
     }
 
-    fn integers(&mut self, name: &str, len: u64) -> Result<Integers> {
-        self.read(name, |array| check_shape(&array.header, &[len]).and_then(|()| array.integers()))
+    fn integers(&mut self, name: &str, len: u64, is_shared: bool) -> Result<Integers> {
+        self.read(name, |array| {
+            check_shape(&array.header, &[len])?;
+            if is_shared { array.shared() } else { array }.integers()
+        })
     }
 
     fn read<R>(&mut self, name: &str, read: impl Fn(Array) -> Result<R>) -> Result<R> {
@@ -214,9 +224,10 @@ fn check_shape(header: &Header, expected: &[u64]) -> Result<()> {
     Ok(())
 }
 
-fn check_bounds(indices: Integers, bound: usize) -> Result<Integers> {
+/// `start` is the position of the first index in its array.
+fn check_bounds(indices: Integers, start: usize, bound: usize) -> Result<Integers> {
     if let Some((at, index)) =
-        indices.iter().enumerate().find(|&(_, index)| index as u64 >= bound as u64)
+        (start..).zip(indices.iter()).find(|&(_, index)| index as u64 >= bound as u64)
     {
         refuse!("index {index} at position {at} is out of range for a size of {bound}");
     }

@@ -13,7 +13,8 @@ use spargo::internal::install;
 use spargo::{Base, Csr, Dtype, Indices, Scalar};
 
 use crate::Result;
-use crate::input::{Contents, Job, Options, limits};
+use crate::error::refuse;
+use crate::input::{Contents, Job, Options, Share, limits};
 
 /// Reads a matrix of any format, onto the CPU.
 ///
@@ -99,6 +100,17 @@ impl Reader {
         self
     }
 
+    /// Keeps one of `parts` shares of the entries, for a process that reads beside others. Each
+    /// passes over the whole file. The limits on sizes, which guard one memory, grow with `parts`.
+    #[doc(hidden)]
+    pub fn share(mut self, part: usize, parts: usize) -> Self {
+        assert!(part < parts, "there is no part {part} among {parts}");
+        let limits = self.0.limits;
+        self.0.limits.share = Share { part, parts };
+        self.max_dimension(limits.dimension.saturating_mul(parts))
+            .max_entries(limits.entries.saturating_mul(parts))
+    }
+
     /// Reads a file.
     pub fn load(&self, path: impl AsRef<Path>) -> Result<Contents> {
         let path = path.as_ref();
@@ -113,6 +125,10 @@ impl Reader {
     }
 
     fn load_file(&self, path: &Path) -> Result<Contents> {
+        // Opening a pipe may wait for ever, once another process has drained it.
+        if !self.0.limits.share.is_whole() && !path.metadata()?.is_file() {
+            refuse!("this is not a regular file, so several processes cannot each read it");
+        }
         let file = File::open(path)?;
         let size = Some(file.metadata()?).filter(|facts| facts.is_file()).map(|facts| facts.len());
         let (job, name) = (Job::new(&self.0, size), path.to_string_lossy());

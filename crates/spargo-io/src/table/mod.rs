@@ -12,7 +12,7 @@ use self::row::Row;
 use crate::error::quoted;
 use crate::input::{Contents, Job};
 use crate::matrix::{Dense, Matrix, Order, Triplets};
-use crate::text::Text;
+use crate::text::{LineMap, Records, Text};
 use crate::{Error, Result, market};
 
 /// More lines of words than this are no heading.
@@ -26,8 +26,16 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
     let dialect = Row::new(job, &columns, dtype);
     let indices = if columns.nodes.is_some() { 2 } else { 0 };
     let mut triplets = Triplets::with_capacity((0, 0), dtype, job.capacity(usize::MAX, 32))?;
-    let lines = text.read_records(&dialect, &mut triplets, |lines| {
-        limits.check_entries(lines.records().into(), dtype, indices).map(drop)
+    if columns.nodes.is_none() {
+        job.share().check_whole("a column of numbers")?;
+    }
+    let mut survey = Survey::default();
+    let check =
+        |lines: &LineMap| limits.check_entries(lines.records().into(), dtype, indices).map(drop);
+    let lines = text.read_records(&dialect, &mut triplets, check, |records, _| {
+        survey.cover(records);
+        records.sift(job.share(), drop);
+        Ok(())
     })?;
     notes.extend(dialect.note_on_decimal_marks()?);
 
@@ -36,11 +44,11 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
         let dense = Dense { shape, order: Order::Rows, values: triplets.values };
         return Ok(Contents::new(Matrix::Dense(dense), "one number a line".into(), notes));
     }
-    if !columns.headed && columns.value.is_some() && starts_with_sizes(&triplets) {
+    if !columns.headed && columns.value.is_some() && survey.starts_with_sizes(lines.records()) {
         return Err(market::missing_banner().on_line(lines.line_of(0)));
     }
     let weights = if columns.value.is_some() { "with weights" } else { "with weight 1" };
-    let base = number_nodes(job, &mut triplets)?;
+    let base = number_nodes(job, &survey, &mut triplets)?;
     notes
         .push(format!("read as a list of directed edges {weights}, whose nodes count from {base}"));
     Ok(Contents::new(Matrix::Sparse(triplets), "edge list".into(), notes))
@@ -76,29 +84,45 @@ fn read_headings(job: &Job, text: &mut Text, notes: &mut Vec<String>) -> Result<
     Err(Error::invalid(cause).on_line(at))
 }
 
-/// Whether the first edge reads as `rows columns entries` for all the others.
-fn starts_with_sizes(edges: &Triplets) -> bool {
-    let ((rows, columns), len) = (edges.place(0), edges.values.len());
-    let inside = |(row, column)| row <= rows && column <= columns;
-    edges.values.get(0).0 == (len - 1) as f64 && (1..len).all(|at| inside(edges.place(at)))
+/// What is noted of the edges as they pass, since a share keeps only some.
+#[derive(Default)]
+struct Survey {
+    /// The first edge's nodes, and its weight.
+    first: Option<([i64; 2], f64)>,
+    uses_zero: bool,
+    /// The highest source and the highest target.
+    highest: [i64; 2],
+}
+
+impl Survey {
+    fn cover(&mut self, edges: &Records) {
+        self.first =
+            self.first.or_else(|| Some(([*edges.rows.first()?, edges.columns[0]], edges.parts[0])));
+        for (highest, nodes) in self.highest.iter_mut().zip([&edges.rows, &edges.columns]) {
+            *highest = nodes.iter().copied().fold(*highest, i64::max);
+            self.uses_zero = self.uses_zero || nodes.contains(&0);
+        }
+    }
+
+    /// Whether the first of `len` edges reads as `rows columns entries` for all the others.
+    fn starts_with_sizes(&self, len: u64) -> bool {
+        self.first == Some((self.highest, len as f64 - 1.0))
+    }
 }
 
 /// Sets the shape, makes the nodes count from 0, and says what they counted from and why.
-fn number_nodes(job: &Job, edges: &mut Triplets) -> Result<&'static str> {
-    let nodes = edges.rows.iter().chain(edges.columns.iter());
-    let (least, most) =
-        nodes.fold((i64::MAX, 0), |(least, most), node| (least.min(node), most.max(node)));
+fn number_nodes(job: &Job, survey: &Survey, edges: &mut Triplets) -> Result<&'static str> {
     let (base, words) = match job.options.index_base {
         Some(Base::Zero) => (0, "0"),
         Some(Base::One) => (1, "1"),
-        None if least == 0 => (0, "0, since node 0 is used"),
+        None if survey.uses_zero => (0, "0, since node 0 is used"),
         None => (1, "1, since node 0 is not used (--index-base 0 overrides this)"),
     };
     if base == 1 {
         edges.rows.decrement();
         edges.columns.decrement();
     }
-    let count = (most + 1 - base) as u64;
+    let count = (survey.highest[0].max(survey.highest[1]) + 1 - base) as u64;
     edges.shape = job.options.limits.check_shape(count, count)?;
     Ok(words)
 }

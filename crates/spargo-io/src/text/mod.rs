@@ -10,7 +10,7 @@ use std::io::Read;
 use self::chunks::Chunks;
 pub use self::cursor::Cursor;
 pub use self::line_map::LineMap;
-use crate::input::Limits;
+use crate::input::{Limits, Share};
 use crate::matrix::Triplets;
 use crate::{Error, ErrorKind, Result};
 
@@ -30,6 +30,27 @@ pub struct Records {
     pub columns: Vec<i64>,
     /// One number for each real value, or two for each complex one.
     pub parts: Vec<f64>,
+}
+
+impl Records {
+    /// Drops the entries that are not in the share, and tells where each that stays was.
+    pub fn sift(&mut self, share: Share, mut tell: impl FnMut(usize)) {
+        if share.is_whole() || self.rows.is_empty() {
+            return;
+        }
+        let (width, mut kept) = (self.parts.len() / self.rows.len(), 0);
+        for at in 0..self.rows.len() {
+            if share.holds(self.rows[at], self.columns[at]) {
+                (self.rows[kept], self.columns[kept]) = (self.rows[at], self.columns[at]);
+                self.parts.copy_within(at * width..(at + 1) * width, kept * width);
+                tell(at);
+                kept += 1;
+            }
+        }
+        self.rows.truncate(kept);
+        self.columns.truncate(kept);
+        self.parts.truncate(kept * width);
+    }
 }
 
 pub struct Text<'a> {
@@ -76,12 +97,14 @@ impl<'a> Text<'a> {
     }
 
     /// Appends all the records that are left to `into`. `check` sees the lines so far before each
-    /// chunk is stored, so that it can stop a file that has too many.
+    /// chunk is stored, so that it can stop a file that has too many. `sift` then sees the
+    /// chunk's records and how many came before them, and may drop some.
     pub fn read_records(
         mut self,
         dialect: &impl Dialect,
         into: &mut Triplets,
         check: impl Fn(&LineMap) -> Result<()>,
+        mut sift: impl FnMut(&mut Records, u64) -> Result<()>,
     ) -> Result<LineMap> {
         self.chunk.drain(..self.start);
         let batch_len = CHUNKS_PER_THREAD * rayon::current_num_threads();
@@ -92,11 +115,13 @@ impl<'a> Text<'a> {
             rayon::in_place_scope(|scope| {
                 parsing.iter_mut().for_each(|piece| scope.spawn(|_| piece.parse(dialect)));
                 for piece in &mut parsed {
+                    let before = self.lines.records();
                     self.lines.append(piece.lines, &piece.skipped)?;
                     check(&self.lines)?;
                     if let Some(fault) = piece.fault.take() {
                         return Err(placed(fault, self.lines.len() + 1));
                     }
+                    sift(&mut piece.records, before)?;
                     piece.store(into)?;
                 }
                 parsed.resize_with(batch_len, Piece::default);

@@ -8,6 +8,7 @@ mod numpy;
 mod round_trip;
 mod scipy;
 mod shared;
+mod shares;
 mod support;
 mod tables;
 mod writing;
