@@ -1,9 +1,10 @@
-//! The one mapping from the library's errors to Python's exceptions.
+//! The one mapping from the library's errors to Python's exceptions, and their way back.
 
 use std::io;
+use std::sync::{Mutex, PoisonError};
 
-use pyo3::PyErr;
 use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::prelude::*;
 use spargo::Error;
 use spargo_io::ErrorKind;
 
@@ -30,5 +31,23 @@ pub fn raise_io(error: spargo_io::Error) -> PyErr {
         ErrorKind::OutOfMemory => PyMemoryError::new_err(message),
         ErrorKind::Device => PyRuntimeError::new_err(message),
         _ => PyValueError::new_err(message),
+    }
+}
+
+/// An exception on its way through the library.
+#[derive(Default)]
+pub struct Raised(Mutex<Option<PyErr>>);
+
+impl Raised {
+    /// Runs Python code, and keeps what it raises.
+    pub fn attach<R>(&self, work: impl FnOnce(Python<'_>) -> PyResult<R>) -> spargo::Result<R> {
+        Python::attach(work).map_err(|error| {
+            *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
+            Error::Callback("Python raised an exception".into())
+        })
+    }
+
+    pub fn take(&self) -> Option<PyErr> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
     }
 }

@@ -23,7 +23,7 @@ mod _native {
     use crate::array::Array;
     use crate::error::raise;
     #[pymodule_export]
-    use crate::matrix::{AddPlan, Matrix, generate, read};
+    use crate::matrix::{AddPlan, Matrix, balance, generate, percentile, read, read_share, split};
     use crate::queue;
     #[pymodule_export]
     use crate::solve::solve;
@@ -42,6 +42,20 @@ mod _native {
     #[pyfunction]
     fn open_device(name: &str) -> PyResult<String> {
         Ok(queue::open(name)?.to_string())
+    }
+
+    /// The vendor whose cards a name such as "cuda" or "auto" stands for, and how many it has. None is opened.
+    #[pyfunction]
+    fn cards(name: &str) -> Option<(String, usize)> {
+        let mut named =
+            Platform::ALL.into_iter().filter(|it| name == "auto" || name == it.to_string());
+        named.find_map(|platform| Some((platform.to_string(), platform.probe().ok()?.cards)))
+    }
+
+    /// How many cores this process may use.
+    #[pyfunction]
+    fn cores() -> usize {
+        std::thread::available_parallelism().map_or(1, usize::from)
     }
 
     /// Waits for all work on a device, and lets go of the arrays that it used.

@@ -1,18 +1,25 @@
 """Sums with coefficients, once or by a plan."""
 
-from typing import Any
+from typing import Any, overload
 
 from . import _native
-from ._formats import as_sparray, bsr_array, check_terms, combine, csr_array
+from ._distributed import Distributed
+from ._formats import as_sparray, bsr_array, check_terms, combine, csr_array, sparray
 from ._numbers import Dtype, promoted, scalar
 from ._storage import cast
 
 
-def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> csr_array | bsr_array:
+@overload
+def add(A: sparray, B: Any, alpha: Any = 1, beta: Any = 1) -> csr_array | bsr_array: ...
+@overload
+def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> Any: ...
+def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> Any:
     """Compute ``alpha * A + beta * B`` in one pass, as a new matrix of A's format.
 
     It has an entry wherever either has one, even where the result is zero.
     """
+    if isinstance(A, Distributed):
+        return A._add(alpha, beta, B)
     return combine(scalar(alpha, "alpha"), as_sparray(A), scalar(beta, "beta"), as_sparray(B))
 
 

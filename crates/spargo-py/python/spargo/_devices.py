@@ -1,9 +1,13 @@
 """Devices and threads."""
 
 import operator
+import os
 import sys
 
 from . import _native
+
+# The caller's number of threads, and the most that there are by default. 0 is none.
+_threads = {"chosen": 0, "limit": 0}
 
 
 def device_name(device: object) -> str:
@@ -23,7 +27,15 @@ def set_num_threads(count: int) -> None:
     """Set how many threads CPU work uses. 0 means ``RAYON_NUM_THREADS``, or else one a core."""
     if operator.index(count) < 0:
         raise ValueError(f"the number of threads is {count}, not 0 or more")
-    _native.set_num_threads(count)
+    _threads["chosen"] = count
+    _native.set_num_threads(count or _threads["limit"])
+
+
+def limit_default_threads(most: int) -> None:
+    """Lower the default, for a process that shares its cores. What the caller says still holds."""
+    if not os.environ.get("RAYON_NUM_THREADS"):
+        _threads["limit"] = min(most, _threads["limit"] or most)
+        set_num_threads(_threads["chosen"])
 
 
 def get_num_threads() -> int:

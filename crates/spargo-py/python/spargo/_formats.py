@@ -124,9 +124,7 @@ class sparray(Operator):
         With `percent`, the threshold is that percentile of the stored magnitudes. With `block`,
         and always for a block matrix, whole blocks are judged by their Frobenius norms.
         """
-        if (threshold is None) == (percent is None):
-            raise TypeError("prune takes either a threshold or a percent")
-        cut = real(threshold, "threshold") if percent is None else real(percent, "percent")
+        cut = cut_of(threshold, percent)
         matrix, judged = self._matrix(), None if block is None else pair(block, "block")
         if matrix.blocks and judged not in (None, matrix.blocks[0]):
             raise ValueError(
@@ -433,7 +431,14 @@ def as_sparray(matrix: Any) -> sparray:
     return wrap(storage.matrix(), storage.origin)
 
 
-def check_terms(a: sparray, b: sparray) -> None:
+def cut_of(threshold: Any, percent: Any) -> float:
+    """Whichever of `prune`'s two arguments was given."""
+    if (threshold is None) == (percent is None):
+        raise TypeError("prune takes either a threshold or a percent")
+    return real(threshold, "threshold") if percent is None else real(percent, "percent")
+
+
+def check_terms(a: Any, b: Any) -> None:
     if a.shape != b.shape:
         raise ValueError(f"inconsistent shapes: {a.shape} and {b.shape}")
     _dense.check_device("the other term", b.device, a.device)

@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from os import PathLike
 from typing import Any, Literal, TypeAlias, final
 
@@ -9,14 +10,20 @@ __all__ = [
     "Matrix",
     "__version__",
     "axpby",
+    "balance",
+    "cards",
+    "cores",
     "generate",
     "get_num_threads",
     "nvrtc",
     "open_device",
+    "percentile",
     "read",
+    "read_share",
     "reduce",
     "set_num_threads",
     "solve",
+    "split",
     "synchronize",
 ]
 
@@ -117,6 +124,18 @@ def reduce(x: Array, y: Array | None, out: Array) -> None: ...
 def solve(
     a: object, b: Array, x: Array, settings: object
 ) -> tuple[Any, int, float, float, str]: ...
+def balance(len: int, parts: int, entries_before: Callable[[int], int]) -> list[int]: ...
+def split(
+    rows: Matrix, bounds: list[int], part: int
+) -> tuple[Matrix, Matrix, Array, Array, list[tuple[int, int, int]]]: ...
+def percentile(
+    values: Array, percent: float, global_sum: Callable[[Array], list[int]]
+) -> float: ...
+def read_share(
+    path: _Path, typestr: str | None, part: int, parts: int
+) -> tuple[_Pair, list[Array], list[str]]: ...
+def cards(name: str) -> tuple[str, int] | None: ...
+def cores() -> int: ...
 def open_device(name: str) -> str: ...
 def synchronize(device: str) -> None: ...
 def nvrtc() -> str: ...

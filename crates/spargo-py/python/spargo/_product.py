@@ -7,7 +7,7 @@ import numpy as np
 from . import _dense
 from ._libraries import library_of
 from ._native import Array, Matrix
-from ._numbers import Dtype, promoted
+from ._numbers import Dtype, Pair, promoted
 from ._storage import cast
 
 # The native half's numbers for what is applied to the matrix.
@@ -16,9 +16,22 @@ PLAIN, TRANSPOSE, ADJOINT = range(3)
 
 def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out: Any) -> Any:
     """α·op(A)·x + β·out, for a vector x or for each of its columns."""
-    rows, columns = matrix.shape if op == PLAIN else matrix.shape[::-1]
-    values, library = matrix.values, library_of(x)
-    source, device = library.lend(x, "x"), values.device
+    shape, values = matrix.shape if op == PLAIN else matrix.shape[::-1], matrix.values
+    own, device = values.dtype, values.device
+    source, result, target, dtype = operands(shape, own, device, alpha, x, beta, out)
+    if out is None and source.is_packed and own == source.dtype == dtype:
+        matrix.multiply(op, alpha, source, beta, target)
+    else:
+        _multiply_strided(cast(matrix, dtype), op, alpha, source, beta, target)
+    return finish(x, out, result, device)
+
+
+def operands(
+    size: Pair, own: Dtype, device: str, alpha: complex, x: Any, beta: complex, out: Any
+) -> tuple[Array, Any, Array, Dtype]:
+    """For such a matrix: the items of x, the result and its items, and the product's type."""
+    (rows, columns), library = size, library_of(x)
+    source = library.lend(x, "x")
     given = source.shape
     if not given:
         raise ValueError("x is a scalar; use '*' to scale a matrix")
@@ -28,20 +41,19 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
             f"({columns},) or ({columns}, k)"
         )
     _dense.check_device("x", source.device, device)
-    own, given_dtype = values.dtype, source.dtype
-    shape, dtype = (rows, *given[1:]), promoted(own, given_dtype, alpha, beta)
+    shape, dtype = (rows, *given[1:]), promoted(own, source.dtype, alpha, beta)
     if out is not None:
         result, target = out, lend_output(out, shape, dtype, device)
     elif beta == 0:
         result, target = library.allocate(x, device, shape, dtype)
     else:
         raise ValueError(f"beta is {beta}, but there is no out for it to scale")
+    return source, result, target, dtype
 
-    if out is None and source.is_packed and own == given_dtype == dtype:
-        matrix.multiply(op, alpha, source, beta, target)
-    else:
-        _multiply_strided(cast(matrix, dtype), op, alpha, source, beta, target)
 
+def finish(x: Any, out: Any, result: Any, device: str) -> Any:
+    """The result as the caller gets it, once the product is queued."""
+    library = library_of(x)
     library.settle(device)
     if out is None:
         return library.present(x, result)
@@ -58,9 +70,14 @@ def _multiply_strided(
     if (y.is_packed or y.is_matrix) and y.dtype == dtype and not y.overlaps(x):
         matrix.multiply(op, alpha, x, beta, y)
         return
-    sums = _dense.copied(y, dtype) if beta else Array.zeros(y.device, y.shape, dtype.str)
+    sums = scratch(y, dtype, beta)
     matrix.multiply(op, alpha, x, beta, sums)
     _dense.assign(y, sums)
+
+
+def scratch(y: Array, dtype: Dtype, beta: complex) -> Array:
+    """A packed stand-in for y, whose items are read only if β will scale them."""
+    return _dense.copied(y, dtype) if beta else Array.zeros(y.device, y.shape, dtype.str)
 
 
 def lend_output(out: Any, shape: tuple[int, ...], dtype: Dtype, device: str) -> Array:

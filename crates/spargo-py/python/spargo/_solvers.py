@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import _dense, _native
+from ._distributed import Distributed
 from ._formats import as_sparray
 from ._libraries import lend, library_of
 from ._native import Array, Matrix
@@ -62,7 +63,7 @@ def cg(
     >>> report.converged, x.round(9)
     (True, array([1., 2.]))
     """
-    return _solve_matrix(A, b, x0, Settings("cg", rtol, atol, maxiter, preconditioner))
+    return _solve_matrix(A, b, x0, "cg", rtol, atol, maxiter, preconditioner)
 
 
 def bicgstab(
@@ -76,7 +77,7 @@ def bicgstab(
     preconditioner: Preconditioner = "jacobi",
 ) -> tuple[Any, SolveReport]:
     """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`."""
-    return _solve_matrix(A, b, x0, Settings("bicgstab", rtol, atol, maxiter, preconditioner))
+    return _solve_matrix(A, b, x0, "bicgstab", rtol, atol, maxiter, preconditioner)
 
 
 @dataclass
@@ -122,27 +123,35 @@ def solve(
 ) -> tuple[Any, SolveReport]:
     """Solve for `rows` unknowns of this type, on this device."""
     library = library_of(b)
-    right = _dense.packed(_vector(b, "b", rows, device), dtype)
+    right = _dense.packed(lend_vector(b, "b", rows, device), dtype)
     result, x = library.allocate(b, device, (rows,), dtype)
     if x0 is None:
         _native.axpby(0j, right, 0j, x)
     else:
-        _dense.assign(x, _vector(x0, "x0", rows, device))
+        _dense.assign(x, lend_vector(x0, "x0", rows, device))
     report = SolveReport(*_native.solve(system, right, x, settings))
     library.settle(device)
     return library.present(b, result), report
 
 
-def _solve_matrix(A: Any, b: Any, x0: Any, settings: Settings) -> tuple[Any, SolveReport]:
-    a = as_sparray(A)
-    if a.shape[0] != a.shape[1]:
-        raise ValueError("a {}×{} matrix is not square".format(*a.shape))
-    dtype = promoted(a.dtype, lend(b, "b").dtype)
-    dtype = dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
+def _solve_matrix(A: Any, b: Any, x0: Any, *options: Any) -> tuple[Any, SolveReport]:
+    if isinstance(A, Distributed):
+        solution: tuple[Any, SolveReport] = A._solve(b, x0, options)
+        return solution
+    settings, a = Settings(*options), as_sparray(A)
+    dtype = system_dtype(a, b, x0)
     return solve(cast(a._matrix(), dtype), settings, b, x0, a.shape[0], dtype, a.device)
 
 
-def _vector(given: Any, name: str, rows: int, device: str) -> Array:
+def system_dtype(a: Any, b: Any, x0: Any) -> Dtype:
+    """The type to solve in, for a matrix that must be square."""
+    if a.shape[0] != a.shape[1]:
+        raise ValueError("a {}×{} matrix is not square".format(*a.shape))
+    dtype = promoted(a.dtype, lend(b, "b").dtype)
+    return dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
+
+
+def lend_vector(given: Any, name: str, rows: int, device: str) -> Array:
     items = lend(given, name)
     if items.shape not in ((rows,), (rows, 1)):
         raise ValueError(f"dimension mismatch: {name} has shape {items.shape}, not ({rows},)")

@@ -3,6 +3,7 @@
 mod add;
 mod files;
 mod methods;
+mod parts;
 mod pattern;
 mod product;
 
@@ -13,6 +14,7 @@ use spargo::{Bsr, Csr, Device, Dtype, Layout, Result, Scalar, Structure};
 
 pub use self::add::AddPlan;
 pub use self::files::{generate, read};
+pub use self::parts::{balance, percentile, read_share, split};
 use self::pattern::{Pattern, Width, widening};
 use crate::array::{Array, Element};
 use crate::queue;

@@ -1,31 +1,12 @@
 //! An operator and a global sum that are written in Python. They run on the calling thread.
 
-use std::sync::{Mutex, PoisonError};
-
 use pyo3::prelude::*;
 use spargo::{
     Device, Error, Operator, Result, Scalar, Slice, SliceMut, SolveReport, Solver, Vector,
 };
 
 use crate::array::{Array, Element};
-
-/// An exception on its way through the library.
-#[derive(Default)]
-pub struct Raised(Mutex<Option<PyErr>>);
-
-impl Raised {
-    /// Runs Python code, and keeps what it raises.
-    pub fn attach(&self, work: impl FnOnce(Python<'_>) -> PyResult<()>) -> Result<()> {
-        Python::attach(work).map_err(|error| {
-            *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
-            Error::Callback("Python raised an exception".into())
-        })
-    }
-
-    pub fn take(&self) -> Option<PyErr> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
+use crate::error::Raised;
 
 /// The attributes of `Callbacks` in `_solvers.py`.
 #[derive(FromPyObject)]

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use pyo3::prelude::*;
 use spargo::{Outcome, Preconditioner, Result, Scalar, SolveReport, Solver};
 
-use self::callbacks::{Callbacks, Raised};
+use self::callbacks::Callbacks;
 use crate::array::Array;
 use crate::dispatch::with_scalar;
+use crate::error::Raised;
 use crate::matrix::Matrix;
 use crate::queue;
 

@@ -1,0 +1,16 @@
+"""What `add` and the solvers ask of a matrix of `spargo.mpi`, which they must not import."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+
+class Distributed(ABC):
+    """A matrix on several processes. It checks arguments itself, so that all raise or none does."""
+
+    @abstractmethod
+    def _add(self, alpha: Any, beta: Any, other: Any) -> Any:
+        """α·self + β·other."""
+
+    @abstractmethod
+    def _solve(self, b: Any, x0: Any, options: tuple[Any, ...]) -> Any:
+        """x and a report. The options are the fields of the solvers' `Settings`."""

@@ -1,0 +1,43 @@
+"""Reading one file on all ranks."""
+
+import warnings
+from os import PathLike
+
+from mpi4py import MPI
+from numpy.typing import DTypeLike
+
+from .. import _native
+from .._dense import to_numpy
+from .._numbers import chosen_dtype
+from ._entries import balanced, delivered
+from ._matrix import csr_array, wrap
+from ._part import Layout, Part
+from ._ranks import Ranks
+
+
+def read(
+    path: str | PathLike[str],
+    device: object = "cpu",
+    *,
+    dtype: DTypeLike | None = None,
+    comm: MPI.Intracomm | None = None,
+    cuda_aware: bool = False,
+) -> csr_array:
+    """Read a file that every rank can open, into rows of equally many entries for each.
+
+    No rank holds more than its share of the entries. It takes coordinate Matrix Market, edge lists
+    and scipy's csr, csc and coo, packed in any way that `spargo.read` takes, and gives the same
+    matrix. Only rank 0 warns of what had to be assumed. The options are those of `csr_array`.
+    """
+    ranks = Ranks.of(comm)
+    with ranks.together("read") as facts:
+        name = ranks.device(device)
+        typestr = None if dtype is None else chosen_dtype(dtype).str
+        shape, arrays, notes = _native.read_share(path, typestr, ranks.rank, ranks.size)
+        held = [to_numpy(arrays.pop(0)) for _ in range(3)]
+        facts.update({"the file's shape": shape, "the type": held[2].dtype.name})
+        for note in notes if ranks.rank == 0 else []:
+            warnings.warn(f"{path}: {note}", stacklevel=2)
+    bounds = balanced(ranks, held[0], shape[0])
+    rows = delivered(ranks, held, bounds, shape[1])
+    return wrap(Part.of(Layout.of(ranks, bounds, shape[1], cuda_aware), rows, name))
