@@ -2,12 +2,11 @@
 
 import os
 from collections import Counter
-from pathlib import Path
 
 import hypothesis
 import pytest
 
-from support import PLACES, ROOT, need, open_place
+from support import PLACES, SHARED, need, open_place
 
 hypothesis.settings.register_profile(
     "spargo",
@@ -48,6 +47,5 @@ torch_place = places([name for name in PLACES if name.startswith("torch")])
 
 @pytest.fixture
 def shared():
-    folder = Path(os.environ.get("SPARGO_SHARED", ROOT.parent / "shared"))
-    need("shared", (folder / "matrices").is_dir(), "the shared matrices were not found")
-    return folder
+    need("shared", (SHARED / "matrices").is_dir(), "the shared matrices were not found")
+    return SHARED

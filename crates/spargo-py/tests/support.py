@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 import spargo
 
 ROOT = Path(__file__).parents[3]
+SHARED = Path(os.environ.get("SPARGO_SHARED", ROOT.parent / "shared"))
 PLACES = ["numpy", "torch-cpu", "cupy", "cupy-stream", "torch", "torch-stream"]
 DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
 
