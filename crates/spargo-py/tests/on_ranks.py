@@ -24,6 +24,7 @@ from mpi4py import MPI
 
 import spargo
 import spargo.mpi
+from spargo._libraries import lend
 from support import (
     DTYPES,
     ROOT,
@@ -118,6 +119,22 @@ def messages_hold_only_what_is_needed_and_may_be_staged():
             assert_equal(ours @ own(x, A.rows), cut(theirs @ x, A.rows))
     sent = {rank: len(message) for rank, message in A._last_product._outbox.messages}
     assert sent == {rank: 8 for rank in (RANK - 1, RANK + 1) if 0 <= rank < SIZE}
+
+
+def the_inner_product_does_not_wait_for_messages():
+    """Each rank starts only when the one before has reached its inner product. Else this hangs."""
+    A, x = spargo.mpi.csr_array(np.ones((1, SIZE))), np.ones(1)
+    product, y = A._product(x.dtype), np.zeros(1)
+    inner = product._inner
+
+    def multiply(*arguments):
+        COMM.send("go", RANK + 1 if RANK < LAST else MPI.PROC_NULL)
+        inner.multiply(*arguments)
+
+    product._inner = mock.Mock(multiply=multiply)
+    COMM.recv(source=RANK - 1 if RANK else MPI.PROC_NULL)
+    product(lend(x, "x"), lend(y, "y"))
+    assert y.tolist() == [SIZE]
 
 
 def sums():
@@ -278,7 +295,7 @@ def bad_input_on_one_rank_raises_on_all():
         (TypeError, "the other term is a numpy.ndarray", lambda: A + on_last(rows, A)),
         (TypeError, "alpha is a str", lambda: spargo.add(A, A, on_last("1", 1))),
         (TypeError, "prune takes either", lambda: A.prune(on_last(None, 1))),
-        (RuntimeError, "division by zero", lambda: A / on_last(0, 1)),
+        (ZeroDivisionError, "division by zero", lambda: A / on_last(0, 1)),
     ]
     disagreements = [
         ("the number of columns is 2", lambda: make((1, on_last(3, 2)))),
@@ -286,6 +303,8 @@ def bad_input_on_one_rank_raises_on_all():
         ("x.shape[1:] is ()", lambda: A @ on_last(x[:, None], x)),
         ("the matrix is", lambda: on_last(A.T, A) @ x),
         ("the other term is", lambda: A + on_last(A.T, A)),
+        ("the scalar is", lambda: on_last(2, 3) * A),
+        ("beta is", lambda: A.matvec(x, beta=on_last(2, 3), out=x)),
         ("the cut is '10.0%'", lambda: A.prune(percent=on_last(20, 10))),
         ("rtol is 0.1", lambda: spargo.cg(A, x, rtol=on_last(0.2, 0.1))),
         ("the operation is 'matvec'", lambda: A.prune(0) if RANK == LAST else A @ x),
@@ -337,6 +356,7 @@ CHECKS = [
     products,
     products_of_other_types_and_in_place,
     messages_hold_only_what_is_needed_and_may_be_staged,
+    the_inner_product_does_not_wait_for_messages,
     sums,
     pruning,
     solves,

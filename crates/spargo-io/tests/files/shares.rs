@@ -5,7 +5,7 @@ use std::fmt::Write;
 use spargo::Csr;
 use spargo_io::{Reader, Recipe};
 
-use crate::support::{assert_says, entries};
+use crate::support::{GENERAL, assert_says, entries};
 
 const PARTS: usize = 3;
 
@@ -40,6 +40,15 @@ fn one_share_finds_a_pair_that_is_listed_twice_and_names_its_lines() {
     let errors: Vec<_> = (0..PARTS).filter_map(|part| read(part).err()).collect();
     assert_eq!(errors.len(), 1);
     assert_says(&errors[0], "line 30004: (20000, 20001) mirrors (20001, 20000) on line 20002");
+}
+
+#[test]
+fn many_processes_may_read_a_matrix_too_wide_for_one() {
+    let text = format!("{GENERAL}3000000000 3000000000 1\n3000000000 1 5\n");
+    let read = |part| Reader::new().share(part, 16).load_from(text.as_bytes()).unwrap();
+    let rows = (0..16).flat_map(|part| read(part).into_entries::<f64, i64>().unwrap().0);
+    assert_eq!(rows.collect::<Vec<_>>(), [2_999_999_999]);
+    assert_says(&read(0).into_entries::<f64, i32>().unwrap_err(), "too many for 32-bit indices");
 }
 
 #[test]

@@ -104,7 +104,7 @@ class csr_array(Distributed):
 
     @property
     def columns(self) -> range:
-        """This rank's items of x: its `rows` if the matrix is square, and else an even share."""
+        """This rank's items of x: its `rows` if the matrix is square."""
         return self._part.layout.columns
 
     @property
@@ -141,8 +141,11 @@ class csr_array(Distributed):
         """The matrix with values of another type. Imaginary parts are never dropped."""
         return self._mapped("astype", lambda matrix: matrix.astype(dtype))
 
-    def _mapped(self, operation: str, change: Callable[[sparray], sparray]) -> "csr_array":
+    def _mapped(
+        self, operation: str, change: Callable[[sparray], sparray], scale: Any = 1
+    ) -> "csr_array":
         with self._together(operation) as facts:
+            facts["the scalar"] = complex(scalar(scale, "the scalar"))
             inner, outer = change(self._part.inner), change(self._part.outer)
             facts["the type"] = inner.dtype.name
         return wrap(replace(self._part, inner=inner, outer=outer))
@@ -163,6 +166,7 @@ class csr_array(Distributed):
                 sums = _product.scratch(target, dtype, beta)
             product = self._product(dtype, source.shape[1:])
             facts.update({"the type": dtype.type, "x.shape[1:]": given.shape[1:]})
+            facts.update(alpha=complex(alpha), beta=complex(beta))
         product(source, sums, alpha, beta)
         if sums is not target:
             _dense.assign(target, sums)
@@ -188,12 +192,12 @@ class csr_array(Distributed):
         return wrap(part.prune(cut if percent is None else part.percentile(cut)))
 
     def __mul__(self, factor: Any) -> "csr_array":
-        return self._mapped("scaling", lambda matrix: matrix * factor)
+        return self._mapped("scaling", lambda matrix: matrix * factor, factor)
 
     __rmul__ = __mul__
 
     def __truediv__(self, divisor: Any) -> "csr_array":
-        return self._mapped("scaling", lambda matrix: matrix / divisor)
+        return self._mapped("scaling", lambda matrix: matrix / divisor, divisor)
 
     def __neg__(self) -> "csr_array":
         return self * -1

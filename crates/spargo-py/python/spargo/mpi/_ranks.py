@@ -16,7 +16,7 @@ from .._devices import device_name, limit_default_threads
 # What another rank's exception can become. A subclass comes before its base.
 _KINDS = (
     *(FileNotFoundError, PermissionError, OSError),
-    *(MemoryError, NotImplementedError, OverflowError, TypeError, ValueError),
+    *(MemoryError, NotImplementedError, OverflowError, TypeError, ValueError, ZeroDivisionError),
 )
 # A communicator keeps its `Ranks`, since MPI allows only a few thousand duplicates.
 _KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.comm.Free())
