@@ -60,6 +60,20 @@ cases! {
         }
     }
 
+    fn long_rows_of_like_lengths_and_one_that_is_not<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(7);
+        // Enough rows for the card to sweep them.
+        let rows = device.as_gpu().map_or(40, |gpu| 17 * gpu.info().multiprocessors as usize + 3);
+        let mut lengths: Vec<_> = (0..rows).map(|_| rng.usize(250..400)).collect();
+        lengths[..3].copy_from_slice(&[0, 1, 1000]);
+        for (k, last) in [(8, 256), (37, 257), (8, 3000)] {
+            lengths[rows - 1] = last;
+            let sample = Sample::<T>::random(rng, &lengths, 50, Columns::Anywhere);
+            let a = sample.on::<X>(device, any_base(rng));
+            check(rng, device, (Op::None, &sample, k), &|alpha, x, beta, y| spmm(Op::None, alpha, &a, x, beta, y), "long rows");
+        }
+    }
+
     fn every_form_and_empty_shape_matches_the_definition<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
         for (rows, cols, k) in [(30, 20, 1), (30, 20, 3), (30, 20, 8), (0, 4, 8), (4, 0, 8), (4, 0, 2), (4, 4, 0)] {
@@ -92,6 +106,20 @@ cases! {
                 check(rng, device, (op, entries, k), &|alpha, x, beta, y| bsr_spmm(op, alpha, a, x, beta, y), &format!("{block:?}"));
             }
         }
+    }
+
+    fn the_bits_are_the_same_on_every_run<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(6);
+        let mut sample = Sample::<T>::random(rng, &[3, 9000, 40, 700], 50, Columns::Anywhere);
+        sample.values = inexact_values(rng, sample.values.len());
+        let a = sample.on::<X>(device, Base::Zero);
+        let x = Placed::new(device, (50, 8), Layout::RowMajor, 0, &inexact_values(rng, 400));
+        let [first, second] = [(); 2].map(|()| {
+            let mut y = Placed::new(device, (4, 8), Layout::RowMajor, 0, &[]);
+            spmm(Op::None, T::ONE, &a, x.view(), T::ZERO, y.view_mut()).unwrap();
+            y.items()
+        });
+        assert_same(&first, &second, "runs");
     }
 
     fn zero_alpha_hides_nan<T, X>(device: &Device) {
