@@ -10,7 +10,13 @@ Contenders = dict[str, Callable[[], Any]]
 REST_SECONDS = 0.25
 
 
-def ratio(label: str, contenders: Contenders, tolerance: float, rounds: int = 5) -> float:
+def ratio(
+    label: str,
+    contenders: Contenders,
+    tolerance: float,
+    rounds: int = 5,
+    rest: float = REST_SECONDS,
+) -> float:
     """Check and time spargo, which is first, beside its peers. Print and return its speed-up.
 
     Each call returns an array, once its work is done. The contenders take turns, and each one's
@@ -26,7 +32,7 @@ def ratio(label: str, contenders: Contenders, tolerance: float, rounds: int = 5)
     samples: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds):
         for name, call in contenders.items():
-            time.sleep(REST_SECONDS)
+            time.sleep(rest)
             start = time.perf_counter()
             call()
             samples[name].append(time.perf_counter() - start)

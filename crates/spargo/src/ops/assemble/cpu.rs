@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::Ordering;
+use super::row_sort::RowSorter;
 use crate::host::memory;
 use crate::primitives::group::{self, Entries, Output};
 use crate::primitives::phases::{Arrays, Target};
@@ -111,7 +112,7 @@ fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
     columns: &mut [C],
     values: &mut [T],
 ) -> usize {
-    let (mut start, mut kept, mut spare) = (0, 0, Vec::new());
+    let (mut start, mut kept, mut sorter) = (0, 0, RowSorter::new());
     for end in ends {
         let row = start..end.to_usize() - first;
         start = row.end;
@@ -119,10 +120,9 @@ fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
             kept = row.end;
             continue;
         }
-        spare.clear();
-        spare.extend(columns[row.clone()].iter().copied().zip(values[row].iter().copied()));
-        spare.sort_by_key(|entry| entry.0);
-        for repeats in spare.chunk_by(|a, b| a.0 == b.0) {
+        for repeats in
+            sorter.sorted(&columns[row.clone()], &values[row]).chunk_by(|a, b| a.0 == b.0)
+        {
             columns[kept] = repeats[0].0;
             values[kept] = repeats[1..].iter().fold(repeats[0].1, |sum, entry| sum + entry.1);
             kept += 1;

@@ -2,6 +2,7 @@
 
 mod cpu;
 mod gpu;
+mod row_sort;
 #[cfg(test)]
 mod tests;
 

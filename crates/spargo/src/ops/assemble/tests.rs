@@ -33,7 +33,7 @@ cases! {
 
     fn triplets_are_summed_in_the_order_given<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(1);
-        for (shape, len) in [((0, 0), 0), ((3, 0), 0), ((4, 4), 0), ((1, 1), 500), ((70_000, 3), 4000), ((300, 257), 70_000)] {
+        for (shape, len) in [((0, 0), 0), ((3, 0), 0), ((4, 4), 0), ((1, 1), 500), ((70_000, 3), 4000), ((300, 257), 70_000), ((150, 40), 9000), ((9, 70_000), 9000)] {
             let values = inexact_values::<T>(rng, len).into_iter();
             let triplets: Vec<_> = values.map(|value| (rng.usize(..shape.0), rng.usize(..shape.1), value)).collect();
             let a = assemble::<T, X>(device, shape, &triplets).unwrap();
