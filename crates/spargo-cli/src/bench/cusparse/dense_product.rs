@@ -9,7 +9,7 @@ use spargo::{Csr, Dense, Layout, Scalar, Vector};
 use spargo_gpu::function_table;
 
 use super::product::Descriptor;
-use super::{BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, by_reference, data_type};
+use super::{Cusparse, Pointer, Status, address, by_reference, data_type};
 use crate::bench::clock::Contender;
 
 const ALGORITHMS: [(&str, c_int); 4] =
@@ -20,7 +20,6 @@ const NOT_SUPPORTED: Status = 10;
 
 function_table! {
     struct Api {
-        fn CreateCsr(*mut Pointer, i64, i64, i64, Pointer, Pointer, Pointer, c_int, c_int, c_int, c_int) -> Status;
         fn CreateDnMat(*mut Pointer, i64, i64, i64, Pointer, c_int, c_int) -> Status;
         fn DestroySpMat(Pointer) -> Status;
         fn DestroyDnMat(Pointer) -> Status;
@@ -56,8 +55,11 @@ impl Cusparse {
         let api = unsafe { self.bind(Api::bind, "") }?;
         let mut contenders = Vec::<(_, Contender)>::new();
         for (name, algorithm) in ALGORITHMS {
-            let descriptors =
-                [self.sparse(&api, a)?, self.dense(&api, x)?, self.dense(&api, &y.borrow())?];
+            let descriptors = [
+                Descriptor(self.describe(a)?, api.DestroySpMat),
+                self.dense(&api, x)?,
+                self.dense(&api, &y.borrow())?,
+            ];
             let call = move |stage: Stage, last: Pointer| {
                 let ([a, x, y], (one, zero)) =
                     (descriptors.each_ref().map(|own| own.0), (T::ONE, T::ZERO));
@@ -92,30 +94,6 @@ impl Cusparse {
             contenders.push((name, Box::new(move || self.check(call(multiply, address(&buffer))))));
         }
         Ok(contenders)
-    }
-
-    fn sparse<T: Scalar>(&self, api: &Api, a: &Csr<T>) -> Result<Descriptor> {
-        let (mut raw, [m, n, nnz]) =
-            (ptr::null_mut(), [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64));
-        let [row, col, val] =
-            [address(a.pattern().offsets()), address(a.pattern().columns()), address(a.values())];
-        // SAFETY: this only notes the addresses.
-        self.check(unsafe {
-            (api.CreateCsr)(
-                &mut raw,
-                m,
-                n,
-                nnz,
-                row,
-                col,
-                val,
-                INDEX_32,
-                INDEX_32,
-                BASE_ZERO,
-                data_type::<T>(),
-            )
-        })?;
-        Ok(Descriptor(raw, api.DestroySpMat))
     }
 
     fn dense<T: Scalar>(&self, api: &Api, x: &Dense<T>) -> Result<Descriptor> {

@@ -61,39 +61,26 @@ impl Cusparse {
         x: &'a Vector<T>,
         y: &'a RefCell<Vector<T>>,
     ) -> Result<Vec<Contender<'a>>> {
-        // SAFETY: the signatures are those of cusparse.h.
-        let api = unsafe { self.bind(Api::bind, "") }?;
-        let matrix = || {
-            let [rows, cols, nnz] = [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64);
-            let (offsets, columns, values) = (
-                address(a.pattern().offsets()),
-                address(a.pattern().columns()),
-                address(a.values()),
-            );
-            let mut raw = ptr::null_mut();
-            // SAFETY: the matrix outlives the contenders.
-            self.check(unsafe {
-                (api.CreateCsr)(
-                    &mut raw,
-                    rows,
-                    cols,
-                    nnz,
-                    offsets,
-                    columns,
-                    values,
-                    index_type::<X::Offset>(),
-                    index_type::<X::Column>(),
-                    BASE_ZERO,
-                    data_type::<T>(),
-                )
-            })?;
-            anyhow::Ok(raw)
-        };
-
         // A matrix descriptor remembers one preprocessing, so each algorithm gets its own.
         // SAFETY: the descriptor is new, and its matrix outlives the contender.
-        let contender = |algorithm| unsafe { self.product(op, matrix()?, x, y, algorithm) };
+        let contender = |algorithm| unsafe { self.product(op, self.describe(a)?, x, y, algorithm) };
         CSR_ALGORITHMS.into_iter().map(contender).collect()
+    }
+
+    /// A new descriptor, for the caller to destroy.
+    pub(super) fn describe<T: Scalar, X: Indices>(&self, a: &Csr<T, X>) -> Result<Pointer> {
+        // SAFETY: the signatures are those of cusparse.h.
+        let api = unsafe { self.bind(Api::bind, "") }?;
+        let [m, n, nnz] = [a.shape().0, a.shape().1, a.nnz()].map(|count| count as i64);
+        let [row, col, val] =
+            [address(a.pattern().offsets()), address(a.pattern().columns()), address(a.values())];
+        let (offset, column) = (index_type::<X::Offset>(), index_type::<X::Column>());
+        let (mut raw, value) = (ptr::null_mut(), data_type::<T>());
+        // SAFETY: this only notes the addresses.
+        self.check(unsafe {
+            (api.CreateCsr)(&mut raw, m, n, nnz, row, col, val, offset, column, BASE_ZERO, value)
+        })?;
+        Ok(raw)
     }
 
     /// y = op(A)·x by one algorithm.

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use self::rows::Product;
 use crate::host::{memory, threads};
+use crate::ops::vector::cpu::scaled;
 use crate::primitives::split::{self, GRAIN, take};
 use crate::{BsrView, Indices, Op, Result, Scalar};
 
@@ -27,7 +28,7 @@ pub fn multiply<T: Scalar, X: Indices>(
         beta,
     };
     if alpha == T::ZERO || op != Op::None {
-        y.iter_mut().for_each(|y| *y = product.scaled(*y));
+        y.iter_mut().for_each(|y| *y = scaled(beta, *y));
     }
     match op {
         _ if alpha == T::ZERO => {}

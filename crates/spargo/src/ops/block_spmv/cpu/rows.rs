@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::format::{Blocking, Rows};
 use crate::host::simd::{prefetch_after, vectorised};
+use crate::ops::vector::cpu::scaled;
 use crate::primitives::split;
 use crate::{Index, Indices, Layout, Op, Scalar};
 
@@ -20,16 +21,6 @@ pub struct Product<'a, T, X: Indices> {
 impl<T: Scalar, X: Indices> Product<'_, T, X> {
     pub fn parts(&self, count: usize) -> Vec<Range<usize>> {
         split::by_cost(self.a.count(), count, |row| self.a.start(row) + row)
-    }
-
-    /// β·y, which does not depend on y if β is 0.
-    #[inline(always)]
-    pub fn scaled(&self, y: T) -> T {
-        match self.beta {
-            beta if beta == T::ZERO => T::ZERO,
-            beta if beta == T::ONE => y,
-            beta => beta * y,
-        }
     }
 
     /// Sets these block rows' part of y, or if the matrix is transposed, adds their terms to all of it.
@@ -70,7 +61,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
 
     #[inline(always)]
     fn finish(&self, sums: &[T], y: &mut [T]) {
-        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.alpha * sum + self.scaled(*y));
+        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.alpha * sum + scaled(self.beta, *y));
     }
 
     /// Keeps a sum for each place of a block, so that lanes meet only at the end of a row.

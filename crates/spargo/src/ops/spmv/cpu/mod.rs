@@ -15,6 +15,7 @@ use tiles::Tiles;
 
 use super::form::{Form, Operands};
 use crate::format::Rows;
+use crate::ops::vector::cpu::scaled;
 use crate::primitives::split::{self, GRAIN};
 use crate::{Indices, PatternView, Result, Scalar};
 
@@ -121,16 +122,6 @@ fn reaches_far<T, X: Indices>(rows: Rows<'_, X>) -> bool {
             .filter(|at| rows.reach(at.clone()).len() > NEAR_BYTES / size_of::<T>())
             .count()
             > SAMPLES
-}
-
-/// β·y, which does not depend on y if β is 0.
-#[inline]
-fn scaled<T: Scalar>(beta: T, y: T) -> T {
-    match beta {
-        _ if beta == T::ZERO => T::ZERO,
-        _ if beta == T::ONE => y,
-        _ => beta * y,
-    }
 }
 
 fn scale<T: Scalar>(beta: T, y: &mut [T]) {
