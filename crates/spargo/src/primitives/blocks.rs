@@ -161,8 +161,8 @@ impl Walk {
     /// A warp's share, in tiles. One does not repay its first search, and many scatter the card's
     /// accesses over memory.
     const TILES: usize = 2;
-    /// The warps to launch when the host does not know how much there is to do.
-    const BLIND_WARPS_PER_MULTIPROCESSOR: usize = 1024;
+    /// The most warps to launch when the host does not know how much there is to do.
+    const BLIND_WARPS_PER_MULTIPROCESSOR: usize = 2048;
 
     pub fn defines(self) -> [Define; 2] {
         [Define::Int("BLOCK", Self::BLOCK), Define::Int("ITEMS", self.items)]
@@ -174,9 +174,17 @@ impl Walk {
 
     /// The grid for a walk over the values of `a`, or over about as many items.
     pub fn grid_over<X: Indices>(self, gpu: &Gpu, a: Blocks<'_, X>) -> Grid {
+        if a.count.is_some() {
+            return self.grid(gpu, a.most_values());
+        }
+        // The allocation that holds the columns bounds their number, if the driver knows it.
+        let count =
+            gpu.allocation_bytes(address(a.columns)).map(|bytes| bytes / size_of::<X::Column>());
         let blind = gpu.info().multiprocessors as usize * Self::BLIND_WARPS_PER_MULTIPROCESSOR;
-        let most = if a.count.is_some() { usize::MAX } else { blind * self.share(gpu) };
-        self.grid(gpu, a.most_values().min(most))
+        self.grid(
+            gpu,
+            Blocks { count, ..a }.most_values().min(a.most_values()).min(blind * self.share(gpu)),
+        )
     }
 
     fn share(self, gpu: &Gpu) -> usize {

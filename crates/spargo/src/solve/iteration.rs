@@ -115,7 +115,7 @@ impl<T: Scalar> Iteration<'_, '_, T> {
             let (residual, iterations) = (sums.first().re.sqrt(), end.iterations);
             let rho = if is_cg { sums.second() } else { sums.first() };
             let outcome = match end.halt {
-                _ if !residual.is_finite() => Outcome::NotFinite,
+                _ if !residual.is_finite() || !b_norm.is_finite() => Outcome::NotFinite,
                 _ if residual <= target => Outcome::Converged,
                 _ if has_zeros => Outcome::ZeroDiagonal,
                 halt::NOT_FINITE => Outcome::NotFinite,

@@ -78,6 +78,7 @@ cases! {
         let [cg, bicgstab] = [Solver::cg, Solver::bicgstab];
         let plain = |solver: Solver<'static>| solver.preconditioner(Preconditioner::None);
         let (nan, ones) = (f64::NAN, [1.0, 1.0]);
+        let largest = if size_of::<T::Real>() == 4 { f32::MAX.into() } else { f64::MAX };
         let cases = [
             (cg(), [1.0, 2.0, 2.0, 1.0], [1.0, -2.0], Outcome::Indefinite),
             (cg(), [1.0, 2.0, 2.0, 1.0], [1.0, 0.0], Outcome::Indefinite),
@@ -92,6 +93,7 @@ cases! {
             (cg(), [1.0, nan, nan, 1.0], ones, Outcome::NotFinite),
             (bicgstab(), [1.0, 0.0, 0.0, 1.0], [1.0, nan], Outcome::NotFinite),
             (cg(), [1.0, 0.0, 0.0, 1.0], [f64::INFINITY, 1.0], Outcome::NotFinite),
+            (cg(), [1.0, 0.0, 0.0, 1.0], [largest, largest], Outcome::NotFinite),
             (bicgstab(), [2.0, 0.0, 0.0, 4.0], ones, Outcome::Converged),
             (cg().maxiter(1), [2.0, 1.0, 1.0, 4.0], ones, Outcome::Maxiter),
             (bicgstab().maxiter(0), [2.0, 1.0, 1.0, 4.0], ones, Outcome::Maxiter),

@@ -19,6 +19,8 @@ const THREAD_BYTES: usize = 64;
 /// Each segment may count part of a row twice, and the memory prefers few streams to many. So they
 /// are as few as will keep the card busy.
 const SEGMENTS_PER_MULTIPROCESSOR: usize = 3;
+/// The blocks that share the counting of such a part, which may be a whole segment.
+const TAIL_BLOCKS: usize = 6;
 /// The bits of a magnitude that one pass of the selection finds.
 const DIGIT_BITS: u32 = 11;
 
@@ -90,6 +92,7 @@ fn kernel<T: Scalar, X: Indices>(
         index.column,
         flag("NAN_STAYS", keep.nan_stays),
         Define::Int("BLOCK", BLOCK),
+        Define::Int("TAIL_BLOCKS", TAIL_BLOCKS as u32),
         Define::Int("ITEMS", items::<T>() as u32),
     ];
     Ok(gpu.kernel(&PRUNE, &defines, entry)?)
@@ -141,7 +144,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
         a.nnz().div_ceil(most_segments).next_multiple_of(128).max(BLOCK as usize * items::<T>());
     let segments = a.nnz().div_ceil(segment);
     let (tails, (to_columns, to_values)) =
-        (gpu.allocate::<[i64; 2]>(segments)?, target.addresses());
+        (gpu.allocate::<[i64; 2]>(segments * TAIL_BLOCKS)?, target.addresses());
     let (to_offsets, to_base) = (target.offsets.address(), target.base as usize);
     let args = Args {
         tails: tails.address(),
@@ -156,7 +159,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     unsafe {
         gpu.launch(
             kernel::<T, X>(gpu, keep, "count_tails")?,
-            grid_of_tiles(segments.saturating_sub(1), BLOCK),
+            grid_of_tiles(segments.saturating_sub(1) * TAIL_BLOCKS, BLOCK),
             &args,
         )?;
         gpu.launch(kernel::<T, X>(gpu, keep, "compact")?, grid_of_tiles(segments, BLOCK), &args)?;

@@ -79,13 +79,13 @@ KERNEL(read_offsets, BLOCK) {
     }
 }
 
-// A block for each segment but the last.
+// TAIL_BLOCKS blocks for each segment but the last, which take its tail's tiles in turn.
 KERNEL(count_tails, BLOCK) {
-    const i64 start = blockIdx.x * args.segment, end = start + args.segment;
+    const i64 start = blockIdx.x / TAIL_BLOCKS * args.segment, end = start + args.segment;
     const i64 row = warp_first_where(0, args.a.rows, [&](i64 row) { return args.a.start_of(row + 1) > end; });
     const Rule rule(args);
     i64 kept = 0;
-    for (i64 tile = larger(start, args.a.start_of(row)); tile < end; tile += TILE) {
+    for (i64 tile = larger(start, args.a.start_of(row)) + blockIdx.x % TAIL_BLOCKS * TILE; tile < end; tile += TAIL_BLOCKS * TILE) {
         Value values[ITEMS];
         Mask marks[ITEMS];
         Share(tile, end).judge(args, rule, values, marks);
@@ -100,9 +100,9 @@ KERNEL(count_tails, BLOCK) {
 // segments keep of that row.
 DEVICE i64 output_start(const Args& args, i64 segment) {
     if (segment == 0) return 0;
-    const i64 row = args.tails[segment - 1].row;
+    const i64 last = segment * TAIL_BLOCKS - 1, row = args.tails[last].row;
     i64 kept = 0;
-    for (i64 other = segment - 1 - lane_id(); other >= 0 && args.tails[other].row == row; other -= WARP) kept += args.tails[other].kept;
+    for (i64 other = last - lane_id(); other >= 0 && args.tails[other].row == row; other -= WARP) kept += args.tails[other].kept;
     return args.to_offsets[row] - args.to_base + warp_sum(kept);
 }
 

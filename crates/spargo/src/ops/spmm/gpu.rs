@@ -18,6 +18,8 @@ const RESIDENT: u32 = 4;
 /// The most bytes of a row of X that a team takes. Narrow slabs keep more rows in the caches, and
 /// wide ones read A fewer times.
 const TEAM_BYTES: u32 = 256;
+/// The most bytes of a row of X that one launch takes, which bounds its scratch memory and its grid.
+const BAND_BYTES: usize = 2048;
 /// The steps of the merge path that a team takes. Short runs let neighbouring rows share what they
 /// fetch, and long ones repay setting out.
 const RUN: u32 = 48;
@@ -99,13 +101,14 @@ pub fn multiply<T: Scalar, X: Indices>(
         skewed: 0,
         shape: Shape::default(),
     };
-    launch(
-        gpu,
-        (ValueType::of::<T>(), IndexTypes::of::<X>()),
-        align_of::<T>(),
-        (a.blocking, a.block_count()),
-        args,
-    )
+    let (types, band) =
+        ((ValueType::of::<T>(), IndexTypes::of::<X>()), BAND_BYTES / size_of::<T>());
+    (0..args.columns).step_by(band).try_for_each(|first| {
+        let (skipped, columns) =
+            ((first * size_of::<T>()) as Address, band.min(args.columns - first));
+        let args = Args { x: args.x + skipped, y: args.y + skipped, columns, ..args };
+        launch(gpu, types, align_of::<T>(), (a.blocking, a.block_count()), args)
+    })
 }
 
 fn launch(

@@ -76,7 +76,7 @@ cases! {
 
     fn every_form_and_empty_shape_matches_the_definition<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
-        for (rows, cols, k) in [(30, 20, 1), (30, 20, 3), (30, 20, 8), (0, 4, 8), (4, 0, 8), (4, 0, 2), (4, 4, 0)] {
+        for (rows, cols, k) in [(30, 20, 1), (30, 20, 3), (30, 20, 8), (3, 8, 2048 / size_of::<T>() + 4), (0, 4, 8), (4, 0, 8), (4, 0, 2), (4, 4, 0)] {
             let sample = Sample::<T>::random(rng, &vec![cols / 4; rows], cols, Columns::Anywhere);
             let a = &sample.on::<X>(device, any_base(rng));
             for op in OPS {

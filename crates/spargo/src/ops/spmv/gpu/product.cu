@@ -125,7 +125,12 @@ KERNEL(add_carries, BLOCK) {
         part = warp_sum(part);
         if (lane_id() == owner) sum = part;
     }
-    if (count > 0 && !equals(sum, 0)) args.y[row] = args.y[row] + alpha * sum;
+    if (count == 0 || equals(sum, 0)) return;
+    // No other thread has this row, but an atomic addition does not wait for y. It may treat a
+    // subnormal float as zero, which makes no difference beside a term of this size.
+    const Value term = alpha * sum;
+    if (!COMPLEX && magnitude(term) >= 0x1p-100f) atomic_add(args.y + row, term);
+    else args.y[row] = args.y[row] + term;
 }
 
 KERNEL(scale, BLOCK) {

@@ -4,11 +4,11 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
 
-use super::codes::Coding;
+use super::codes::{Coding, Holding};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::ops::spmv::form::{Form, Operands};
 use crate::primitives::launch::{
-    CoefficientArg, ValueType, flag, grid_of_threads, grid_striding, program,
+    CoefficientArg, ValueType, flag, grid_of_threads, grid_of_warps, grid_striding, program,
 };
 use crate::{Indices, Result, Scalar};
 
@@ -44,6 +44,7 @@ pub struct Tiled {
     carries: Buffer,
     before: Option<Kernel<Args>>,
     multiply: Kernel<Args>,
+    grid: Grid,
     after: Option<Kernel<Args>>,
 }
 
@@ -56,12 +57,22 @@ impl Tiled {
         form: Form,
     ) -> Result<Self> {
         let (holding, whole_rows) = (coding.holding(), !form.scatters && tiling.sums_whole_rows());
+        // Short codes and narrow values leave a product bound by fetching x, which a block's tiles
+        // share in its cache.
+        let threads =
+            if value.bytes == 4 && !matches!(coding, Coding::Plain) { 2 * BLOCK } else { BLOCK };
+        let grid = match holding {
+            Some(Holding { blocks, threads, items, .. }) => {
+                Grid { blocks, threads, shared_bytes: (items * value.bytes) as u32 }
+            }
+            None => grid_of_warps(gpu, tiling.tiles(), threads),
+        };
         let own = [
             flag("GATHERS", form.gathers),
             flag("SCATTERS", form.scatters),
             flag("WHOLE_ROWS", whole_rows),
             coding.define(),
-            Define::Int("THREADS", holding.map_or(BLOCK, |holding| holding.threads)),
+            Define::Int("THREADS", grid.threads),
         ];
         let defines = [&[value.real, value.complex][..], &own, &tiling.defines()].concat();
         let kernel = |entry| gpu.kernel(&PRODUCT, &defines, entry);
@@ -74,6 +85,7 @@ impl Tiled {
             before: before.map(kernel).transpose()?,
             multiply: kernel("multiply")?,
             after: (carries > 0).then(|| kernel("add_carries")).transpose()?,
+            grid,
             tiling,
             coding,
         })
@@ -108,10 +120,6 @@ impl Tiled {
             conjugate: [form.conjugate_gathered, form.conjugate_scattered, form.conjugate_diagonal]
                 .map(u16::from),
         };
-        let grid = match (holding.items * size_of::<T>()) as u32 {
-            0 => self.tiling.grid(gpu),
-            shared_bytes => Grid { blocks: holding.blocks, threads: holding.threads, shared_bytes },
-        };
         // SAFETY: the tiling is that of `a`'s valid pattern, and x and y have the lengths that it implies.
         unsafe {
             if let Some(kernel) = self.before {
@@ -121,7 +129,7 @@ impl Tiled {
                     &args,
                 )?;
             }
-            gpu.launch(self.multiply, grid, &args)?;
+            gpu.launch(self.multiply, self.grid, &args)?;
             if let Some(kernel) = self.after {
                 gpu.launch(
                     kernel,
