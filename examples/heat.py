@@ -17,7 +17,7 @@ import spargo
 def cool(conduction: Any, u: Any, steps: Iterable[float], device: str = "cpu") -> Any:
     """The temperatures after these steps. u is on the device."""
     K = spargo.csr_array(conduction, device=device)
-    identity = spargo.eye_array(K.shape[0], device)
+    identity = spargo.eye_array(K.shape[0], device=device)
     # The pattern of the sum is found once, and so is its product's plan.
     plan, system = spargo.AddPlan(identity, K), None
     for dt in steps:

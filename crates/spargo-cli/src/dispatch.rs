@@ -32,7 +32,7 @@ impl Width {
 
     /// The narrowest for a file's matrix.
     pub fn of(contents: &Contents) -> Self {
-        Self::fitting(contents.shape(), contents.max_nnz())
+        Self::fitting(contents.shape(), contents.nnz_bound())
     }
 }
 

@@ -43,7 +43,7 @@ impl Raised {
     pub fn attach<R>(&self, work: impl FnOnce(Python<'_>) -> PyResult<R>) -> spargo::Result<R> {
         Python::attach(work).map_err(|error| {
             *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(error);
-            Error::Callback("Python raised an exception".into())
+            Error::callback("Python raised an exception")
         })
     }
 

@@ -189,7 +189,7 @@ def test_to_cupy_and_between_devices(matrix):
 @given(matrices(), blocks)
 def test_pickling(place, matrix, block):
     ours = place.matrix(matrix)
-    for original in ours, ours.H, ours.tobsr(block), ours.tobsr(block, "F"):
+    for original in ours, ours.H, ours.tobsr(block), ours.tobsr(block, order="F"):
         copy = pickle.loads(pickle.dumps(original))
         assert (type(copy), repr(copy)) == (type(original), repr(original))
         assert getattr(copy, "order", None) == getattr(original, "order", None)

@@ -53,7 +53,7 @@ def test_scaling_is_seen_by_a_kept_plan(place, S, seed):
 
 
 def test_the_identity(place):
-    identity = spargo.eye_array(3, place.device, dtype="c8")
+    identity = spargo.eye_array(3, device=place.device, dtype="c8")
     assert (identity.device, identity.nnz) == (place.device, 3)
     assert_equal(identity.toarray(), np.eye(3, dtype="c8"))
 
@@ -62,10 +62,10 @@ def test_the_identity(place):
 def test_vector_work(place, n, dtype, step, seed):
     x, y = (place.array(items)[::step] for items in whole_numbers(seed, (2, n), dtype))
     product = np.vdot(host(x), host(y))
-    assert_equal(spargo.dot(x, y), product)
+    assert_equal(spargo.vdot(x, y), product)
     np.testing.assert_allclose(host(spargo.norm(x)), np.linalg.norm(host(x)), 1e-6, strict=True)
     expected = product * host(x) - 2 * host(y)
-    assert spargo.axpby(spargo.dot(x, y), x, -2, y) is y
+    assert spargo.axpby(spargo.vdot(x, y), x, -2, y) is y
     assert_equal(y, expected)
     assert_equal(spargo.axpby(1, y, 1, y), 2 * expected)
 
@@ -81,7 +81,7 @@ def test_bad_operands_are_named():
         (lambda: A.sum(2), ValueError, "axis is 2"),
         (lambda: A.toarray(out=ones), ValueError, r"out has shape \(2,\)"),
         (lambda: spargo.eye_array(-1), ValueError, "each side"),
-        (lambda: spargo.dot(ones, np.ones(3)), ValueError, "dimension mismatch"),
+        (lambda: spargo.vdot(ones, np.ones(3)), ValueError, "dimension mismatch"),
         (lambda: spargo.norm(np.eye(2)), ValueError, "not one dimension"),
         (lambda: spargo.axpby(1j, ones, 1, ones), TypeError, "alpha is 1j"),
         (lambda: spargo.axpby(1, ones, 1, np.ones(2, int)), TypeError, "y holds int64"),

@@ -115,7 +115,7 @@ def scipy_blocks(matrix, block):
 @given(matrices(), blocks, blocks, st.sampled_from("CF"))
 def test_blocks(place, matrix, block, other, order):
     plain, expected = place.matrix(matrix), scipy_blocks(matrix, block)
-    ours = plain.tobsr(block, order)
+    ours = plain.tobsr(block, order=order)
     assert (ours.shape, ours.blocksize, ours.order) == (matrix.shape, block, order)
     assert plain.count_blocks(block) == len(expected.indices)
     assert host(ours.indices).tolist() == expected.indices.tolist()
@@ -164,7 +164,7 @@ def test_bad_edits_are_refused():
         (lambda: ours.tobsr((2, 2)).prune(1, block=(1, 2)), ValueError, "has blocks of"),
         (lambda: ours.tobsr((0, 2)), ValueError, "0×2 block"),
         (lambda: ours.tobsr(2), TypeError, "blocksize is 2, not two integers"),
-        (lambda: ours.tobsr((1, 1), "K"), ValueError, "order is 'K'"),
+        (lambda: ours.tobsr((1, 1), order="K"), ValueError, "order is 'K'"),
     ]:
         with pytest.raises(error, match=words):
             call()

@@ -97,11 +97,21 @@ pub enum Error {
         code: Option<i32>,
     },
     /// A failure of the caller's own code, such as a solver's [`Operator`](crate::Operator).
-    #[error("{0}")]
-    Callback(String),
+    /// [`Error::callback`] makes one.
+    #[error("{message}")]
+    #[non_exhaustive]
+    Callback {
+        /// The caller's words.
+        message: String,
+    },
 }
 
 impl Error {
+    /// The error with which a callback, or an [`Operator`](crate::Operator) of your own, fails.
+    pub fn callback(message: impl fmt::Display) -> Self {
+        Self::Callback { message: message.to_string() }
+    }
+
     /// A fault of the arrays as a whole.
     pub(crate) fn invalid_matrix(cause: String) -> Self {
         Self::InvalidMatrix { row: None, position: None, cause }

@@ -1,4 +1,29 @@
 //! Sparse linear algebra for GPUs and CPUs.
+//!
+//! ```
+//! use spargo::{Csr, Device, SpmvPlan, Vector};
+//!
+//! let device = Device::best();
+//! let a: Csr<f64> = Csr::from_triplets((2, 2), &[0, 1, 1], &[1, 0, 1], &[2.0, 3.0, 1e-9])?;
+//! let a = a.prune(1e-6)?.into_device(&device)?;
+//! let (x, mut y) = (Vector::from_slice(&device, &[1.0, 10.0])?, Vector::zeros(&device, 2)?);
+//!
+//! let mut plan = SpmvPlan::new(&a)?;
+//! plan.run(1.0, &a, &x, 0.0, &mut y)?;
+//! assert_eq!(y.to_vec()?, [20.0, 3.0]);
+//! # Ok::<(), spargo::Error>(())
+//! ```
+//!
+//! | for | see |
+//! |---|---|
+//! | where data lives | [`Device`] |
+//! | matrices and vectors | [`Csr`], [`Bsr`], [`Dense`] and [`Vector`]; [`CsrView`] and [`Slice`] borrow arrays |
+//! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`bsr_spmv`] and [`bsr_spmm`] |
+//! | new matrices | [`add`], [`AddPlan`], and the methods of [`Csr`] and [`Bsr`] |
+//! | A·x = b | [`Solver`] |
+//! | several processes | [`Partition`] and [`Split`] |
+//!
+//! The interface names types of num-complex 0.4 and traits of bytemuck 1.
 
 mod device;
 mod error;

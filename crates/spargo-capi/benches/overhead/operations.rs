@@ -31,7 +31,7 @@ pub fn products(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
     let analyse =
         || unsafe { call!(c, dcsrmv_analysis(PLAIN, m, n, nnz, c.descr, val, ptr, col, c.info)) };
     let multiply = |info, y: &mut Vector<f64>| {
-        let (x, y) = (x.as_slice().as_ptr(), y.as_slice_mut().as_mut_ptr());
+        let (x, y) = (x.as_slice().as_ptr(), y.as_mut_slice().as_mut_ptr());
         // SAFETY: as above.
         unsafe {
             call!(c, dcsrmv(PLAIN, m, n, nnz, &1.0, c.descr, val, ptr, col, info, x, &0.0, y))
@@ -74,7 +74,7 @@ pub fn generic_product(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result 
 
         let from_rust = |y: &mut Vector<f64>| Ok(plan.run(1.0, a, &x, 0.0, y)?);
         let through_c = |y: &mut Vector<f64>| {
-            check("dnvec_set_values", (api.dnvec_set_values)(to, y.as_slice_mut().as_mut_ptr()))?;
+            check("dnvec_set_values", (api.dnvec_set_values)(to, y.as_mut_slice().as_mut_ptr()))?;
             spmv(BUFFER)
         };
         report(
@@ -269,7 +269,7 @@ pub fn blocks(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         let from_rust =
             |y: &mut Vector<f64>| Ok(spargo::bsr_spmv(Op::None, 1.0, view, &x, 0.0, y)?);
         let through_c = |y: &mut Vector<f64>| {
-            let (x, y) = (x.as_slice().as_ptr(), y.as_slice_mut().as_mut_ptr());
+            let (x, y) = (x.as_slice().as_ptr(), y.as_mut_slice().as_mut_ptr());
             call!(
                 c,
                 dgebsrmv(

@@ -41,8 +41,8 @@ impl Output {
     }
 
     pub fn slices(&mut self) -> (Tally<'_, I32>, SliceMut<'_, i32>, SliceMut<'_, f64>) {
-        let tally = Tally { base: Base::Zero, offsets: self.offsets.as_slice_mut() };
-        (tally, self.columns.as_slice_mut(), self.values.as_slice_mut())
+        let tally = Tally { base: Base::Zero, offsets: self.offsets.as_mut_slice() };
+        (tally, self.columns.as_mut_slice(), self.values.as_mut_slice())
     }
 
     pub fn tally(&mut self) -> Tally<'_, I32> {

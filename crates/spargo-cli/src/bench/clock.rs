@@ -61,6 +61,6 @@ pub fn bandwidth(device: &Device) -> Result<f64> {
     let source =
         if device.is_gpu() { Vector::zeros(device, bytes)? } else { vec![1_u8; bytes].into() };
     let mut target = Vector::zeros(device, bytes)?;
-    let copy: Contender = Box::new(|| Ok(target.as_slice_mut().copy_from(&source)?));
+    let copy: Contender = Box::new(|| Ok(target.as_mut_slice().copy_from(&source)?));
     Ok(2.0 * bytes as f64 / race(device, &mut [copy])?[0])
 }

@@ -183,7 +183,7 @@ impl Reference {
         y: &RefCell<Vector<T>>,
     ) -> Result<()> {
         let poison = vec![T::from_parts(f64::NAN, f64::NAN); y.borrow().len()];
-        y.borrow_mut().as_slice_mut().copy_from(&poison)?;
+        y.borrow_mut().as_mut_slice().copy_from(&poison)?;
         product()?;
         let single = size_of::<T::Real>() == 4;
         let (epsilon, tiny) = if single {

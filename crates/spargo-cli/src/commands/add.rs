@@ -50,8 +50,8 @@ impl Add {
         let real = if single { Dtype::F32 } else { Dtype::F64 };
         let dtype =
             settings.dtype.unwrap_or(if complex { scalars::complex_of(real) } else { real });
-        let width =
-            Width::fitting(a.shape(), a.max_nnz().saturating_add(b.max_nnz())).max(Width::of(&b));
+        let width = Width::fitting(a.shape(), a.nnz_bound().saturating_add(b.nnz_bound()))
+            .max(Width::of(&b));
         dispatch(dtype, width, Sum { command: self, settings, a, b, output })
     }
 }

@@ -52,7 +52,7 @@ impl Contents {
 
     /// The most entries that [`Self::into_csr`] can give, which with the shape decides the index
     /// types. It gives fewer if entries repeat, or if a dense file has zeros.
-    pub fn max_nnz(&self) -> usize {
+    pub fn nnz_bound(&self) -> usize {
         match &self.matrix {
             Matrix::Sparse(triplets) => triplets.expanded_len(),
             Matrix::Dense(dense) => dense.shape.0 * dense.shape.1,

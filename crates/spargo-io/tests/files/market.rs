@@ -145,7 +145,7 @@ fn a_type_that_would_lose_data_is_refused() {
 fn indices_widen_when_they_must() {
     let text = format!("{GENERAL}2 5000000000 2\n2 1 3\n1 5000000000 7\n");
     let contents = Reader::new().max_dimension(1 << 40).load_from(text.as_bytes()).unwrap();
-    assert_eq!((contents.shape(), contents.max_nnz()), ((2, 5_000_000_000), 2));
+    assert_eq!((contents.shape(), contents.nnz_bound()), ((2, 5_000_000_000), 2));
     let a: Csr<f32, I64> = contents.into_csr().unwrap();
     assert_eq!(entries(&a), [(0, 4_999_999_999, 7.0.into()), (1, 0, 3.0.into())]);
 }

@@ -14,7 +14,7 @@ from ._files import generate, read, write
 from ._formats import bsr_array, csr_array, eye_array, sparray, sparse_view
 from ._native import __version__
 from ._solvers import SolveReport, bicgstab, cg
-from ._vectors import axpby, dot, norm
+from ._vectors import axpby, norm, vdot
 
 __all__ = [
     "AddPlan",
@@ -27,7 +27,6 @@ __all__ = [
     "bsr_array",
     "cg",
     "csr_array",
-    "dot",
     "eye_array",
     "generate",
     "get_num_threads",
@@ -37,6 +36,7 @@ __all__ = [
     "sparray",
     "sparse_view",
     "synchronize",
+    "vdot",
     "write",
 ]
 

@@ -21,18 +21,22 @@ class DeviceArray:
 
     @property
     def shape(self) -> tuple[int, ...]:
+        """The length of each axis."""
         return self._array.shape
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
     def dtype(self) -> Dtype:
+        """The type of the items."""
         return self._array.dtype
 
     @property
     def device(self) -> str:
+        """The card that holds the items."""
         return self._array.device
 
     @property

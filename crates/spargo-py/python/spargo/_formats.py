@@ -140,7 +140,7 @@ class sparray(Operator):
         result: csr_array = self._derived(matrix.general() if matrix.blocks else matrix)
         return result
 
-    def tobsr(self, blocksize: Pair | None = None, order: Order | None = None) -> "bsr_array":
+    def tobsr(self, blocksize: Pair | None = None, *, order: Order | None = None) -> "bsr_array":
         """The matrix in blocks of this shape, which need not divide it.
 
         `order` is ``"C"`` for row-major blocks and ``"F"`` for column-major ones. By default both
@@ -409,9 +409,9 @@ class bsr_array(_compressed):
         return "F" if _blocks(self._storage.unchecked)[1] else "C"
 
 
-def eye_array(n: int, device: object = "cpu", *, dtype: DTypeLike = float) -> csr_array:
-    """The n×n identity."""
-    side, _ = pair((n, n), "the shape")
+def eye_array(m: int, *, device: object = "cpu", dtype: DTypeLike = float) -> csr_array:
+    """The m×m identity."""
+    side, _ = pair((m, m), "the shape")
     identity = csr_array.__new__(csr_array)
     identity._bind(Storage(Matrix.identity(device_name(device), side, chosen_dtype(dtype).str)))
     return identity

@@ -13,7 +13,7 @@ from ._numbers import Dtype, promoted, scalar, value_dtype
 def axpby(alpha: Any, x: Any, beta: Any, y: Any) -> Any:
     """Overwrite the vector y with ``alpha * x + beta * y`` in one pass, and return it.
 
-    If beta is 0, y is not read. A coefficient may be what `dot` or `norm` returned.
+    If beta is 0, y is not read. A coefficient may be what `vdot` or `norm` returned.
     """
     source, target = lend(x, "x"), library_of(y).lend_output(y, "y")
     _check_alike(source, target)
@@ -30,7 +30,7 @@ def axpby(alpha: Any, x: Any, beta: Any, y: Any) -> Any:
     return y
 
 
-def dot(x: Any, y: Any) -> Any:
+def vdot(x: Any, y: Any) -> Any:
     """The inner product of two vectors. It conjugates x, as numpy's ``vdot`` does.
 
     The result is numpy's scalar, or else an array of x's kind with no dimensions, on its device.
@@ -44,7 +44,7 @@ def dot(x: Any, y: Any) -> Any:
 
 
 def norm(x: Any) -> Any:
-    """The Euclidean norm of a vector, whose squares never overflow. The result is as `dot`'s."""
+    """The Euclidean norm of a vector, whose squares never overflow. The result is as `vdot`'s."""
     items = lend(x, "x")
     _check_alike(items, items)
     dtype = value_dtype(items.dtype)

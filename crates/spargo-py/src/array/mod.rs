@@ -106,7 +106,7 @@ impl Array {
 
     /// Takes over a vector whose items are `element`s.
     pub fn owning<T: Pod + Send + Sync>(mut vector: Vector<T>, element: Element) -> Self {
-        let address = vector.as_slice_mut().as_mut_ptr().expose_provenance();
+        let address = vector.as_mut_slice().as_mut_ptr().expose_provenance();
         let len = vector.len() * size_of::<T>() / element.bytes;
         let (device, layout) =
             (vector.device().clone(), Layout::packed(address, element, vec![len]));

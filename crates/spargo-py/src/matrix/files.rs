@@ -25,7 +25,7 @@ pub fn read(
 fn load(path: &Path, dtype: Option<Dtype>) -> spargo_io::Result<(Matrix, Vec<String>)> {
     let contents = dtype.map_or_else(Reader::new, |dtype| Reader::new().dtype(dtype)).load(path)?;
     let ((rows, columns), notes) = (contents.shape(), contents.notes().to_vec());
-    let is_wide = i32::try_from(rows.max(columns).max(contents.max_nnz())).is_err();
+    let is_wide = i32::try_from(rows.max(columns).max(contents.nnz_bound())).is_err();
     let matrix = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {
         contents.into_csr::<T, X>()?.into()
     });

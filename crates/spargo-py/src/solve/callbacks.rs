@@ -80,8 +80,7 @@ impl<T: Scalar> Operator<T> for Lender<'_> {
     }
 
     fn diagonal(&mut self) -> Result<Vector<T>> {
-        let missing =
-            || Error::Callback("Jacobi preconditioning needs the operator's diagonal".into());
+        let missing = || Error::callback("Jacobi preconditioning needs the operator's diagonal");
         let diagonal = self.callbacks.diagonal.as_ref().ok_or_else(missing)?;
         Vector::from_slice(diagonal.device(), diagonal.items())
     }

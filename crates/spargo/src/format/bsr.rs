@@ -106,7 +106,7 @@ impl<T: Scalar, X: Indices> Bsr<T, X> {
 
     /// The values, to change.
     pub fn values_mut(&mut self) -> SliceMut<'_, T> {
-        self.values.as_slice_mut()
+        self.values.as_mut_slice()
     }
 
     /// Where the arrays are.

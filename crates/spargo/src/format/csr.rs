@@ -102,7 +102,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
 
     /// The values, to change. Plans stay valid, and see the change.
     pub fn values_mut(&mut self) -> SliceMut<'_, T> {
-        self.values.as_slice_mut()
+        self.values.as_mut_slice()
     }
 
     /// Which matrix the stored entries stand for.

@@ -142,7 +142,7 @@ impl<T: Scalar> Dense<T> {
 
     /// The values, to change.
     pub fn values_mut(&mut self) -> SliceMut<'_, T> {
-        self.values.as_slice_mut()
+        self.values.as_mut_slice()
     }
 
     /// Where the values are.

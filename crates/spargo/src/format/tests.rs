@@ -103,9 +103,9 @@ fn vectors_move_between_devices() {
     on_devices("i32", Emulated::At(32), |device| {
         let mut vector = Vector::zeros(device, 5).unwrap();
         let source = Vector::from(vec![1, 2, 3]).into_device(device).unwrap();
-        vector.as_slice_mut().slice(2..4).copy_from(source.as_slice().slice(1..3)).unwrap();
+        vector.as_mut_slice().slice(2..4).copy_from(source.as_slice().slice(1..3)).unwrap();
         assert!(matches!(
-            vector.as_slice_mut().copy_from(&source),
+            vector.as_mut_slice().copy_from(&source),
             Err(Error::ShapeMismatch { .. })
         ));
         assert_eq!(vector.as_slice().as_host().is_none(), device.is_gpu());

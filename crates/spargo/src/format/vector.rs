@@ -62,7 +62,7 @@ impl<T: Pod> Vector<T> {
     pub fn from_slice<'a>(device: &Device, items: impl Into<Slice<'a, T>>) -> Result<Self> {
         let items = items.into();
         let mut vector = Self::unwritten(device, items.len())?;
-        vector.as_slice_mut().copy_from(items)?;
+        vector.as_mut_slice().copy_from(items)?;
         Ok(vector)
     }
 
@@ -117,7 +117,7 @@ impl<T: Pod> Vector<T> {
 
     /// Lends the items for writing.
     #[allow(unsafe_code)]
-    pub fn as_slice_mut(&mut self) -> SliceMut<'_, T> {
+    pub fn as_mut_slice(&mut self) -> SliceMut<'_, T> {
         match &mut self.storage {
             Storage::Host(items) => items.into(),
             // SAFETY: the buffer is ours, and is freed in stream order.
@@ -154,7 +154,7 @@ impl<'a, T: Pod> From<&'a Vector<T>> for Slice<'a, T> {
 
 impl<'a, T: Pod> From<&'a mut Vector<T>> for SliceMut<'a, T> {
     fn from(vector: &'a mut Vector<T>) -> Self {
-        vector.as_slice_mut()
+        vector.as_mut_slice()
     }
 }
 

@@ -200,7 +200,7 @@ impl<X: Indices> Rows<'_, X> {
     }
 }
 
-/// A borrowed CSR matrix. Operations take anything that converts to one, such as `&Csr`.
+/// A borrowed CSR matrix. Products and plans take anything that converts to one, such as `&Csr`.
 #[derive(Clone, Copy, Debug)]
 pub struct CsrView<'a, T, X: Indices = I32> {
     pub(crate) pattern: PatternView<'a, X>,

@@ -194,13 +194,13 @@ impl<T: Pod, X: Indices> Arrays<T, X> {
         fill: impl FnOnce(Target<'_, T, X>) -> Result<()>,
     ) -> Result<Self> {
         let mut offsets = Vector::unwritten(device, rows + 1)?;
-        let len = count(Tally { base, offsets: offsets.as_slice_mut() })?.wait()?;
+        let len = count(Tally { base, offsets: offsets.as_mut_slice() })?.wait()?;
         let (mut columns, mut values) = (
             Vector::unwritten(device, len)?,
             Vector::unwritten(device, len.saturating_mul(values_per_entry))?,
         );
         let (to_columns, to_values) =
-            (columns.as_slice_mut().as_mut_ptr(), values.as_slice_mut().as_mut_ptr());
+            (columns.as_mut_slice().as_mut_ptr(), values.as_mut_slice().as_mut_ptr());
         fill(Target { base, offsets: offsets.as_slice(), columns: to_columns, values: to_values })?;
         Ok(Self { offsets, columns, values })
     }

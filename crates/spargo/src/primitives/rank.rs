@@ -33,7 +33,7 @@ pub fn rows_of_entries<X: Indices>(
 ) -> Result<Vector<X::Column>> {
     let mut rows = Vector::unwritten(pattern.device(), pattern.nnz())?;
     let ends = pattern.offsets.slice(1..pattern.offsets.len());
-    rank(gpu, ends, pattern.base as usize + 1, base as usize, rows.as_slice_mut())?;
+    rank(gpu, ends, pattern.base as usize + 1, base as usize, rows.as_mut_slice())?;
     Ok(rows)
 }
 

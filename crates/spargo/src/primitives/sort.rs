@@ -90,7 +90,7 @@ pub fn sort<C: Index, K: Index, L: Pod>(
         // SAFETY: every array holds `len` records, and the scanned counts place each exactly once.
         unsafe {
             gpu.launch(count_digits, grid, &args)?;
-            scan(gpu, counts.as_slice_mut(), 0)?;
+            scan(gpu, counts.as_mut_slice(), 0)?;
             gpu.launch(distribute, Grid { shared_bytes, ..grid }, &args)?;
         }
         from = to;

@@ -46,11 +46,11 @@ pub fn sweep<T: Scalar>(pass: Pass, workspace: &mut Workspace<'_, T>) {
             || leaf(pass, &state, inputs.part(range), outputs),
         )
     });
-    sums.as_slice_mut().host().copy_from_slice(&total.0);
+    sums.as_mut_slice().host().copy_from_slice(&total.0);
 }
 
 pub fn absorb<T: Scalar>(pass: Pass, Workspace { sums, state, .. }: &mut Workspace<'_, T>) {
-    state.as_slice_mut().host()[0].absorb(pass, bytemuck::cast_slice(sums.as_slice().host())[0]);
+    state.as_mut_slice().host()[0].absorb(pass, bytemuck::cast_slice(sums.as_slice().host())[0]);
 }
 
 impl<T> Inputs<'_, T> {

@@ -109,8 +109,8 @@ impl<T: Scalar> Iteration<'_, '_, T> {
         let mut end = start;
         loop {
             // A halted state would skip the restart.
-            self.own.state.as_slice_mut().copy_from(&[start])?;
-            self.a.apply(self.own.x.as_slice(), self.own.v.as_slice_mut())?;
+            self.own.state.as_mut_slice().copy_from(&[start])?;
+            self.a.apply(self.own.x.as_slice(), self.own.v.as_mut_slice())?;
             let sums = self.measure(Pass::Restart)?;
             let (residual, iterations) = (sums.first().re.sqrt(), end.iterations);
             let rho = if is_cg { sums.second() } else { sums.first() };
@@ -151,8 +151,8 @@ impl<T: Scalar> Iteration<'_, '_, T> {
         let mut sums = Sums::square(norm(self.own.b)?.to_parts().0);
         sums.0[3] = self.own.b.len() as f64;
         if let Some(global_sum) = &mut self.solver.global_sum {
-            self.own.sums.as_slice_mut().copy_from(&sums.0)?;
-            global_sum(self.own.sums.as_slice_mut())?;
+            self.own.sums.as_mut_slice().copy_from(&sums.0)?;
+            global_sum(self.own.sums.as_mut_slice())?;
             SliceMut::from(&mut sums.0).copy_from(&self.own.sums)?;
         }
         Ok((sums.0[3] as usize, sums.root()))
@@ -160,9 +160,9 @@ impl<T: Scalar> Iteration<'_, '_, T> {
 
     /// Iterates until the state halts, or up to the limit.
     fn cycle(&mut self, start: State, limit: usize, b_norm: f64) -> Result<State> {
-        self.own.state.as_slice_mut().copy_from(&[start])?;
+        self.own.state.as_mut_slice().copy_from(&[start])?;
         if self.solver.method == Method::Bicgstab {
-            self.own.shadow.as_slice_mut().copy_from(&self.own.r)?;
+            self.own.shadow.as_mut_slice().copy_from(&self.own.r)?;
         }
         let mut now = [start];
         while now[0].halt == halt::NONE && now[0].iterations < limit {
@@ -192,7 +192,7 @@ impl<T: Scalar> Iteration<'_, '_, T> {
     }
 
     fn iterate(&mut self) -> Result<()> {
-        self.a.apply(self.own.p.as_slice(), self.own.v.as_slice_mut())?;
+        self.a.apply(self.own.p.as_slice(), self.own.v.as_mut_slice())?;
         self.advance(Pass::Project)?;
         if self.solver.method == Method::Cg {
             self.advance(Pass::CgDescend)?;
@@ -200,7 +200,7 @@ impl<T: Scalar> Iteration<'_, '_, T> {
         }
         self.sweep(Pass::BiHalve)?;
         let Workspace { r, z, t, .. } = &mut self.own;
-        self.a.apply(if z.is_empty() { r } else { z }.as_slice(), t.as_slice_mut())?;
+        self.a.apply(if z.is_empty() { r } else { z }.as_slice(), t.as_mut_slice())?;
         self.advance(Pass::BiSmooth)?;
         self.advance(Pass::BiDescend)?;
         self.sweep(Pass::BiTurn)
@@ -228,7 +228,7 @@ impl<T: Scalar> Iteration<'_, '_, T> {
     fn total(&mut self, pass: Pass, absorbs: bool) -> Result<()> {
         self.sweep(pass)?;
         self.conclude(pass, Conclusion { totals: true, absorbs })?;
-        self.solver.global_sum.as_mut().map_or(Ok(()), |sum| sum(self.own.sums.as_slice_mut()))
+        self.solver.global_sum.as_mut().map_or(Ok(()), |sum| sum(self.own.sums.as_mut_slice()))
     }
 
     fn sweep(&mut self, pass: Pass) -> Result<()> {

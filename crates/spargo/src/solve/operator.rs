@@ -7,7 +7,7 @@ use crate::{
 };
 
 /// A linear map that a [`Solver`](crate::Solver) can invert: `&Bsr`, a plan with its matrix as
-/// `(&mut plan, &a)`, or a type of your own, which fails with [`Error::Callback`].
+/// `(&mut plan, &a)`, or a type of your own, which fails with [`Error::callback`].
 ///
 /// ```
 /// use spargo::{Operator, Preconditioner, Result, Slice, SliceMut, Solver};

@@ -235,7 +235,7 @@ fn bad_arguments_and_a_failed_callback_are_errors() {
     let on_cpu = |sample: Sample<f64>| sample.on::<I32>(&Device::cpu(), Base::Zero);
     let (square, wide) = (&on_cpu(chain(2, 0.0)), &on_cpu(Sample::from_dense(3, &[1.0; 6])));
     let stopping =
-        Solver::cg().progress(|done, _| Err(Error::Callback(format!("stopped at {done}"))));
+        Solver::cg().progress(|done, _| Err(Error::callback(format!("stopped at {done}"))));
     let cases = [
         (Solver::cg(), wide, 2, 3, "cg: a 2×3 matrix is not square"),
         (Solver::bicgstab(), square, 3, 3, "bicgstab: b has 3 items, but a 2×2 matrix needs 2"),

@@ -59,7 +59,7 @@ impl<T: Scalar> Placed<T> {
             self.shape,
             self.layout,
             self.leading,
-            self.items.as_slice_mut().slice(own),
+            self.items.as_mut_slice().slice(own),
         )
         .unwrap()
     }

@@ -72,7 +72,7 @@ impl<T: Scalar, X: Indices> Input<T, X> {
 
     fn canonical_values<'a>(&'a mut self, values: Slice<'a, T>) -> Result<Slice<'a, T>> {
         let Some((ordering, sums)) = &mut self.reordered else { return Ok(values) };
-        ordering.sum(values, sums.as_slice_mut())?;
+        ordering.sum(values, sums.as_mut_slice())?;
         Ok(sums.as_slice())
     }
 }
@@ -86,21 +86,21 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
         let mut offsets = Vector::unwritten(device, a.shape().0 + 1)?;
         // SAFETY: both patterns are canonical.
         let nnz =
-            unsafe { count(a.view(), b.view(), Tally { base, offsets: offsets.as_slice_mut() }) }?
+            unsafe { count(a.view(), b.view(), Tally { base, offsets: offsets.as_mut_slice() }) }?
                 .wait()?;
         let (mut columns, mut groups) =
             (Vector::unwritten(device, nnz)?, Vector::zeros(device, nnz.div_ceil(GROUP))?);
         match device.as_gpu() {
             // SAFETY: both patterns are canonical, and the outputs are sized by their count.
             Some(gpu) => unsafe {
-                gpu::record(gpu, a.view(), b.view(), columns.as_slice_mut(), groups.as_slice_mut())
+                gpu::record(gpu, a.view(), b.view(), columns.as_mut_slice(), groups.as_mut_slice())
             }?,
             None => cpu::record(
                 a.view(),
                 b.view(),
                 offsets.as_slice().host(),
-                columns.as_slice_mut().host(),
-                groups.as_slice_mut().host(),
+                columns.as_mut_slice().host(),
+                groups.as_mut_slice().host(),
             ),
         }
         Ok(Self {

@@ -105,7 +105,7 @@ pub fn order<X: Indices>(
             gpu,
             bound + base as usize,
             (keys, tags, positions),
-            (to.0.as_slice_mut(), to.1.as_slice_mut(), to.2.as_slice_mut()),
+            (to.0.as_mut_slice(), to.1.as_mut_slice(), to.2.as_mut_slice()),
         )?;
         Ok(to)
     };
@@ -117,7 +117,7 @@ pub fn order<X: Indices>(
     let args =
         Args { rows: rows.as_slice().address(), columns: columns.as_slice().address(), ..args };
     launch::<X>(gpu, "flag_heads", args)?;
-    let nnz = scan(gpu, numbers.as_slice_mut(), 0)?.total()?;
+    let nnz = scan(gpu, numbers.as_mut_slice(), 0)?.total()?;
     let (to_rows, to_columns, starts) = (
         Vector::<X::Column>::unwritten(device, nnz)?,
         Vector::unwritten(device, nnz)?,
@@ -135,7 +135,7 @@ pub fn order<X: Indices>(
     )?;
 
     let mut offsets = Vector::unwritten(device, shape.0 + 1)?;
-    offsets_of_rows(gpu, to_rows.as_slice(), base, offsets.as_slice_mut(), base)?;
+    offsets_of_rows(gpu, to_rows.as_slice(), base, offsets.as_mut_slice(), base)?;
     Ok(Ordering {
         pattern: Pattern::trusted(shape, base, offsets, to_columns, true),
         order,

@@ -101,7 +101,7 @@ impl<X: Indices> Ordering<X> {
 
     fn assemble<T: Scalar>(self, values: Slice<'_, T>) -> Result<Csr<T, X>> {
         let mut sums = Vector::unwritten(self.pattern.device(), self.pattern.nnz())?;
-        self.sum(values, sums.as_slice_mut())?;
+        self.sum(values, sums.as_mut_slice())?;
         Csr::from_pattern(self.pattern, sums)
     }
 }

@@ -115,8 +115,8 @@ fn norms<T: Scalar, X: Indices>(
 ) -> Result<Vector<T::Real>> {
     let mut norms = Vector::unwritten(a.device(), blocks.nnz())?;
     match a.device().as_gpu() {
-        Some(gpu) => gpu::norms(gpu, a, blocking, blocks, norms.as_slice_mut())?,
-        None => cpu::norms(a, blocking, blocks.host(), norms.as_slice_mut().host()),
+        Some(gpu) => gpu::norms(gpu, a, blocking, blocks, norms.as_mut_slice())?,
+        None => cpu::norms(a, blocking, blocks.host(), norms.as_mut_slice().host()),
     }
     Ok(norms)
 }
@@ -129,8 +129,8 @@ fn spread<T: Scalar, X: Indices>(
 ) -> Result<Vector<T::Real>> {
     let mut spread = Vector::unwritten(a.device(), a.block_count())?;
     match a.device().as_gpu() {
-        Some(gpu) => gpu::spread(gpu, a, blocks, norms.as_slice(), spread.as_slice_mut())?,
-        None => cpu::spread(a, blocks, norms.as_slice().host(), spread.as_slice_mut().host()),
+        Some(gpu) => gpu::spread(gpu, a, blocks, norms.as_slice(), spread.as_mut_slice())?,
+        None => cpu::spread(a, blocks, norms.as_slice().host(), spread.as_mut_slice().host()),
     }
     Ok(spread)
 }
@@ -142,8 +142,8 @@ fn restrict<T: Scalar, X: Indices>(
 ) -> Result<Vector<T>> {
     let mut values = Vector::zeros(a.device(), kept.nnz() * a.blocking.area())?;
     match a.device().as_gpu() {
-        Some(gpu) => gpu::restrict(gpu, a, kept, values.as_slice_mut())?,
-        None => cpu::restrict(a, kept.host(), values.as_slice_mut().host()),
+        Some(gpu) => gpu::restrict(gpu, a, kept, values.as_mut_slice())?,
+        None => cpu::restrict(a, kept.host(), values.as_mut_slice().host()),
     }
     Ok(values)
 }

@@ -88,7 +88,7 @@ pub fn compress<T: Scalar, X: Indices>(gpu: &Gpu, dense: DenseView<'_, T>) -> Re
         }?)
     };
     launch("count_entries", std::ptr::null(), 0)?;
-    let len = Count::<X>::queued(gpu, scan(gpu, starts.as_slice_mut(), 0)?, Base::Zero).wait()?;
+    let len = Count::<X>::queued(gpu, scan(gpu, starts.as_mut_slice(), 0)?, Base::Zero).wait()?;
     let (columns, values) = (Vector::unwritten(device, len)?, Vector::unwritten(device, len)?);
     launch("write_entries", columns.as_slice().as_ptr(), values.as_slice().address())?;
     Ok(Arrays { offsets, columns, values })

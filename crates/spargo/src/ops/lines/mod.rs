@@ -118,8 +118,8 @@ impl<T: Scalar, X: Indices> Bsr<T, X> {
 pub(crate) fn diagonal<T: Scalar, X: Indices>(a: BsrView<'_, T, X>) -> Result<Vector<T>> {
     let mut items = Vector::zeros(a.device(), a.shape().0.min(a.shape().1))?;
     match a.device().as_gpu() {
-        Some(gpu) => gpu::diagonal(gpu, a, items.as_slice_mut())?,
-        None => cpu::diagonal(a, items.as_slice_mut().host()),
+        Some(gpu) => gpu::diagonal(gpu, a, items.as_mut_slice())?,
+        None => cpu::diagonal(a, items.as_mut_slice().host()),
     }
     Ok(items)
 }

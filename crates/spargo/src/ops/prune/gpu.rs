@@ -120,7 +120,7 @@ pub fn count<T: Scalar, X: Indices>(
     // SAFETY: the pattern is valid, the scratch has a word for each position in it, and the offsets were checked.
     unsafe {
         gpu.launch(kernel::<T, X>(gpu, keep, "mark")?, grid_of_tiles(tiles, BLOCK), &args)?;
-        let chain = scan(gpu, kept.as_slice_mut(), tally.base as usize)?;
+        let chain = scan(gpu, kept.as_mut_slice(), tally.base as usize)?;
         gpu.launch(
             kernel::<T, X>(gpu, keep, "read_offsets")?,
             grid_striding(gpu, tally.offsets.len(), BLOCK),

@@ -108,7 +108,7 @@ cases! {
             let Arrays { mut offsets, columns, values } = arrays.unwrap();
 
             let mut total = Vector::zeros(device, 1).unwrap();
-            count(a.view(), keep, Tally { base: Base::Zero, offsets: offsets.as_slice_mut() }).unwrap().store(total.as_slice_mut()).unwrap();
+            count(a.view(), keep, Tally { base: Base::Zero, offsets: offsets.as_mut_slice() }).unwrap().store(total.as_mut_slice()).unwrap();
             assert_eq!(total.to_vec().unwrap()[0].to_usize(), expected.values.len());
             expected.assert_is(&Csr::from_pattern(Pattern::<X>::new((200, 40), Base::Zero, offsets, columns).unwrap(), values).unwrap(), threshold);
         }

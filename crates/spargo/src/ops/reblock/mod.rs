@@ -43,7 +43,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     pub fn count_blocks(&self, block: (usize, usize)) -> Result<usize> {
         let rows = Blocking::new(self.shape(), block, Layout::RowMajor)?.grid().0;
         let mut offsets = Vector::unwritten(self.device(), rows + 1)?;
-        let tally = Tally { base: self.pattern().base(), offsets: offsets.as_slice_mut() };
+        let tally = Tally { base: self.pattern().base(), offsets: offsets.as_mut_slice() };
         self.as_general(|a| {
             // SAFETY: the matrix is canonical.
             unsafe { count(BsrView::of_entries(a.view()).into(), block, tally) }?.wait()

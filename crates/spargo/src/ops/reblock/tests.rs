@@ -78,10 +78,10 @@ cases! {
             let grid = Blocking::new(sample.shape, block, layout).unwrap().grid();
             let mut offsets = Vector::from_slice(device, &vec![X::Offset::from_usize(77); grid.0 + 1]).unwrap();
             // SAFETY: the matrix is valid and canonical.
-            let len = unsafe { count(blocks, block, Tally { base, offsets: offsets.as_slice_mut() }) }.unwrap().wait().unwrap();
+            let len = unsafe { count(blocks, block, Tally { base, offsets: offsets.as_mut_slice() }) }.unwrap().wait().unwrap();
             let mut columns = Vector::zeros(device, len).unwrap();
             let mut values = Vector::from_slice(device, &vec![real::<T>(f64::NAN); len * block.0 * block.1]).unwrap();
-            let target = Target { base, offsets: offsets.as_slice(), columns: columns.as_slice_mut().as_mut_ptr(), values: values.as_slice_mut().as_mut_ptr() };
+            let target = Target { base, offsets: offsets.as_slice(), columns: columns.as_mut_slice().as_mut_ptr(), values: values.as_mut_slice().as_mut_ptr() };
             // SAFETY: the arrays are sized by the count.
             unsafe { fill(blocks, a.view().values().as_ptr(), block, layout, target) }.unwrap();
             let found = Bsr::from_pattern(sample.shape, block, layout, Pattern::<X>::new(grid, base, offsets, columns).unwrap(), values);

@@ -107,9 +107,9 @@ fn transposed<T: Scalar, X: Indices>(op: Op, a: CsrView<'_, T, X>) -> Result<Csr
         (Vector::unwritten(device, a.nnz())?, Vector::unwritten(device, a.nnz())?);
     transpose_into(
         a,
-        Tally { base, offsets: offsets.as_slice_mut() },
-        columns.as_slice_mut(),
-        values.as_slice_mut(),
+        Tally { base, offsets: offsets.as_mut_slice() },
+        columns.as_mut_slice(),
+        values.as_mut_slice(),
     )?;
     if op == Op::ConjugateTranspose && T::DTYPE.is_complex() {
         values = relaid(DenseView::new((1, a.nnz()), Layout::ColumnMajor, &values)?, true)?

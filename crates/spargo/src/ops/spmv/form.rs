@@ -6,6 +6,7 @@ pub(super) const NAME: &str = "spmv";
 
 /// What is applied to a matrix before it multiplies.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Op {
     /// A itself.
     #[default]

@@ -49,7 +49,7 @@ pub fn transpose<L: Pod, X: Indices>(
         gpu,
         a.shape.1 + a.base as usize,
         (a.columns, rows.as_slice(), loads),
-        (to_rows.as_slice_mut(), columns, to_loads),
+        (to_rows.as_mut_slice(), columns, to_loads),
     )?;
     offsets_of_rows(gpu, to_rows.as_slice(), a.base, tally.offsets, tally.base)
 }

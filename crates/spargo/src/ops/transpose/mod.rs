@@ -29,7 +29,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         };
         if let Some(gpu) = self.device().as_gpu().filter(|_| may_be_symmetric) {
             let mut values = Vector::unwritten(self.device(), self.nnz())?;
-            if gpu::mirror(gpu, self.view(), values.as_slice_mut())? {
+            if gpu::mirror(gpu, self.view(), values.as_mut_slice())? {
                 return sharing(values);
             }
         }
@@ -51,9 +51,9 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
             (Vector::unwritten(device, self.nnz())?, Vector::unwritten(device, self.nnz())?);
         transpose_into(
             self.view(),
-            Tally { base, offsets: offsets.as_slice_mut() },
-            columns.as_slice_mut(),
-            values.as_slice_mut(),
+            Tally { base, offsets: offsets.as_mut_slice() },
+            columns.as_mut_slice(),
+            values.as_mut_slice(),
         )?;
         // The rows come out sorted, but only a canonical input is known to have no repeats.
         let pattern =
@@ -83,8 +83,8 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         };
         let (pattern, mut values) = image?.into_parts();
         match self.device().as_gpu() {
-            Some(gpu) => gpu::clear_diagonal(gpu, pattern.view(), values.as_slice_mut())?,
-            None => cpu::clear_diagonal(pattern.view(), values.as_slice_mut().host()),
+            Some(gpu) => gpu::clear_diagonal(gpu, pattern.view(), values.as_mut_slice())?,
+            None => cpu::clear_diagonal(pattern.view(), values.as_mut_slice().host()),
         }
         Self::from_pattern(pattern, values)
     }

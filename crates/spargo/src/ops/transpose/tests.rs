@@ -76,7 +76,7 @@ cases! {
         let sample = Sample::<T>::random(&mut Rng::with_seed(3), &[7; 60], 300, Columns::Anywhere).canonical();
         let (a, expected) = (sample.unaligned::<X>(device, Base::One), oracle(&sample, |value| value));
         let (mut offsets, mut columns) = (Vector::zeros(device, 301).unwrap(), Vector::zeros(device, sample.columns.len()).unwrap());
-        pattern_into(a.view().pattern(), Tally { base: Base::Zero, offsets: offsets.as_slice_mut() }, columns.as_slice_mut()).unwrap();
+        pattern_into(a.view().pattern(), Tally { base: Base::Zero, offsets: offsets.as_mut_slice() }, columns.as_mut_slice()).unwrap();
         let pattern = Pattern::<X>::new((300, 60), Base::Zero, offsets, columns).unwrap();
         expected.assert_is(&Csr::from_pattern(pattern, Vector::from_slice(device, &expected.values).unwrap()).unwrap(), ());
     }

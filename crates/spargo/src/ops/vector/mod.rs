@@ -108,7 +108,7 @@ impl<T: Scalar> Vector<T> {
     /// `len` copies of `value`.
     pub fn filled(device: &Device, len: usize, value: T) -> Result<Self> {
         let mut vector = Self::unwritten(device, len)?;
-        fill(vector.as_slice_mut(), value)?;
+        fill(vector.as_mut_slice(), value)?;
         Ok(vector)
     }
 }
@@ -127,7 +127,7 @@ fn fetched<R: Pod>(
     compute: impl FnOnce(SliceMut<'_, R>) -> Result<()>,
 ) -> Result<R> {
     let mut out = Vector::unwritten(device, 1)?;
-    compute(out.as_slice_mut())?;
+    compute(out.as_mut_slice())?;
     Ok(out.into_vec()?[0])
 }
 

@@ -166,7 +166,7 @@ pub fn hot<X: Indices>(
         return Ok(None);
     }
 
-    let count = scan(gpu, places.as_slice_mut(), 0)?.total()?;
+    let count = scan(gpu, places.as_mut_slice(), 0)?.total()?;
     let codes =
         Codes { table: gpu.allocate::<X::Column>(count)?, codes: gpu.allocate::<u16>(nnz)? };
     run(

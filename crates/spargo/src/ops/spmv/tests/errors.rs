@@ -114,7 +114,7 @@ fn a_plan_takes_only_the_pattern_it_analysed() {
 fn x_and_y_may_not_overlap() {
     on_devices("f64", Emulated::At(32), |device| {
         let (a, mut both) = (upper(device, 2), ones(device, 4));
-        let pointer = both.as_slice_mut().as_mut_ptr();
+        let pointer = both.as_mut_slice().as_mut_ptr();
         // SAFETY: all ranges lie in `both`.
         let product = |shift| unsafe {
             let y = SliceMut::from_raw_parts(device, pointer.wrapping_add(shift), 2);

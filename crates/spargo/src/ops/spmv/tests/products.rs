@@ -2,9 +2,9 @@
 
 use fastrand::Rng;
 
-use super::{OPS, check, oracle};
+use super::{OPS, both_paths, check, oracle};
 use crate::testing::{
-    Columns, Sample, any_base, assert_same, awkward_rows, cases, filling_size, real_card,
+    Columns, Sample, any_base, assert_same, awkward_rows, cases, filling_size, real, real_card,
     small_values,
 };
 use crate::{Base, Csr, I64I32, Op, Scalar, Slice, SliceMut, SpmvPlan, Structure, Vector};
@@ -61,6 +61,12 @@ cases! {
         }
     }
 
+    fn subnormal_sums_survive_across_tiles<T, X>(device: &Device) {
+        let tiny = real::<T>(if size_of::<T::Real>() == 4 { f32::from_bits(1).into() } else { f64::from_bits(1) });
+        let a = Sample::from_rows(1, [vec![(0, tiny); 3000]]).on::<X>(device, Base::Zero);
+        assert_eq!(both_paths(Op::None, T::ONE, a.view(), &[T::ONE], T::ZERO, &[T::ZERO]), [[real::<T>(3000) * tiny]; 2]);
+    }
+
     #[allow(unsafe_code)]
     fn vectors_aligned_as_their_parts_alone<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(8);
@@ -73,7 +79,7 @@ cases! {
             // SAFETY: each vector holds 300 values after what is skipped.
             unsafe {
                 let x = Slice::from_raw_parts(device, x.as_slice().as_ptr().wrapping_add(x_skip).cast(), 300);
-                let y = SliceMut::from_raw_parts(device, y.as_slice_mut().as_mut_ptr().wrapping_add(y_skip).cast(), 300);
+                let y = SliceMut::from_raw_parts(device, y.as_mut_slice().as_mut_ptr().wrapping_add(y_skip).cast(), 300);
                 SpmvPlan::new(&a).unwrap().run(T::ONE, &a, x, T::ZERO, y).unwrap();
             }
             assert_same(bytemuck::cast_slice(&y.to_vec().unwrap()[y_skip..]), &expected, (x_skip, y_skip));
