@@ -32,6 +32,17 @@ impl Frame {
         }
     }
 
+    /// Some of the columns, and the items that they span.
+    pub fn band(&self, columns: Range<usize>) -> (Self, Range<usize>) {
+        let band = Self { shape: (self.shape.0, columns.len()), ..*self };
+        let first = if self.layout == Layout::RowMajor {
+            columns.start
+        } else {
+            columns.start * self.leading
+        };
+        (band, if band.span() == 0 { 0..0 } else { first..first + band.span() })
+    }
+
     /// The items from the first to the last.
     fn span(&self) -> usize {
         match self.lines() {

@@ -19,10 +19,8 @@ KERNEL(relay, BLOCK) {
     typedef Array<Value, TILE + TILE / 32> Tile;
     SHARED(Tile, tile);
     const int along = args.length_bits, across = TILE_BITS - along;
-    // Neighbouring blocks span the shorter side, and so finish whole stretches of memory together.
-    const u32 tiles_along = (args.length + (1 << along) - 1) >> along, tiles_across = gridDim.x / tiles_along;
-    const u32 fewer = smaller(tiles_along, tiles_across), slow = blockIdx.x / fewer, fast = blockIdx.x % fewer;
-    const i64 first_line = (i64)(fewer == tiles_along ? slow : fast) << across, first = (i64)(fewer == tiles_along ? fast : slow) << along;
+    const u32 tiles_along = (args.length + (1 << along) - 1) >> along;
+    const i64 first_line = (i64)(blockIdx.x / tiles_along) << across, first = (i64)(blockIdx.x % tiles_along) << along;
     const int lines = smaller<i64>(args.lines - first_line, TILE), length = smaller<i64>(args.length - first, TILE);
     const Value* const from = args.from + first_line * args.from_leading + first;
     Value* const to = args.to + first * args.to_leading + first_line;

@@ -22,6 +22,9 @@ use crate::{
 const NAME: &str = "spmm";
 /// With fewer columns than this, a product for each costs less than transposing or analysing A.
 const MANY_COLUMNS: usize = 8;
+/// The bytes of each row that are copied at a time. More would take more memory, and reach into so
+/// many columns at once that copying slows down.
+const COPIED_BYTES: usize = 128;
 
 /// Computes Y ← α·op(A)·X + β·Y for dense matrices X and Y, in any layouts.
 ///
@@ -178,14 +181,25 @@ impl<T: Scalar> Operands<'_, T> {
         })
     }
 
+    /// If X or Y needs a copy by rows, this takes a band of columns at a time.
     fn by_rows<X: Indices>(self, a: BsrView<'_, T, X>) -> Result<()> {
-        self.in_layout(Layout::RowMajor, &mut |operands| {
-            match a.device().as_gpu() {
-                _ if operands.y.values.is_empty() => {}
-                Some(gpu) => gpu::multiply(gpu, a, operands)?,
-                None => cpu::multiply(a, operands),
-            }
-            Ok(())
+        let (columns, Self { alpha, x, beta, mut y }) = (self.columns(), self);
+        let is_copied =
+            [x.frame, y.frame].iter().any(|frame| frame.recast(Layout::RowMajor).is_none());
+        let width = if is_copied { COPIED_BYTES / size_of::<T>() } else { columns.max(1) };
+        (0..columns).step_by(width).try_for_each(|first| {
+            let [from, to] =
+                [x.frame, y.frame].map(|frame| frame.band(first..columns.min(first + width)));
+            let x = DenseView { frame: from.0, values: x.values.slice(from.1) };
+            let y = DenseViewMut { frame: to.0, values: y.values.reborrow().slice(to.1) };
+            Operands { alpha, x, beta, y }.in_layout(Layout::RowMajor, &mut |operands| {
+                match a.device().as_gpu() {
+                    _ if operands.y.values.is_empty() => {}
+                    Some(gpu) => gpu::multiply(gpu, a, operands)?,
+                    None => cpu::multiply(a, operands),
+                }
+                Ok(())
+            })
         })
     }
 
