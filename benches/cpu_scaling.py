@@ -36,6 +36,6 @@ if __name__ == "__main__":
     parser.add_argument("--entries", type=int, default=120_000_000)
     parser.add_argument("--threads", type=int, nargs="+", default=[1, 2, 4, 8, 16])
     options = parser.parse_args()
-    warnings.filterwarnings("ignore", "Sparse CSR tensor support")
+    warnings.filterwarnings("ignore", "Sparse (CSR tensor support|invariant checks)")
     for name in options.matrices:
         compare(name, options.entries, options.threads)

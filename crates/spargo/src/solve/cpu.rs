@@ -3,8 +3,8 @@
 use std::mem::take;
 use std::ops::Range;
 
-use super::iteration::Workspace;
 use super::state::{Pass, State, quotient};
+use super::workspace::Workspace;
 use crate::host::simd::vectorised;
 use crate::primitives::sums::{self, LEAF, Sums, inner, narrowed, widened};
 use crate::{Complex, Scalar};

@@ -4,8 +4,8 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Gpu, Program};
 
-use super::iteration::{Conclusion, Workspace};
 use super::state::Pass;
+use super::workspace::{Conclusion, Workspace};
 use crate::primitives::launch::{ValueType, program};
 use crate::primitives::sums::{Partials, PartialsArg, sweeping_grid, sweeping_kernel};
 use crate::{Result, Scalar};

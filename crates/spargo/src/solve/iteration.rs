@@ -4,6 +4,7 @@
 //! halts, so a recurrence that has drifted or broken down is restarted, and never believed.
 
 use super::state::{Pass, State, halt};
+use super::workspace::{Conclusion, Workspace};
 use super::{Method, Operator, Outcome, Preconditioner, SolveReport, Solver, cpu, gpu};
 use crate::ops::vector::{check_alike, fill};
 use crate::primitives::sums::Sums;
@@ -11,29 +12,6 @@ use crate::{Result, Scalar, Slice, SliceMut, Vector, norm};
 
 /// The fewest and the most iterations that a GPU runs before the host looks at the state.
 const BATCH: (f64, f64) = (2.0, 64.0);
-
-/// The vectors of a solve, as [`Pass`] names them. Those that it does not need are empty.
-pub struct Workspace<'a, T> {
-    pub b: Slice<'a, T>,
-    pub x: SliceMut<'a, T>,
-    pub r: Vector<T>,
-    pub p: Vector<T>,
-    pub v: Vector<T>,
-    pub d: Vector<T>,
-    pub shadow: Vector<T>,
-    pub z: Vector<T>,
-    pub t: Vector<T>,
-    /// One [`Sums`].
-    pub sums: Vector<f64>,
-    pub state: Vector<State>,
-}
-
-/// What to do after a sweep: total its sums, have the state absorb the total, or both.
-#[derive(Clone, Copy)]
-pub struct Conclusion {
-    pub totals: bool,
-    pub absorbs: bool,
-}
 
 struct Iteration<'a, 's, T> {
     solver: &'a mut Solver<'s>,

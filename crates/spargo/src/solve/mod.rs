@@ -11,6 +11,7 @@ mod report;
 mod state;
 #[cfg(test)]
 mod tests;
+mod workspace;
 
 use std::fmt;
 

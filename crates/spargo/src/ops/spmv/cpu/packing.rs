@@ -7,7 +7,6 @@ use bytemuck::Pod;
 use super::TASK;
 use super::dot::LANES;
 use super::groups::{Group, Kind, Place, TILE_ROWS, TWIN_LEN};
-use super::tiles::{Codes, Lists, Tile};
 use crate::format::Rows;
 use crate::host::memory;
 use crate::primitives::split::{self, first_where};
@@ -15,6 +14,38 @@ use crate::{Index, Indices, Result};
 
 /// Rows shorter than this are ordered by counting.
 const COUNTED: usize = 64;
+
+/// Tiles, and what they refer to, in the order in which it is read.
+#[derive(Default)]
+pub struct Lists {
+    pub tiles: Vec<Tile>,
+    pub groups: Vec<Group>,
+    pub places: Vec<Place>,
+    pub narrow: Vec<u16>,
+    pub wide: Vec<u32>,
+}
+
+pub struct Tile {
+    pub rows: Range<usize>,
+    pub entries: Range<usize>,
+    pub groups: Range<usize>,
+    pub first_place: usize,
+    pub codes: Codes,
+}
+
+/// Where a tile's codes start in the lists.
+pub enum Codes {
+    /// They count from the column `origin`.
+    Narrow {
+        first: usize,
+        origin: usize,
+    },
+    Wide {
+        first: usize,
+    },
+    /// It has none, being one row so long that threads share it.
+    None,
+}
 
 /// A tile of several rows has at most `tile_entries`. `labels`, if given, stand in for the columns.
 pub fn pack<X: Indices>(

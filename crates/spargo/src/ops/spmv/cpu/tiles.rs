@@ -2,11 +2,10 @@
 //! pattern alone, so the result has the same bits for any number of threads.
 #![allow(unsafe_code)]
 
-use std::ops::Range;
-
-use super::groups::{Group, Kind, Place, TILE_ROWS, Walk};
+use super::groups::{Kind, TILE_ROWS, Walk};
+use super::packing::{Codes, Lists, Tile, pack};
 use super::relabel::Labels;
-use super::{Product, TASK, packing};
+use super::{Product, TASK};
 use crate::format::Rows;
 use crate::host::threads;
 use crate::primitives::split;
@@ -20,38 +19,6 @@ pub struct Tiles<T> {
     labels: Option<Labels<T>>,
 }
 
-/// Tiles, and what they refer to, in the order in which it is read.
-#[derive(Default)]
-pub struct Lists {
-    pub tiles: Vec<Tile>,
-    pub groups: Vec<Group>,
-    pub places: Vec<Place>,
-    pub narrow: Vec<u16>,
-    pub wide: Vec<u32>,
-}
-
-pub struct Tile {
-    pub rows: Range<usize>,
-    pub entries: Range<usize>,
-    pub groups: Range<usize>,
-    pub first_place: usize,
-    pub codes: Codes,
-}
-
-/// Where a tile's codes start in the lists.
-pub enum Codes {
-    /// They count from the column `origin`.
-    Narrow {
-        first: usize,
-        origin: usize,
-    },
-    Wide {
-        first: usize,
-    },
-    /// It has none, being one row so long that threads share it.
-    None,
-}
-
 impl<T: Scalar> Tiles<T> {
     /// The columns must fit 32 bits. With `labels` come the label of each column.
     pub fn new<X: Indices>(
@@ -59,10 +26,7 @@ impl<T: Scalar> Tiles<T> {
         labels: Option<(Labels<T>, Vec<u32>)>,
     ) -> Result<Self> {
         let (labels, of_columns) = labels.unzip();
-        Ok(Self {
-            lists: packing::pack(rows, TILE_BYTES / size_of::<T>(), of_columns.as_deref())?,
-            labels,
-        })
+        Ok(Self { lists: pack(rows, TILE_BYTES / size_of::<T>(), of_columns.as_deref())?, labels })
     }
 
     /// α is finite, so that an empty row's sum of zero adds nothing.
