@@ -175,6 +175,15 @@ impl<X: Indices> Rows<'_, X> {
             .map(move |pair| pair[0].to_usize() - base..pair[1].to_usize() - base)
     }
 
+    /// The rows that these positions fall in, each with its share of them.
+    #[inline]
+    pub fn covering(&self, positions: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+        let Range { start, end } = positions;
+        let rows = if start < end { self.row_of(start)..self.row_of(end - 1) + 1 } else { 0..0 };
+        rows.clone()
+            .zip(self.each(rows).map(move |entries| entries.start.max(start)..entries.end.min(end)))
+    }
+
     /// From the least column at these positions to just past the greatest.
     pub fn reach(&self, positions: Range<usize>) -> Range<usize> {
         let columns = &self.columns[positions];

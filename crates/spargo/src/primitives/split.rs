@@ -43,6 +43,12 @@ pub fn first_where(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> us
     range.start
 }
 
+/// Replaces each part's length by where it starts, when the parts stand in order.
+#[inline]
+pub fn counts_to_starts(counts: &mut [usize]) {
+    counts.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+}
+
 /// Takes the first `len` items off `items`.
 pub fn take<'a, T>(items: &mut &'a mut [T], len: usize) -> &'a mut [T] {
     items.split_off_mut(..len).expect("the parts add up to the whole")

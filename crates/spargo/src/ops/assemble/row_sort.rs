@@ -2,6 +2,7 @@
 
 use crate::Index;
 use crate::host::simd::vectorised;
+use crate::primitives::split;
 
 /// Up to this length, comparing every pair of entries is the faster way.
 const SHORT: usize = 64;
@@ -61,7 +62,7 @@ fn by_bytes<C: Index, T: Copy>(sorted: &mut Vec<(C, T)>, spare: &mut Vec<(C, T)>
         let byte = |entry: &(C, T)| usize::from((entry.0.to_usize() >> shift) as u8);
         let mut next = [0; 256];
         sorted.iter().for_each(|entry| next[byte(entry)] += 1);
-        next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
+        split::counts_to_starts(&mut next);
         for entry in &*sorted {
             spare[next[byte(entry)]] = *entry;
             next[byte(entry)] += 1;

@@ -2,7 +2,7 @@
 
 use super::Line;
 use crate::format::Rows;
-use crate::primitives::split::{self, GRAIN, take};
+use crate::primitives::split::{self, GRAIN};
 use crate::{BsrView, Index, Indices, Scalar};
 
 pub fn scale<T: Scalar, X: Indices>(
@@ -13,11 +13,9 @@ pub fn scale<T: Scalar, X: Indices>(
 ) {
     split::in_pieces(values, GRAIN, &|start, values| match line {
         Line::Row => {
-            let (end, mut row, mut rest) = (start + values.len(), rows.row_of(start), values);
-            while !rest.is_empty() {
-                let own = rows.start(row + 1).min(end) - (end - rest.len());
-                take(&mut rest, own).iter_mut().for_each(|value| *value = *value * factors[row]);
-                row += 1;
+            for (row, entries) in rows.covering(start..start + values.len()) {
+                let own = &mut values[entries.start - start..entries.end - start];
+                own.iter_mut().for_each(|value| *value = *value * factors[row]);
             }
         }
         Line::Column => {

@@ -10,13 +10,12 @@ mod tests;
 
 use super::dense::{in_layout, relaid, relay};
 use super::expand::expand;
-use super::transpose::transpose_into;
+use super::transpose::sorted_by_column;
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
-use crate::primitives::phases::Tally;
 use crate::{
     BsrView, Coefficient, Csr, CsrView, Dense, DenseView, DenseViewMut, Error, Indices, Layout, Op,
-    Pattern, Result, Scalar, Slice, SliceMut, SpmvPlan, Vector, bsr_spmv, spmv,
+    Result, Scalar, Slice, SliceMut, SpmvPlan, bsr_spmv, spmv,
 };
 
 const NAME: &str = "spmm";
@@ -104,21 +103,12 @@ pub fn bsr_spmm<'a, T: Scalar, X: Indices>(
 
 /// Aᵀ or Aᴴ, with any repeats still apart.
 fn transposed<T: Scalar, X: Indices>(op: Op, a: CsrView<'_, T, X>) -> Result<Csr<T, X>> {
-    let (device, base, (rows, cols)) = (a.device(), a.pattern.base, a.shape());
-    let mut offsets = Vector::unwritten(device, cols + 1)?;
-    let (mut columns, mut values) =
-        (Vector::unwritten(device, a.nnz())?, Vector::unwritten(device, a.nnz())?);
-    transpose_into(
-        a,
-        Tally { base, offsets: offsets.as_mut_slice() },
-        columns.as_mut_slice(),
-        values.as_mut_slice(),
-    )?;
+    let (pattern, mut values) = sorted_by_column(a, false)?.into_parts();
     if op == Op::ConjugateTranspose && T::DTYPE.is_complex() {
         values = relaid(DenseView::new((1, a.nnz()), Layout::ColumnMajor, &values)?, true)?
             .into_values();
     }
-    Csr::from_pattern(Pattern::trusted((cols, rows), base, offsets, columns, false), values)
+    Csr::from_pattern(pattern, values)
 }
 
 /// All of a product but A.

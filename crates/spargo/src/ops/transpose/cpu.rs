@@ -31,11 +31,7 @@ impl<L: Copy + Sync, X: Indices> Entries<L, X> for Flipped<'_, L, X> {
 
     #[inline(always)]
     fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, L)) {
-        let Range { start, end } = range;
-        let rows =
-            if start < end { self.rows.row_of(start)..self.rows.row_of(end - 1) + 1 } else { 0..0 };
-        for (row, entries) in rows.clone().zip(self.rows.each(rows)) {
-            let entries = entries.start.max(start)..entries.end.min(end);
+        for (row, entries) in self.rows.covering(range) {
             let row = X::Column::from_usize(row + self.to_base);
             let (columns, loads) = (&self.rows.columns[entries.clone()], &self.loads[entries]);
             prefetch_after(columns);

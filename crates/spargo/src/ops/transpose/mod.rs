@@ -33,7 +33,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
                 return sharing(values);
             }
         }
-        let transposed = self.sorted_by_column()?;
+        let transposed = sorted_by_column(self.view(), self.pattern().is_canonical())?;
         if may_be_symmetric
             && !self.device().is_gpu()
             && cpu::are_equal(self.pattern().view(), transposed.pattern().view())
@@ -41,24 +41,6 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
             return sharing(transposed.into_parts().1);
         }
         transposed.keeping(self.structure()).into_canonical()
-    }
-
-    fn sorted_by_column(&self) -> Result<Self> {
-        let (shape, base, device) =
-            ((self.shape().1, self.shape().0), self.pattern().base(), self.device());
-        let mut offsets = Vector::unwritten(device, shape.0 + 1)?;
-        let (mut columns, mut values) =
-            (Vector::unwritten(device, self.nnz())?, Vector::unwritten(device, self.nnz())?);
-        transpose_into(
-            self.view(),
-            Tally { base, offsets: offsets.as_mut_slice() },
-            columns.as_mut_slice(),
-            values.as_mut_slice(),
-        )?;
-        // The rows come out sorted, but only a canonical input is known to have no repeats.
-        let pattern =
-            Pattern::trusted(shape, base, offsets, columns, self.pattern().is_canonical());
-        Self::from_pattern(pattern, values)
     }
 
     /// Aᴴ, with its rows sorted and summed.
@@ -88,6 +70,24 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         }
         Self::from_pattern(pattern, values)
     }
+}
+
+/// Aᵀ, with any repeats still apart. Its rows come out sorted, so it is canonical if A is.
+pub(super) fn sorted_by_column<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    is_canonical: bool,
+) -> Result<Csr<T, X>> {
+    let (device, base, (rows, cols)) = (a.device(), a.pattern.base, a.shape());
+    let mut offsets = Vector::unwritten(device, cols + 1)?;
+    let (mut columns, mut values) =
+        (Vector::unwritten(device, a.nnz())?, Vector::unwritten(device, a.nnz())?);
+    transpose_into(
+        a,
+        Tally { base, offsets: offsets.as_mut_slice() },
+        columns.as_mut_slice(),
+        values.as_mut_slice(),
+    )?;
+    Csr::from_pattern(Pattern::trusted((cols, rows), base, offsets, columns, is_canonical), values)
 }
 
 /// Writes the three arrays of Aᵀ, without waiting. Its rows are sorted; repeats stay, in their order.

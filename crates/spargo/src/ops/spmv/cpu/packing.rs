@@ -155,12 +155,10 @@ impl<X: Indices> Packer<'_, X> {
             let run = |shift: usize| {
                 let follows = |next: &Range<usize>| {
                     next.len() == len && {
-                        let pairs = a.columns[next.start - len..next.start]
+                        let mut pairs = a.columns[next.start - len..next.start]
                             .iter()
                             .zip(&a.columns[next.clone()]);
-                        pairs
-                            .into_iter()
-                            .all(|(above, own)| above.to_usize() + shift == own.to_usize())
+                        pairs.all(|(above, own)| above.to_usize() + shift == own.to_usize())
                     }
                 };
                 1 + a.each(row + 1..rows.end).take_while(follows).count()
@@ -190,7 +188,7 @@ impl<X: Indices> Packer<'_, X> {
         let bucket = |row: &(u32, Place)| COUNTED.min(row.0 as usize);
         let mut next = [0; COUNTED + 1];
         self.loose.iter().for_each(|row| next[bucket(row)] += 1);
-        next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
+        split::counts_to_starts(&mut next);
         let (runs, counted) = (self.listed.len(), next[COUNTED]);
         self.listed.extend(&self.loose);
         let sorted = &mut self.listed[runs..];

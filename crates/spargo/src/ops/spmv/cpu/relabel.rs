@@ -37,7 +37,7 @@ impl<T: Scalar> Labels<T> {
             served[class(uses)] += uses as usize;
         }
         let mut next = members;
-        next.iter_mut().fold(0, |start, next| start + std::mem::replace(next, start));
+        split::counts_to_starts(&mut next);
         let is_hot = |class: &usize| next[*class] + members[*class] <= cols / 8;
         if 3 * (0..33).filter(is_hot).map(|class| served[class]).sum::<usize>()
             < 2 * served.iter().sum::<usize>()
