@@ -1,7 +1,7 @@
 //! What every operation needs to specialise and launch its kernels.
 
 use bytemuck::{NoUninit, Pod, Zeroable};
-use spargo_gpu::{Address, Define, Gpu, Grid};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid};
 
 use crate::{Coefficient, Index, Indices, PatternView, Result, Scalar};
 
@@ -58,6 +58,14 @@ pub fn integer<I: Index>(name: &'static str) -> Define {
     Define::Type(name, if size_of::<I>() == 4 { "int" } else { "long long" })
 }
 
+/// The `Word` and `WORDS` by which kernels move an `L`, which may be `()`. `addresses` has every bit
+/// that is set in the address of one of its arrays.
+pub fn load_words<L>(addresses: Address) -> [Define; 2] {
+    let is_wide = size_of::<L>().is_multiple_of(8) && addresses.is_multiple_of(8);
+    let (word, bytes) = if is_wide { ("long long", 8) } else { ("int", 4) };
+    [Define::Type("Word", word), Define::Int("WORDS", (size_of::<L>() / bytes) as u32)]
+}
+
 /// A constant that is 0 or 1.
 pub fn flag(name: &'static str, set: bool) -> Define {
     Define::Int(name, set.into())
@@ -103,6 +111,20 @@ impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
             nnz: pattern.nnz(),
             base: pattern.base as usize,
         }
+    }
+}
+
+/// Lets the card decide whether queued kernels do their work, so that the host need not wait for it.
+#[derive(Clone, Copy, NoUninit)]
+#[repr(transparent)]
+pub struct Gate(Address);
+
+impl Gate {
+    pub const OPEN: Self = Self(0);
+
+    /// Shut while the first word of `words` is zero.
+    pub fn opened_by(words: &Buffer) -> Self {
+        Self(words.address())
     }
 }
 

@@ -91,6 +91,21 @@ DEVICE int highest_bit(u64 bits) { return 63 - __clzll((i64)bits); }
 
 DEVICE Mask lanes_below() { return ((Mask)1 << lane_id()) - 1; }
 
+// The lanes that hold the same number as this one. All are less than BOUND.
+template <u32 BOUND> DEVICE Mask lanes_holding(u32 number) {
+#ifdef __CUDA_ARCH__
+    return __match_any_sync(~0u, number);
+#else
+    Mask peers = ~(Mask)0;
+#pragma unroll
+    for (u32 bit = 1; bit < BOUND; bit *= 2) {
+        const Mask set = ballot(number & bit);
+        peers &= number & bit ? set : ~set;
+    }
+    return peers;
+#endif
+}
+
 template <class To, class From> DEVICE To bit_cast(From from) {
     static_assert(sizeof(To) == sizeof(From), "a bit cast keeps the size");
     union { From from; To to; } both = {from};

@@ -1,6 +1,7 @@
 struct Args {
     const Item* sorted;  // none is below first_query - 1
     Rank* ranks;
+    Gate gate;
     i64 len, queries, first_query, start;
 
     // How many queries an item is not below.
@@ -19,7 +20,7 @@ KERNEL(rank, BLOCK) {
     Array<u16, TILE>& marks = all_marks[warp_in_block()];
     const int lane = lane_id();
     const i64 from = warp_in_grid() * TILE, to = smaller(from + TILE, args.len + args.queries);
-    if (from >= to) return;
+    if (from >= to || args.gate.is_shut()) return;
     const i64 first_item = args.items_within(from), first = from - first_item;
     const int items = args.items_within(to) - first_item, queries = to - from - items;
 

@@ -2,10 +2,12 @@ struct Args {
     Item* items;
     i64 len, start;
     Chain chain;
+    Gate gate;
 };
 
 // Replaces each count by `start` plus the sum of those before it, and writes one more for them all.
 KERNEL(scan, BLOCK) {
+    if (args.gate.is_shut()) return;
     const i64 tile = args.chain.take_tile();
     const i64 first = (tile * BLOCK + warp_in_block() * WARP) * ITEMS + lane_id();
     i64 before[ITEMS], in_warp = 0;

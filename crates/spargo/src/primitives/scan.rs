@@ -4,14 +4,17 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Buffer, Define, Gpu, Program};
 
-use super::launch::{grid_of_tiles, integer, program};
+use super::launch::{Gate, grid_of_tiles, integer, program};
 use crate::{Index, Result, SliceMut};
 
 const BLOCK: u32 = 256;
 const ITEMS: u32 = 8;
 
-static SCAN: Program<Args> =
-    program!("scan", ["portable.cuh", "warp.cuh", "block.cuh", "chain.cuh"], ["scan.cu"]);
+static SCAN: Program<Args> = program!(
+    "scan",
+    ["portable.cuh", "warp.cuh", "block.cuh", "chain.cuh", "gate.cuh"],
+    ["scan.cu"]
+);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -20,6 +23,7 @@ struct Args {
     len: usize,
     start: usize,
     chain: Address,
+    gate: Gate,
 }
 
 /// The memory behind a `Chain` of `chain.cuh`, for one launch. Afterwards it holds the total.
@@ -51,7 +55,7 @@ impl Chain {
             gpu,
             "store_total",
             1,
-            Args { items: to.address(), len: 0, start, chain: self.address() },
+            Args { items: to.address(), len: 0, start, chain: self.address(), gate: Gate::OPEN },
         )
     }
 
@@ -74,6 +78,16 @@ impl Chain {
 /// Turns counts into offsets that begin at `start`. The last item is not read, and becomes the end.
 /// Offsets that overflow wrap; the total does not.
 pub fn scan<I: Index>(gpu: &Gpu, items: SliceMut<'_, I>, start: usize) -> Result<Chain> {
+    scan_behind(gpu, Gate::OPEN, items, start)
+}
+
+/// As [`scan`], if the gate is open.
+pub fn scan_behind<I: Index>(
+    gpu: &Gpu,
+    gate: Gate,
+    items: SliceMut<'_, I>,
+    start: usize,
+) -> Result<Chain> {
     let tiles = items.len().div_ceil((BLOCK * ITEMS) as usize);
     let chain = Chain::new(gpu, tiles)?;
     let args = Args {
@@ -81,6 +95,7 @@ pub fn scan<I: Index>(gpu: &Gpu, items: SliceMut<'_, I>, start: usize) -> Result
         len: items.len().saturating_sub(1),
         start,
         chain: chain.address(),
+        gate,
     };
     chain.launch::<I>(gpu, "scan", tiles, args)?;
     Ok(chain)

@@ -2,12 +2,6 @@
 // A block takes a tile. Neighbouring tiles write neighbouring runs at about the same time, so the
 // cache can join their ragged ends.
 
-constexpr int TILE = BLOCK * ITEMS;
-constexpr int WARPS = BLOCK / WARP;
-static_assert(DIGITS <= BLOCK && TILE <= 65536, "a thread looks after a digit, and places in a tile take 16 bits");
-
-typedef Array<Word, (WORDS > 0 ? WORDS : 1)> Load;
-
 struct Records {
     Key* keys;
     Key* tags;
@@ -17,6 +11,7 @@ struct Records {
 struct Args {
     Records from, to;
     Count* counts;  // by digit, then by tile
+    Gate gate;
     i64 len;
     int shift, bits;
 
@@ -25,14 +20,8 @@ struct Args {
     DEVICE int in_tile() const { return smaller<i64>(TILE, len - (i64)blockIdx.x * TILE); }
 };
 
-// Reads this thread's items of a tile: those from `own` on, a warp's width apart.
-template <class Field> DEVICE void load_field(Field (&fields)[ITEMS], const Field* array, int own, int len, Field missing) {
-    const Field* const from = array + (i64)blockIdx.x * TILE + own;
-#pragma unroll
-    for (int i = 0; i < ITEMS; i++) fields[i] = own + i * WARP < len ? load_streamed(from + i * WARP) : missing;
-}
-
 KERNEL(count_digits, BLOCK) {
+    if (args.gate.is_shut()) return;
     typedef Array<u32, DIGITS> Counts;
     SHARED(Counts, counts);
     Key keys[ITEMS];
@@ -46,27 +35,17 @@ KERNEL(count_digits, BLOCK) {
     if (threadIdx.x < 1 << args.bits) args.count_of(threadIdx.x) = counts[threadIdx.x];
 }
 
-// The lanes whose digit equals this lane's.
-DEVICE Mask peers_of(u32 digit) {
-    Mask peers = ~(Mask)0;
-#pragma unroll
-    for (int bit = 1; bit < DIGITS; bit *= 2) {
-        const Mask set = ballot(digit & bit);
-        peers &= digit & bit ? set : ~set;
-    }
-    return peers;
-}
-
 // A tile in shared memory. sort.rs computes its size.
 struct Tile {
-    i64 shifts[DIGITS];         // from a place in the sorted tile to the place in the output
-    u16 counts[WARPS][DIGITS];  // then where each warp's records of a digit start in the sorted tile
+    i64 shifts[DIGITS];  // from a place in the sorted tile to the place in the output
+    DigitSort sort;
     Key keys[TILE], tags[TILE];
     Load loads[WORDS > 0 ? TILE : 1];
-    u16 sources[TILE];          // for each place in the sorted tile, the record that goes there
+    u16 sources[TILE];   // for each place in the sorted tile, the record that goes there
 };
 
 KERNEL(distribute, BLOCK) {
+    if (args.gate.is_shut()) return;
     DYNAMIC_SHARED(Tile, shared);
     Tile& tile = *shared;
     const int warp = warp_in_block(), own = warp * (WARP * ITEMS) + lane_id(), len = args.in_tile();
@@ -79,19 +58,10 @@ KERNEL(distribute, BLOCK) {
     if (WORDS > 0) load_field<Load>(loads, args.from.loads, own, len, {});
     const i64 in_output = threadIdx.x < 1 << args.bits ? args.count_of(threadIdx.x) : 0;
 
-    u16* const counts = tile.counts[warp];
-    for (int digit = lane_id(); digit < DIGITS; digit += WARP) counts[digit] = 0;
-    sync_warp();
     int places[ITEMS];
+    tile.sort.clear(warp);
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) {
-        const u32 digit = args.digit_of(keys[i]);
-        const Mask peers = peers_of(digit);
-        places[i] = counts[digit] + count_bits(peers & lanes_below());
-        sync_warp();
-        if (peers >> lane_id() == 1) counts[digit] = places[i] + 1;
-        sync_warp();
-    }
+    for (int i = 0; i < ITEMS; i++) places[i] = tile.sort.count(warp, args.digit_of(keys[i]));
 #pragma unroll
     for (int i = 0; i < ITEMS; i++) {
         tile.keys[own + i * WARP] = keys[i];
@@ -100,21 +70,11 @@ KERNEL(distribute, BLOCK) {
     }
     sync_block();
 
-    int count = 0;
-    if (threadIdx.x < DIGITS)
-        for (int other = 0; other < WARPS; other++) count += tile.counts[other][threadIdx.x];
-    int start = scan_block(count).before;
-    if (threadIdx.x < DIGITS) {
-        tile.shifts[threadIdx.x] = in_output - start;
-        for (int other = 0; other < WARPS; other++) {
-            const int in_warp = tile.counts[other][threadIdx.x];
-            tile.counts[other][threadIdx.x] = start;
-            start += in_warp;
-        }
-    }
+    const Span span = tile.sort.spread();
+    if (threadIdx.x < DIGITS) tile.shifts[threadIdx.x] = in_output - span.start;
     sync_block();
 #pragma unroll
-    for (int i = 0; i < ITEMS; i++) tile.sources[counts[args.digit_of(keys[i])] + places[i]] = own + i * WARP;
+    for (int i = 0; i < ITEMS; i++) tile.sources[tile.sort.start(warp, args.digit_of(keys[i])) + places[i]] = own + i * WARP;
     sync_block();
 
 #pragma unroll

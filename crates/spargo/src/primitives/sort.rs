@@ -4,8 +4,8 @@
 use bytemuck::{NoUninit, Pod};
 use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
-use super::launch::{grid_of_tiles, integer, program};
-use super::scan::scan;
+use super::launch::{Gate, grid_of_tiles, integer, load_words, program};
+use super::scan::scan_behind;
 use crate::{Index, Result, Slice, SliceMut, Vector};
 
 const BLOCK: u32 = 512;
@@ -14,8 +14,11 @@ const DIGIT_BITS: u32 = 8;
 /// needs a second block to keep loading while one sorts.
 const SHARED_BYTES: usize = 110 << 10;
 
-static SORT: Program<Args> =
-    program!("sort", ["portable.cuh", "warp.cuh", "block.cuh"], ["sort.cu"]);
+static SORT: Program<Args> = program!(
+    "sort",
+    ["portable.cuh", "warp.cuh", "block.cuh", "gate.cuh", "digits.cuh"],
+    ["sort.cu"]
+);
 
 #[derive(Clone, Copy, NoUninit)]
 #[repr(C)]
@@ -23,6 +26,7 @@ struct Args {
     from: [Address; 3],
     to: [Address; 3],
     counts: Address,
+    gate: Gate,
     len: usize,
     shift: u32,
     bits: u32,
@@ -33,10 +37,11 @@ pub type Unsorted<'a, K, L> = (Slice<'a, K>, Slice<'a, K>, Slice<'a, L>);
 /// Room for the keys, the tags and the loads.
 pub type Sorted<'a, K, L> = (SliceMut<'a, K>, SliceMut<'a, K>, SliceMut<'a, L>);
 
-/// Sorts by keys that are less than `bound`, keeping the order of equal ones. `C` can count the
-/// records, and `L` may be `()`.
+/// Sorts by keys that are less than `bound`, keeping the order of equal ones, if the gate is open.
+/// `C` can count the records, and `L` may be `()`.
 pub fn sort<C: Index, K: Index, L: Pod>(
     gpu: &Gpu,
+    gate: Gate,
     bound: usize,
     from: Unsorted<'_, K, L>,
     to: Sorted<'_, K, L>,
@@ -50,9 +55,7 @@ pub fn sort<C: Index, K: Index, L: Pod>(
     let passes = key_bits.div_ceil(DIGIT_BITS);
     let bits = key_bits.div_ceil(passes);
 
-    let wide_words =
-        size_of::<L>().is_multiple_of(8) && (from.2.address() | to.2.address()).is_multiple_of(8);
-    let (word, word_bytes) = if wide_words { ("long long", 8) } else { ("int", 4) };
+    let [word, words] = load_words::<L>(from.2.address() | to.2.address());
     // The parts of `Tile` in sort.cu.
     let fixed_bytes = ((8 + 2 * (BLOCK / gpu.info().warp_width) as usize) << DIGIT_BITS) + 8;
     let record_bytes = 2 * size_of::<K>() + size_of::<L>() + 2;
@@ -62,8 +65,8 @@ pub fn sort<C: Index, K: Index, L: Pod>(
     let defines = [
         integer::<C>("Count"),
         integer::<K>("Key"),
-        Define::Type("Word", word),
-        Define::Int("WORDS", (size_of::<L>() / word_bytes) as u32),
+        word,
+        words,
         Define::Int("BLOCK", BLOCK),
         Define::Int("ITEMS", items as u32),
         Define::Int("DIGITS", 1 << DIGIT_BITS),
@@ -85,12 +88,19 @@ pub fn sort<C: Index, K: Index, L: Pod>(
     let mut from = [from.0.address(), from.1.address(), from.2.address()];
     for pass in 0..passes {
         let to = targets[(passes - 1 - pass) as usize % 2];
-        let args =
-            Args { from, to, counts: counts.as_slice().address(), len, shift: pass * bits, bits };
+        let args = Args {
+            from,
+            to,
+            counts: counts.as_slice().address(),
+            gate,
+            len,
+            shift: pass * bits,
+            bits,
+        };
         // SAFETY: every array holds `len` records, and the scanned counts place each exactly once.
         unsafe {
             gpu.launch(count_digits, grid, &args)?;
-            scan(gpu, counts.as_mut_slice(), 0)?;
+            scan_behind(gpu, gate, counts.as_mut_slice(), 0)?;
             gpu.launch(distribute, Grid { shared_bytes, ..grid }, &args)?;
         }
         from = to;

@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Program};
 
 use super::Ordering;
-use crate::primitives::launch::{IndexTypes, ValueType, grid_striding, program};
+use crate::primitives::launch::{Gate, IndexTypes, ValueType, grid_striding, program};
 use crate::primitives::rank::{offsets_of_rows, rows_of_entries};
 use crate::primitives::scan::scan;
 use crate::primitives::sort::sort;
@@ -103,6 +103,7 @@ pub fn order<X: Indices>(
         );
         sort::<X::Offset, _, _>(
             gpu,
+            Gate::OPEN,
             bound + base as usize,
             (keys, tags, positions),
             (to.0.as_mut_slice(), to.1.as_mut_slice(), to.2.as_mut_slice()),
@@ -135,7 +136,7 @@ pub fn order<X: Indices>(
     )?;
 
     let mut offsets = Vector::unwritten(device, shape.0 + 1)?;
-    offsets_of_rows(gpu, to_rows.as_slice(), base, offsets.as_mut_slice(), base)?;
+    offsets_of_rows(gpu, Gate::OPEN, to_rows.as_slice(), base, offsets.as_mut_slice(), base)?;
     Ok(Ordering {
         pattern: Pattern::trusted(shape, base, offsets, to_columns, true),
         order,

@@ -1,11 +1,13 @@
-//! Transposition on a GPU: a radix sort by column, in which rows and values travel along.
+//! Transposition on a GPU: by buckets where they suit the pattern, or else a radix sort by column, in
+//! which rows and values travel along.
 #![allow(unsafe_code)]
 
 use bytemuck::{NoUninit, Pod};
 use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
+use super::buckets;
 use crate::primitives::launch::{
-    IndexTypes, PatternArg, ValueType, counters, grid_of_tiles, grid_striding, program,
+    Gate, IndexTypes, PatternArg, ValueType, counters, grid_of_tiles, grid_striding, program,
 };
 use crate::primitives::phases::Tally;
 use crate::primitives::rank::{offsets_of_rows, rows_of_entries};
@@ -39,19 +41,28 @@ pub fn transpose<L: Pod, X: Indices>(
     gpu: &Gpu,
     a: PatternView<'_, X>,
     loads: Slice<'_, L>,
-    tally: Tally<'_, X>,
-    columns: SliceMut<'_, X::Column>,
-    to_loads: SliceMut<'_, L>,
+    mut tally: Tally<'_, X>,
+    mut columns: SliceMut<'_, X::Column>,
+    mut to_loads: SliceMut<'_, L>,
 ) -> Result<()> {
     let rows = rows_of_entries(gpu, a, tally.base)?;
+    let failed = buckets::attempt(
+        gpu,
+        a,
+        (rows.as_slice(), loads),
+        Tally { base: tally.base, offsets: tally.offsets.reborrow() },
+        (columns.reborrow(), to_loads.reborrow()),
+    )?;
+    let if_failed = Gate::opened_by(&failed);
     let mut to_rows = Vector::unwritten(a.device(), a.nnz())?;
     sort::<X::Offset, _, _>(
         gpu,
+        if_failed,
         a.shape.1 + a.base as usize,
         (a.columns, rows.as_slice(), loads),
         (to_rows.as_mut_slice(), columns, to_loads),
     )?;
-    offsets_of_rows(gpu, to_rows.as_slice(), a.base, tally.offsets, tally.base)
+    offsets_of_rows(gpu, if_failed, to_rows.as_slice(), a.base, tally.offsets, tally.base)
 }
 
 /// Writes the value at each entry's mirror image, and waits to tell whether all have one. The

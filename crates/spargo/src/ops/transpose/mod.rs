@@ -2,6 +2,7 @@
 //! meshes and undirected graphs are, on a GPU each entry looks up its mirror image instead.
 
 mod banded;
+mod buckets;
 mod cpu;
 mod gpu;
 #[cfg(test)]

@@ -1,7 +1,8 @@
 use fastrand::Rng;
 
-use super::pattern_into;
+use super::{buckets, pattern_into};
 use crate::primitives::phases::Tally;
+use crate::primitives::rank::rows_of_entries;
 use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size};
 use crate::{Base, Csr, Pattern, Scalar, Structure, Vector};
 
@@ -41,8 +42,13 @@ cases! {
     fn enough_to_fill_the_device<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
         let lengths = vec![20; filling_size(device) / 20];
-        let sample = Sample::<T>::random(rng, &lengths, 100_000, Columns::Anywhere).canonical();
-        oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), ());
+        // Only a card is large enough for buckets to overflow, by their runs or by their entries.
+        let more = [(lengths.len(), Columns::Near(500)), (3000, Columns::Anywhere), (5, Columns::Anywhere)];
+        let more = more.into_iter().filter(|_| lengths.len() > 50_000);
+        for (cols, columns) in more.chain([(100_000, Columns::Anywhere)]) {
+            let sample = Sample::<T>::random(rng, &lengths, cols, columns).canonical();
+            oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), cols);
+        }
     }
 
     fn columns_that_move_along_with_the_rows<T, X>(device: &Device) {
@@ -51,6 +57,25 @@ cases! {
         let mut sample = Sample::<T>::random(rng, &lengths, 70_000, Columns::Near(300));
         sample.shape.1 += 9;
         oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, any_base(rng)).transpose().unwrap(), ());
+    }
+
+    fn buckets_take_columns_that_stay_near<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(7);
+        let near = Sample::<T>::random(rng, &[9; 600], 900, Columns::Near(40));
+        let scattered = Sample::random(rng, &[9; 500], 400_000, Columns::Anywhere);
+        // The first bucket is more than a tile, and most others are empty.
+        let crowded = Sample { shape: (1000, 2048), ..Sample::random(rng, &[5; 1000], 270, Columns::Anywhere) };
+        for (sample, suits) in [(near, true), (crowded, true), (scattered, false)] {
+            let a = sample.on::<X>(device, any_base(rng));
+            oracle(&sample, |value| value).assert_is(&a.transpose().unwrap(), sample.shape);
+            let Some(gpu) = device.as_gpu() else { continue };
+            let rows = rows_of_entries(gpu, a.pattern().view(), Base::Zero).unwrap();
+            let mut offsets = Vector::zeros(device, sample.shape.1 + 1).unwrap();
+            let (mut columns, mut values) = (Vector::zeros(device, a.nnz()).unwrap(), Vector::zeros(device, a.nnz()).unwrap());
+            let (tally, to) = (Tally { base: Base::Zero, offsets: offsets.as_mut_slice() }, (columns.as_mut_slice(), values.as_mut_slice()));
+            let failed = buckets::attempt(gpu, a.pattern().view(), (rows.as_slice(), a.values()), tally, to).unwrap();
+            assert_eq!(failed.read::<u64, 1>().unwrap() == [0], suits, "{:?}", sample.shape);
+        }
     }
 
     fn a_symmetric_pattern_is_shared<T, X>(device: &Device) {
