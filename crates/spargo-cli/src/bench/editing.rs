@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use spargo::{AddPlan, Csr, Scalar};
+use spargo::internal::phases::{self, Tally};
+use spargo::{AddPlan, Base, Csr, Scalar, Vector};
 
 use super::clock::{Contender, race};
 use super::plain::Plain;
@@ -70,12 +71,30 @@ pub fn prune<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>
     Ok(vec![Measurement::new("threshold", seconds, bytes_of(a) + expected.bytes(), peer)])
 }
 
+/// As the method, and as the phase that the C library calls, which may not wait to learn that a pattern
+/// is symmetric.
 pub fn transpose<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>> {
     let expected = plain_transpose(&Plain::of(host)?);
-    let a = &host.to_device(&arena.device)?;
+    let (device, a) = (&arena.device, &host.to_device(&arena.device)?);
     let peer = arena.cusparse.as_ref().map(|cusparse| cusparse.transpose(a)).transpose()?;
     let (seconds, peer) = time(arena, &expected, || a.transpose(), peer)?;
-    Ok(vec![Measurement::new("transpose", seconds, bytes_of(a) + expected.bytes(), peer)])
+
+    let mut offsets = Vector::zeros(device, a.shape().1 + 1)?;
+    let (mut columns, mut values) =
+        (Vector::zeros(device, a.nnz())?, Vector::zeros(device, a.nnz())?);
+    let phase = || {
+        let tally = Tally { base: Base::Zero, offsets: offsets.as_mut_slice() };
+        Ok(phases::transpose(a.view(), tally, columns.as_mut_slice(), values.as_mut_slice())?)
+    };
+    let into_arrays = race(device, &mut [Box::new(phase)])?[0];
+    let written = Csr::new(expected.shape, offsets, columns, values)?.into_canonical()?;
+    expected.check("spargo's phase", &Plain::of(&written)?)?;
+
+    let bytes = bytes_of(a) + expected.bytes();
+    Ok(vec![
+        Measurement::new("new matrix", seconds, bytes, peer),
+        Measurement::new("into arrays", into_arrays, bytes, peer),
+    ])
 }
 
 /// Checks both results, and gives our time and the peer's.

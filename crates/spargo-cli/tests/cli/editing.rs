@@ -73,7 +73,7 @@ fn a_conversion_transposes_and_changes_format() {
 fn each_benchmark_checks_itself_and_reports() {
     let desk = desk();
     for (operation, lines) in
-        [("spmv", 8), ("spmv-transposed", 4), ("add", 4), ("prune", 2), ("transpose", 2)]
+        [("spmv", 8), ("spmv-transposed", 4), ("add", 4), ("prune", 2), ("transpose", 4)]
     {
         let text =
             desk.run(&format!("bench {operation} rmat plate.mtx --entries 3000 --json")).output();
