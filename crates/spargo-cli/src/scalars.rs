@@ -28,12 +28,12 @@ pub fn count(text: &str) -> Result<usize, &'static str> {
 
 /// An option's value as `T`, which must be able to hold it.
 pub fn convert<T: Scalar>(option: &str, value: Complex<f64>) -> Result<T> {
-    let (dtype, converted) = (T::DTYPE, T::from_parts(value.re, value.im));
+    let (dtype, converted) = (T::DTYPE, T::from_re_im(value.re, value.im));
     ensure!(
         value.im == 0.0 || dtype.is_complex(),
         "{option} is complex, and {dtype} is real; use --dtype c64 or c128"
     );
-    let (re, im) = converted.to_parts();
+    let (re, im) = converted.to_re_im();
     ensure!(
         re.is_finite() && im.is_finite(),
         "{option} is too large for {dtype}; use --dtype f64 or c128"
@@ -48,7 +48,7 @@ pub fn complex_of(dtype: Dtype) -> Dtype {
 
 /// A vector's first values and its norm, on two lines.
 pub fn summary<T: Scalar>(name: &str, vector: &[T]) -> String {
-    let show = |value: &T| match value.to_parts() {
+    let show = |value: &T| match value.to_re_im() {
         (re, im) if T::DTYPE.is_complex() => {
             format!("{}{}{}i", rounded(re), if im < 0.0 { '-' } else { '+' }, rounded(im.abs()))
         }
@@ -63,7 +63,7 @@ pub fn summary<T: Scalar>(name: &str, vector: &[T]) -> String {
 
 /// Scaled, so that no square overflows or vanishes.
 fn norm<T: Scalar>(vector: &[T]) -> f64 {
-    let parts = || vector.iter().flat_map(|value| <[f64; 2]>::from(value.to_parts()));
+    let parts = || vector.iter().flat_map(|value| <[f64; 2]>::from(value.to_re_im()));
     let scale = parts().fold(f64::MIN_POSITIVE, |most, part| most.max(part.abs())).min(f64::MAX);
     scale * parts().fold(0.0, |sum, part| sum + (part / scale).powi(2)).sqrt()
 }

@@ -44,10 +44,10 @@ impl Survey {
             bytes: size_of_val(offsets) + size_of_val(columns) + size_of_val(values),
             best_block: BlockCost::best(a)?,
             stored_zeros: values.iter().filter(|&&value| value == T::ZERO).count(),
-            not_finite: values.iter().filter(|value| !finite(value.to_parts())).count(),
+            not_finite: values.iter().filter(|value| !finite(value.to_re_im())).count(),
             bandwidth: rows.bandwidth(),
             symmetry: match a.shape().0 == a.shape().1 {
-                true => rows.symmetry(&|at| values[at].to_parts()),
+                true => rows.symmetry(&|at| values[at].to_re_im()),
                 false => "none",
             },
             row_lengths: RowLengths::of(offsets),

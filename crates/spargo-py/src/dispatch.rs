@@ -35,5 +35,5 @@ pub(crate) use {with_scalar, with_types};
 
 /// A Python number as a value. The Python half never passes an imaginary part to a real type.
 pub fn scalar<T: spargo::Scalar>(number: spargo::Complex<f64>) -> T {
-    T::from_parts(number.re, number.im)
+    T::from_re_im(number.re, number.im)
 }

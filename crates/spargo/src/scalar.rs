@@ -64,9 +64,9 @@ pub trait Scalar:
     const ONE: Self;
 
     /// The nearest value to `re + im·i`. A real type ignores `im`.
-    fn from_parts(re: f64, im: f64) -> Self;
+    fn from_re_im(re: f64, im: f64) -> Self;
     /// The real and imaginary parts, exactly.
-    fn to_parts(self) -> (f64, f64);
+    fn to_re_im(self) -> (f64, f64);
     /// The complex conjugate; a real value itself.
     fn conj(self) -> Self;
 }
@@ -75,9 +75,9 @@ pub trait Scalar:
 /// which a library's `hypot` would not promise.
 #[inline]
 pub(crate) fn magnitude<T: Scalar>(value: T) -> T::Real {
-    let (re, im) = value.to_parts();
+    let (re, im) = value.to_re_im();
     if !T::DTYPE.is_complex() {
-        return T::Real::from_parts(re.abs(), 0.0);
+        return T::Real::from_re_im(re.abs(), 0.0);
     }
     let scale = match re.abs().max(im.abs()) {
         big if big > 2_f64.powi(500) => 2_f64.powi(-600),
@@ -85,7 +85,7 @@ pub(crate) fn magnitude<T: Scalar>(value: T) -> T::Real {
         _ => 1.0,
     };
     let (re, im) = (re * scale, im * scale);
-    T::Real::from_parts(re.mul_add(re, im * im).sqrt() / scale, 0.0)
+    T::Real::from_re_im(re.mul_add(re, im * im).sqrt() / scale, 0.0)
 }
 
 mod sealed {
@@ -103,11 +103,11 @@ macro_rules! scalars {
             const ONE: Self = 1.0;
 
             #[inline]
-            fn from_parts(re: f64, _: f64) -> Self {
+            fn from_re_im(re: f64, _: f64) -> Self {
                 re as $real
             }
             #[inline]
-            fn to_parts(self) -> (f64, f64) {
+            fn to_re_im(self) -> (f64, f64) {
                 (self.into(), 0.0)
             }
             #[inline]
@@ -125,11 +125,11 @@ macro_rules! scalars {
             const ONE: Self = Self::new(1.0, 0.0);
 
             #[inline]
-            fn from_parts(re: f64, im: f64) -> Self {
+            fn from_re_im(re: f64, im: f64) -> Self {
                 Self::new(re as $real, im as $real)
             }
             #[inline]
-            fn to_parts(self) -> (f64, f64) {
+            fn to_re_im(self) -> (f64, f64) {
                 (self.re.into(), self.im.into())
             }
             #[inline]

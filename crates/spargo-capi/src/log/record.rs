@@ -67,7 +67,7 @@ pub fn letter(dtype: Dtype) -> char {
 
 /// A real value, or the two parts of a complex one. One that is missing is NaN.
 pub fn parts<T: Scalar>(value: Option<T>, separator: char) -> String {
-    let (re, im) = value.map_or((f64::NAN, f64::NAN), T::to_parts);
+    let (re, im) = value.map_or((f64::NAN, f64::NAN), T::to_re_im);
     if T::DTYPE.is_complex() { format!("{}{separator}{}", re.text(), im.text()) } else { re.text() }
 }
 

@@ -101,7 +101,7 @@ impl<T: Real> Fill<T> {
 }
 
 fn cut<T: Real>(percentage: Arg<T>) -> Result<Cut<T>> {
-    let percent = percentage.to_parts().0;
+    let percent = percentage.to_re_im().0;
     require!(
         (0.0..=100.0).contains(&percent),
         InvalidSize,

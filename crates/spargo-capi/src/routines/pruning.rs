@@ -126,7 +126,7 @@ impl<T: Real> Cut<T> {
                 (&selected).into()
             }
         };
-        let floor = T::from_parts(f32::MIN_POSITIVE.into(), 0.0);
+        let floor = T::from_re_im(f32::MIN_POSITIVE.into(), 0.0);
         Ok(phase(Keep { threshold, floor, nan_stays: false })?)
     }
 }

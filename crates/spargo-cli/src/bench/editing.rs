@@ -15,7 +15,7 @@ pub type Peer<'a, T> = (Contender<'a>, Box<dyn Fn() -> Result<Plain<T>> + 'a>);
 
 /// 2·A − 3·B, where B is A with each column raised by one.
 pub fn add<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>> {
-    let (alpha, beta) = (T::from_parts(2.0, 0.0), T::from_parts(-3.0, 0.0));
+    let (alpha, beta) = (T::from_re_im(2.0, 0.0), T::from_re_im(-3.0, 0.0));
     let first = Plain::of(host)?;
     let second = shifted(first.clone());
     let expected = plain_sum(alpha, &first, beta, &second);
@@ -43,17 +43,17 @@ pub fn add<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>> 
 /// Drops half of the entries.
 pub fn prune<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurement>> {
     let plain = Plain::of(host)?;
-    let size = |value: T| T::Real::from_parts(value.to_parts().0.hypot(value.to_parts().1), 0.0);
+    let size = |value: T| T::Real::from_re_im(value.to_re_im().0.hypot(value.to_re_im().1), 0.0);
     let mut sample: Vec<_> = plain
         .values
         .iter()
         .step_by(host.nnz() / 100_000 + 1)
-        .map(|&value| size(value).to_parts().0)
+        .map(|&value| size(value).to_re_im().0)
         .collect();
     sample.retain(|size| size.is_finite());
     sample.sort_by(f64::total_cmp);
     // Off the median itself, on which two ways of measuring a complex value might disagree.
-    let threshold = T::Real::from_parts(
+    let threshold = T::Real::from_re_im(
         sample.get(sample.len() / 2).map_or(0.0, |median| median * 1.000_01),
         0.0,
     );

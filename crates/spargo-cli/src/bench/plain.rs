@@ -53,7 +53,7 @@ impl<T: Scalar> Plain<T> {
                 == (self.shape, &self.offsets, &self.columns),
             "{who} gave a wrong pattern"
         );
-        let size = |value: T| value.to_parts().0.abs() + value.to_parts().1.abs();
+        let size = |value: T| value.to_re_im().0.abs() + value.to_re_im().1.abs();
         let epsilon = if size_of::<T::Real>() == 4 { f32::EPSILON.into() } else { f64::EPSILON };
         let tolerance = 8.0
             * epsilon

@@ -57,7 +57,7 @@ fn measure<T: Scalar>(
     let mut x = Dense::zeros(device, (cols, k), Layout::ColumnMajor)?;
     for j in 0..k {
         axpby(
-            T::from_parts(weight(j), 0.0),
+            T::from_re_im(weight(j), 0.0),
             column,
             T::ZERO,
             x.values_mut().slice(j * cols..(j + 1) * cols),
@@ -81,7 +81,7 @@ fn measure<T: Scalar>(
     for (name, product) in &mut entrants {
         let mut summed: Contender = Box::new(|| {
             // No contender may pass on what the last one wrote.
-            let poison = T::from_parts(f64::NAN, 0.0);
+            let poison = T::from_re_im(f64::NAN, 0.0);
             y.borrow_mut().values_mut().copy_from(&Vector::filled(device, rows * k, poison)?)?;
             product()?;
             let y = y.borrow();
@@ -89,7 +89,7 @@ fn measure<T: Scalar>(
             (0..k).try_for_each(|j| {
                 let column = copy.as_ref().unwrap_or(&y).values().slice(j * rows..(j + 1) * rows);
                 let (share, kept) = (
-                    T::from_parts(weight(j) / squares, 0.0),
+                    T::from_re_im(weight(j) / squares, 0.0),
                     if j == 0 { T::ZERO } else { T::ONE },
                 );
                 Ok(axpby(share, column, kept, &mut *sum.borrow_mut())?)

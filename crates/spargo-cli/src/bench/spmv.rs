@@ -144,7 +144,7 @@ fn summary(times: &[f64], bytes: usize, strategy: &str, per_entry: f64) -> Vec<M
 pub fn varied<T: Scalar>(len: usize) -> Vec<T> {
     let part = |index: usize, step: f64| (index as f64 * step).fract() * 2.0 - 1.0;
     (0..len)
-        .map(|index| T::from_parts(part(index, 0.618_033_988_749), part(index, 0.414_213_562_373)))
+        .map(|index| T::from_re_im(part(index, 0.618_033_988_749), part(index, 0.414_213_562_373)))
         .collect()
 }
 
@@ -182,7 +182,7 @@ impl Reference {
         product: &mut Contender<'_>,
         y: &RefCell<Vector<T>>,
     ) -> Result<()> {
-        let poison = vec![T::from_parts(f64::NAN, f64::NAN); y.borrow().len()];
+        let poison = vec![T::from_re_im(f64::NAN, f64::NAN); y.borrow().len()];
         y.borrow_mut().as_mut_slice().copy_from(&poison)?;
         product()?;
         let single = size_of::<T::Real>() == 4;
@@ -204,7 +204,7 @@ impl Reference {
 }
 
 fn widen<T: Scalar>(value: T) -> Complex<f64> {
-    let (re, im) = value.to_parts();
+    let (re, im) = value.to_re_im();
     Complex::new(re, im)
 }
 

@@ -72,7 +72,7 @@ impl Job for Pruning<'_> {
         let Prune { threshold, percent, block, .. } = self.command;
         let convert = |threshold: f64| match threshold.is_finite() {
             true => scalars::convert("--threshold", threshold.into()),
-            false => Ok(T::Real::from_parts(threshold, 0.0)),
+            false => Ok(T::Real::from_re_im(threshold, 0.0)),
         };
         let threshold = threshold.map(convert).transpose()?;
         let pruned = match (block, threshold, percent.unwrap_or_default()) {

@@ -110,7 +110,7 @@ fn values<T: Scalar>(len: usize) -> Result<Vec<T>> {
     let mut values = zeroed(len)?;
     parallel::for_each(values.chunks_mut(VALUE_RUN).enumerate(), |(run, values)| {
         let mut random = Random::for_values(run);
-        values.fill_with(|| T::from_parts(random.value(), random.value()));
+        values.fill_with(|| T::from_re_im(random.value(), random.value()));
         Ok(())
     })?;
     Ok(values)

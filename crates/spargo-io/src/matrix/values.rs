@@ -63,7 +63,7 @@ impl Values {
 
     /// The real and imaginary parts of one value.
     pub fn get(&self, at: usize) -> (f64, f64) {
-        with_items!(self, items => items[at].to_parts())
+        with_items!(self, items => items[at].to_re_im())
     }
 
     pub fn push(&mut self, (re, im): (f64, f64)) -> Result<()> {
@@ -76,7 +76,7 @@ impl Values {
             let width = 1 + usize::from(T::DTYPE.is_complex());
             memory::reserve(items, parts.len() / width)?;
             items.extend(
-                parts.chunks_exact(width).map(|value| T::from_parts(value[0], value[width - 1])),
+                parts.chunks_exact(width).map(|value| T::from_re_im(value[0], value[width - 1])),
             );
             Ok(())
         }
@@ -90,7 +90,7 @@ impl Values {
     /// Drops the zeros, and tells for each value in turn whether it stays.
     pub fn drop_zeros(&mut self, mut tell: impl FnMut(bool)) {
         with_items!(self, items => items.retain(|value| {
-            let stays = value.to_parts() != (0.0, 0.0);
+            let stays = value.to_re_im() != (0.0, 0.0);
             tell(stays);
             stays
         }));
@@ -111,7 +111,7 @@ impl Values {
                     format!("{part:e} is too large for {}; read it in double precision", T::DTYPE);
                 return Err(Error::new(ErrorKind::Type, cause));
             }
-            items.push(T::from_parts(re, im));
+            items.push(T::from_re_im(re, im));
         }
         Ok(items)
     }

@@ -65,7 +65,7 @@ impl<'a, T: Scalar, X: Indices> Fetched<'a, T, X> {
                 triplets.push(
                     row,
                     self.columns[at].to_usize() - self.base,
-                    self.values[at].to_parts(),
+                    self.values[at].to_re_im(),
                 )?;
             }
         }

@@ -89,7 +89,7 @@ pub fn push_index(text: &mut Vec<u8>, index: usize) {
 /// Appends the shortest text that reads back as the value, and ends the line.
 #[inline]
 pub fn push_value<T: Scalar>(text: &mut Vec<u8>, value: T) {
-    let (re, im) = value.to_parts();
+    let (re, im) = value.to_re_im();
     push_part(text, re, is_single(T::DTYPE));
     if T::DTYPE.is_complex() {
         text.push(b' ');

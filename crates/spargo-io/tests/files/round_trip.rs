@@ -73,7 +73,7 @@ fn any_value<T: Scalar>(random: &mut Rng) -> T {
         7.038531e-26_f32 as f64,
     ];
     if random.u8(..8) == 0 {
-        return T::from_parts(HARD[random.usize(..HARD.len())], HARD[random.usize(..HARD.len())]);
+        return T::from_re_im(HARD[random.usize(..HARD.len())], HARD[random.usize(..HARD.len())]);
     }
     bytemuck::pod_read_unaligned(&random.u128(..).to_le_bytes()[..size_of::<T>()])
 }
@@ -109,7 +109,7 @@ fn check_round_trips<T: Scalar, X: Indices>() {
         let listed = |values: &[T]| {
             values
                 .iter()
-                .map(|value| (0, 0, Complex::new(value.to_parts().0, value.to_parts().1)))
+                .map(|value| (0, 0, Complex::new(value.to_re_im().0, value.to_re_im().1)))
                 .collect::<Vec<_>>()
         };
         let plain = !T::DTYPE.is_complex() && len > 0;

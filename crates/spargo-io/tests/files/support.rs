@@ -17,7 +17,7 @@ pub fn entries<T: Scalar, X: Indices>(a: &Csr<T, X>) -> Vec<Entry> {
     let rows = offsets.windows(2).enumerate();
     let rows = rows
         .flat_map(|(row, ends)| std::iter::repeat_n(row, ends[1].to_usize() - ends[0].to_usize()));
-    let values = a.values().to_vec().unwrap().into_iter().map(T::to_parts);
+    let values = a.values().to_vec().unwrap().into_iter().map(T::to_re_im);
     rows.zip(columns)
         .zip(values)
         .map(|((row, column), (re, im))| (row, column.to_usize(), Complex::new(re, im)))

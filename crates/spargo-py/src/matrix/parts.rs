@@ -64,7 +64,7 @@ pub fn percentile(
     let threshold = py.detach(|| {
         with_scalar!(dtype, |T| {
             spargo::internal::percentile_of_parts::<T>(values.items(), percent, sum)
-                .map(|threshold| threshold.to_parts().0)
+                .map(|threshold| threshold.to_re_im().0)
         })
     });
     threshold.map_err(|error| raised.take().unwrap_or_else(|| raise(error)))

@@ -56,13 +56,13 @@ impl Sums {
 
 #[inline(always)]
 pub fn widened<T: Scalar>(value: T) -> Complex<f64> {
-    let (re, im) = value.to_parts();
+    let (re, im) = value.to_re_im();
     Complex::new(re, im)
 }
 
 #[inline(always)]
 pub fn narrowed<T: Scalar>(value: Complex<f64>) -> T {
-    T::from_parts(value.re, value.im)
+    T::from_re_im(value.re, value.im)
 }
 
 /// The most items that a sweep on the CPU takes at a time. Several loops over them read memory once.

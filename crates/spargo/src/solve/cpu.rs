@@ -80,7 +80,7 @@ fn leaf<T: Scalar>(
                 match widened(*item) {
                     Complex::ZERO => first.re += 1.0,
                     wide if T::DTYPE.is_complex() => *item = narrowed(quotient(Complex::ONE, wide)),
-                    wide => *item = T::from_parts(1.0 / wide.re, 0.0),
+                    wide => *item = T::from_re_im(1.0 / wide.re, 0.0),
                 }
             }
         }

@@ -126,7 +126,7 @@ impl<T: Scalar> Iteration<'_, '_, T> {
 
     /// The number of unknowns and ‖b‖, over all processes.
     fn survey(&mut self) -> Result<(usize, f64)> {
-        let mut sums = Sums::square(norm(self.own.b)?.to_parts().0);
+        let mut sums = Sums::square(norm(self.own.b)?.to_re_im().0);
         sums.0[3] = self.own.b.len() as f64;
         if let Some(global_sum) = &mut self.solver.global_sum {
             self.own.sums.as_mut_slice().copy_from(&sums.0)?;

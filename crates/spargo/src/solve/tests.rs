@@ -19,7 +19,7 @@ fn methods<'a>() -> [Solver<'a>; 2] {
 
 /// A tridiagonal matrix with an uneven diagonal, which is Hermitian and positive definite unless it has `drift`.
 fn chain<T: Scalar>(n: usize, drift: f64) -> Sample<T> {
-    let link = T::from_parts(-0.9, 0.3);
+    let link = T::from_re_im(-0.9, 0.3);
     let entries = (0..n).flat_map(|i| {
         [
             (i, i, real(2.5 + (i % 7 * 3) as f64)),

@@ -62,7 +62,7 @@ impl<T: Scalar> BlockSample<T> {
         let shape = (side(lengths.len(), block.0), side(block_cols, block.1));
         let mut sample = Self { shape, block, layout: any_layout(rng), blocks: Vec::new() };
         for (row, column, _) in pattern.entries() {
-            let mut dense = vec![T::from_parts(f64::NAN, f64::NAN); block.0 * block.1];
+            let mut dense = vec![T::from_re_im(f64::NAN, f64::NAN); block.0 * block.1];
             for ((.., place), value) in
                 sample.inside(row, column).zip(small_values(rng, dense.len()))
             {

@@ -53,7 +53,7 @@ pub(crate) use cases;
 
 /// A real number as any value type.
 pub fn real<T: Scalar>(value: impl Into<f64>) -> T {
-    T::from_parts(value.into(), 0.0)
+    T::from_re_im(value.into(), 0.0)
 }
 
 pub fn reals<T: Scalar>(values: &[impl Into<f64> + Copy]) -> Vec<T> {
@@ -61,7 +61,7 @@ pub fn reals<T: Scalar>(values: &[impl Into<f64> + Copy]) -> Vec<T> {
 }
 
 pub fn complexes<T: Scalar>(values: &[(i32, i32)]) -> Vec<T> {
-    values.iter().map(|&(re, im)| T::from_parts(re.into(), im.into())).collect()
+    values.iter().map(|&(re, im)| T::from_re_im(re.into(), im.into())).collect()
 }
 
 /// Like `assert_eq!`, but prints only the first difference of long arrays.

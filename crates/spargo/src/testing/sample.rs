@@ -12,7 +12,7 @@ use crate::{
 
 /// Small whole numbers. Their sums are exact in any order, so tests compare with no tolerance.
 pub fn small_values<T: Scalar>(rng: &mut Rng, len: usize) -> Vec<T> {
-    (0..len).map(|_| T::from_parts(rng.i8(-3..=3).into(), rng.i8(-3..=3).into())).collect()
+    (0..len).map(|_| T::from_re_im(rng.i8(-3..=3).into(), rng.i8(-3..=3).into())).collect()
 }
 
 pub fn any_base(rng: &mut Rng) -> Base {
@@ -21,7 +21,7 @@ pub fn any_base(rng: &mut Rng) -> Base {
 
 /// Values whose sums round differently in each order.
 pub fn inexact_values<T: Scalar>(rng: &mut Rng, len: usize) -> Vec<T> {
-    (0..len).map(|_| T::from_parts(rng.f64() - 0.5, rng.f64() - 0.5)).collect()
+    (0..len).map(|_| T::from_re_im(rng.f64() - 0.5, rng.f64() - 0.5)).collect()
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,7 +121,7 @@ impl<T: Scalar> Sample<T> {
             let part = |part: f64| (!part.is_nan()).then_some(part);
             values
                 .iter()
-                .map(|value| value.to_parts())
+                .map(|value| value.to_re_im())
                 .map(|(re, im)| (part(re), part(im)))
                 .collect()
         };

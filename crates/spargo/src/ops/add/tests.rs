@@ -26,7 +26,7 @@ fn check<T: Scalar, X: Indices>(
     b: &Sample<T>,
     name: &str,
 ) {
-    let (alpha, beta) = (T::from_parts(2.0, 1.0), real(-3));
+    let (alpha, beta) = (T::from_re_im(2.0, 1.0), real(-3));
     let (on_a, mut on_b) = (a.on::<X>(device, any_base(rng)), b.on::<X>(device, any_base(rng)));
     let beta_on_device = Vector::from_slice(device, &[beta]).unwrap();
     oracle(alpha, a, beta, b).assert_is(&add(alpha, &on_a, &beta_on_device, &on_b).unwrap(), name);

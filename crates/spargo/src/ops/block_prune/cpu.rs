@@ -17,7 +17,7 @@ impl Squares {
 
     #[inline]
     fn add<T: Scalar>(&mut self, value: T) {
-        let (re, im) = value.to_parts();
+        let (re, im) = value.to_re_im();
         let square = |scale: f64| (re * scale).powi(2) + (im * scale).powi(2);
         self.0[1] += square(1.0);
         // The other scales are slow where they underflow, so only values that may need them go there.
@@ -71,7 +71,7 @@ pub fn norms<T: Scalar, X: Indices>(
                 sums.resize(blocks.entries(row..row + 1).len(), Squares::default());
                 sweep.run(row, |_, _| (), |Move { old, block, .. }| sums[block].add(values[old]));
                 for (norm, sum) in take(&mut norms, sums.len()).iter_mut().zip(sums.drain(..)) {
-                    *norm = T::Real::from_parts(sum.root(), 0.0);
+                    *norm = T::Real::from_re_im(sum.root(), 0.0);
                 }
             }
         },

@@ -9,7 +9,7 @@ use crate::{Base, Device, I32, Layout, Scalar};
 
 /// Squared norms, which small whole numbers keep exact.
 fn squares<T: Scalar>(a: &BlockSample<T>) -> Vec<f64> {
-    let square = |value: &T| value.to_parts().0.powi(2) + value.to_parts().1.powi(2);
+    let square = |value: &T| value.to_re_im().0.powi(2) + value.to_re_im().1.powi(2);
     a.blocks.iter().map(|block| block.2.iter().map(square).sum()).collect()
 }
 

@@ -16,8 +16,8 @@ fn check<T: Scalar, X: Indices>(device: &Device, rng: &mut Rng, sample: &BlockSa
         let (y_len, x_len) =
             if op == Op::None { sample.shape } else { (sample.shape.1, sample.shape.0) };
         for (alpha, beta) in [
-            (T::from_parts(2.0, -1.0), T::ZERO),
-            (T::ONE, T::from_parts(-2.0, 1.0)),
+            (T::from_re_im(2.0, -1.0), T::ZERO),
+            (T::ONE, T::from_re_im(-2.0, 1.0)),
             (T::ZERO, real(3)),
         ] {
             // What a zero coefficient multiplies must not be read.

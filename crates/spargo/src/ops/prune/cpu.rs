@@ -112,7 +112,7 @@ pub fn percentile<T: Scalar>(
             let mut counts = vec![0_usize; 1 << DIGIT_BITS];
             let sizes = values[part]
                 .iter()
-                .map(|&value| magnitude(value).to_parts().0)
+                .map(|&value| magnitude(value).to_re_im().0)
                 .filter(|size| !size.is_nan());
             for rest in
                 sizes.map(|size| size.to_bits() ^ found).filter(|rest| rest >> unknown_bits == 0)
@@ -137,5 +137,5 @@ pub fn percentile<T: Scalar>(
         }
         (found, unknown_bits) = (found | (digit as u64) << shift, shift);
     }
-    Ok(T::Real::from_parts(f64::from_bits(found), 0.0))
+    Ok(T::Real::from_re_im(f64::from_bits(found), 0.0))
 }

@@ -40,7 +40,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// ```
     pub fn prune<'a>(&self, threshold: impl Into<Coefficient<'a, T::Real>>) -> Result<Self> {
         let keep = Keep::above(threshold);
-        if matches!(keep.threshold, Coefficient::Host(threshold) if threshold.to_parts().0.is_nan())
+        if matches!(keep.threshold, Coefficient::Host(threshold) if threshold.to_re_im().0.is_nan())
         {
             return Err(Error::InvalidArgument {
                 operation: NAME,

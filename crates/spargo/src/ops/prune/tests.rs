@@ -8,7 +8,7 @@ use crate::testing::{
 use crate::{Base, Csr, Index, Pattern, Scalar, Structure, Vector};
 
 fn size<T: Scalar>(value: T) -> f64 {
-    let (re, im) = value.to_parts();
+    let (re, im) = value.to_re_im();
     re.hypot(im)
 }
 
@@ -56,7 +56,7 @@ cases! {
     fn extreme_values_are_measured_rightly<T, X>(device: &Device) {
         let single = size_of::<T::Real>() == 4;
         let (tiny, huge) = if single { (f32::from_bits(1).into(), f64::from(f32::MAX) / 2.0) } else { (f64::from_bits(1), f64::MAX / 2.0) };
-        let values: Vec<T> = [f64::NAN, -f64::INFINITY, -0.0, tiny, huge].iter().map(|&part| T::from_parts(part, part)).collect();
+        let values: Vec<T> = [f64::NAN, -f64::INFINITY, -0.0, tiny, huge].iter().map(|&part| T::from_re_im(part, part)).collect();
         let a = one_row(&values).on::<X>(device, Base::Zero);
         for (threshold, kept) in [(0.0, &[0, 1, 3, 4][..]), (tiny * 2.0, &[0, 1, 4]), (huge * 1.5, &[0, 1]), (f64::INFINITY, &[0])] {
             let expected = Sample::from_rows(5, [kept.iter().map(|&at| (at, values[at]))]);
@@ -85,7 +85,7 @@ cases! {
         for len in [0, 1, 70_000] {
             let mut values = inexact_values::<T>(rng, len);
             values[..len / 10].fill(real(-0.0));
-            let mut sizes: Vec<_> = values.iter().map(|&value| crate::scalar::magnitude(value).to_parts().0).collect();
+            let mut sizes: Vec<_> = values.iter().map(|&value| crate::scalar::magnitude(value).to_re_im().0).collect();
             sizes.sort_by(f64::total_cmp);
             let values = Vector::from_slice(device, &values).unwrap();
             for percent in [5, 37, 100] {

@@ -30,8 +30,8 @@ fn check<T: Scalar>(
     name: &str,
 ) {
     let (m, n) = if op == Op::None { a.shape } else { (a.shape.1, a.shape.0) };
-    let alpha = rng.choice([T::ONE, T::from_parts(-2.0, 1.0)]).unwrap();
-    let beta = rng.choice([T::ZERO, T::ONE, T::from_parts(3.0, -1.0)]).unwrap();
+    let alpha = rng.choice([T::ONE, T::from_re_im(-2.0, 1.0)]).unwrap();
+    let beta = rng.choice([T::ZERO, T::ONE, T::from_re_im(3.0, -1.0)]).unwrap();
     let (x, y) = (small_values::<T>(rng, n * k), small_values::<T>(rng, m * k));
     let mut expected: Vec<_> = y.iter().map(|&y| beta * y).collect();
     for (row, column, value) in a.entries() {

@@ -44,7 +44,7 @@ pub(super) fn norm<T: Scalar>(x: &[T]) -> f64 {
             }
             _ => parts
                 .iter()
-                .fold(Sums::default(), |sums, part| sums + Sums::square(part.to_parts().0)),
+                .fold(Sums::default(), |sums, part| sums + Sums::square(part.to_re_im().0)),
         }
     });
     squares.root()

@@ -99,7 +99,7 @@ pub fn norm_into<'a, T: Scalar>(
     check_result("norm", &[("x", x)], &out)?;
     match x.device().as_gpu() {
         Some(gpu) => gpu::reduce(gpu, ValueType::of::<T>(), gpu::NORM, x, x, out.address())?,
-        None => out.host()[0] = T::Real::from_parts(cpu::norm(x.host()), 0.0),
+        None => out.host()[0] = T::Real::from_re_im(cpu::norm(x.host()), 0.0),
     }
     Ok(())
 }

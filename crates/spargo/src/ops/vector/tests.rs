@@ -11,10 +11,10 @@ cases! {
             let [on_x, mut on_y] = [&x, &y].map(|items| Vector::from_slice(device, items).unwrap());
             let inner = |x: &[T], y: &[T]| x.iter().zip(y).fold(T::ZERO, |sum, (x, &y)| sum + x.conj() * y);
             assert_eq!(dot(&on_x, &on_y).unwrap(), inner(&x, &y), "{len}");
-            let (found, expected) = (norm(&on_x).unwrap().to_parts().0, inner(&x, &x).to_parts().0.sqrt());
+            let (found, expected) = (norm(&on_x).unwrap().to_re_im().0, inner(&x, &x).to_re_im().0.sqrt());
             assert!((found - expected).abs() <= 1e-7 * expected, "{found} is not {expected}");
 
-            let (alpha, beta) = (T::from_parts(2.0, -1.0), T::from_parts(-3.0, 1.0));
+            let (alpha, beta) = (T::from_re_im(2.0, -1.0), T::from_re_im(-3.0, 1.0));
             axpby(alpha, &on_x, &Vector::filled(device, 1, beta).unwrap(), &mut on_y).unwrap();
             let expected: Vec<_> = x.iter().zip(&y).map(|(&x, &y)| alpha * x + beta * y).collect();
             assert_same(&on_y.to_vec().unwrap(), &expected, len);
@@ -35,7 +35,7 @@ cases! {
         for unit in [-reach, 0, reach].map(|power| 2_f64.powi(power)) {
             assert_eq!(of([3.0 * unit, -4.0 * unit]), real(5.0 * unit));
         }
-        assert!(of([1.0, f64::NAN]).to_parts().0.is_nan());
+        assert!(of([1.0, f64::NAN]).to_re_im().0.is_nan());
     }
 }
 

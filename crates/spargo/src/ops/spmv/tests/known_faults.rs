@@ -42,7 +42,7 @@ cases! {
         let a = Sample::<T>::from_rows(3, rows).on::<X>(device, Base::Zero);
         for found in both_paths(Op::None, T::ONE, a.view(), &reals(&[1, 2, 3]), T::ZERO, &[T::ZERO; 200]) {
             for (row, y) in found.into_iter().enumerate() {
-                assert!(if row % 7 == 0 { y.to_parts().0.is_nan() } else { y == real(6) }, "row {row} is {y:?}");
+                assert!(if row % 7 == 0 { y.to_re_im().0.is_nan() } else { y == real(6) }, "row {row} is {y:?}");
             }
         }
     }

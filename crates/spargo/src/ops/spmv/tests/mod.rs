@@ -69,8 +69,8 @@ fn check<T: Scalar, X: Indices>(
 ) {
     let (y_len, x_len) =
         if op == Op::None { sample.shape } else { (sample.shape.1, sample.shape.0) };
-    let alpha = rng.choice([T::ONE, T::from_parts(-2.0, 1.0)]).unwrap();
-    let beta = rng.choice([T::ZERO, T::ONE, T::from_parts(3.0, -1.0)]).unwrap();
+    let alpha = rng.choice([T::ONE, T::from_re_im(-2.0, 1.0)]).unwrap();
+    let beta = rng.choice([T::ZERO, T::ONE, T::from_re_im(3.0, -1.0)]).unwrap();
     let x = small_values(rng, x_len);
     let y = if beta == T::ZERO { vec![real(f64::NAN); y_len] } else { small_values(rng, y_len) };
     let expected = oracle(op, a.structure(), alpha, sample, &x, beta, &y);
