@@ -61,7 +61,7 @@ struct Rows<'a, O, C> {
 }
 
 /// The kinds of symmetry, from the most telling.
-const SYMMETRIES: [&str; 4] = ["symmetric", "hermitian", "skew-symmetric", "pattern only"];
+const SYMMETRIES: [&str; 4] = ["symmetric", "hermitian", "skew-symmetric", "structural"];
 
 impl<O: Index, C: Index> Rows<'_, O, C> {
     /// Where a row starts, and its columns.

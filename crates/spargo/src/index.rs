@@ -9,11 +9,14 @@ use crate::{Error, Result};
 /// An integer that a matrix stores: `i32` or `i64`.
 pub trait Index: sealed::Sealed + Pod + Debug + Display + Ord + Send + Sync + Into<i64> {
     /// The largest value.
+    #[doc(hidden)]
     const MAX: usize;
 
     /// Converts a value that is at most [`Self::MAX`].
+    #[doc(hidden)]
     fn from_usize(value: usize) -> Self;
     /// Converts a value that is not negative. A negative one comes out larger than any length.
+    #[doc(hidden)]
     fn to_usize(self) -> usize;
 }
 

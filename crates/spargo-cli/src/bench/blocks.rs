@@ -36,7 +36,7 @@ pub fn convert<T: Scalar>(
     let entries = conversion.from.is_none().then(|| a.to_csr()).transpose()?;
     let ours = || match (&entries, conversion.to) {
         (Some(entries), _) => entries.to_bsr(to.into(), Layout::RowMajor).map(Bsr::into_parts),
-        (None, Some(to)) => a.reblock(to.into()).map(Bsr::into_parts),
+        (None, Some(to)) => a.to_bsr(to.into(), Layout::RowMajor).map(Bsr::into_parts),
         (None, None) => a.to_csr().map(Csr::into_parts),
     };
 

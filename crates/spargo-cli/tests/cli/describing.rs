@@ -40,7 +40,7 @@ fn symmetry_is_measured_and_not_taken_from_the_banner() {
         ("2 2 2\n1 2 1 2\n2 1 1 2", "symmetric"),
         ("2 2 2\n1 2 1 2\n2 1 1 -2", "hermitian"),
         ("2 2 2\n1 2 1 2\n2 1 -1 -2", "skew-symmetric"),
-        ("2 2 3\n1 2 1 0\n2 1 -1 0\n1 1 5 0", "pattern only"),
+        ("2 2 3\n1 2 1 0\n2 1 -1 0\n1 1 5 0", "structural"),
         ("2 2 1\n1 2 0 0", "symmetric"),
         ("2 2 1\n1 2 1 0", "none"),
         ("0 3 0", "none"),

@@ -19,7 +19,7 @@ Outcome = Literal[
 Preconditioner = Literal["jacobi"] | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SolveReport:
     """What a solve achieved. ``str(report)`` says it in words.
 
@@ -129,7 +129,14 @@ def solve(
         _native.axpby(0j, right, 0j, x)
     else:
         _dense.assign(x, lend_vector(x0, "x0", rows, device))
-    report = SolveReport(*_native.solve(system, right, x, settings))
+    outcome, iterations, residual, relative, message = _native.solve(system, right, x, settings)
+    report = SolveReport(
+        outcome=outcome,
+        iterations=iterations,
+        residual=residual,
+        relative_residual=relative,
+        _message=message,
+    )
     library.settle(device)
     return library.present(b, result), report
 

@@ -75,7 +75,7 @@ impl Matrix {
                     Format::Entries(_) if is_canonical => given.csr::<T, X>().map(|_| given)?,
                     Format::Entries(_) => given.csr::<T, X>()?.into_canonical()?.into(),
                     Format::Blocks(..) if is_canonical => given.bsr::<T, X>().map(|_| given)?,
-                    Format::Blocks(..) => given.bsr::<T, X>()?.reblock(block)?.into(),
+                    Format::Blocks(..) => given.bsr::<T, X>()?.to_bsr(block, order)?.into(),
                 })
             })
         })

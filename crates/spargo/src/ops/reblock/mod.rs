@@ -29,7 +29,8 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// let a: Csr<f64> = Csr::new((2, 3), vec![0, 2, 3], vec![0, 2, 1], vec![1.0, 2.0, 3.0])?;
     /// let blocks = a.to_bsr((2, 2), Layout::RowMajor)?;
     /// assert_eq!(blocks.values().to_vec()?, [1.0, 0.0, 0.0, 3.0, 2.0, 0.0, 0.0, 0.0]);
-    /// assert_eq!(blocks.reblock((1, 3))?.values().to_vec()?, [1.0, 0.0, 2.0, 0.0, 3.0, 0.0]);
+    /// let rows = blocks.to_bsr((1, 3), Layout::RowMajor)?;
+    /// assert_eq!(rows.values().to_vec()?, [1.0, 0.0, 2.0, 0.0, 3.0, 0.0]);
     /// # Ok::<(), spargo::Error>(())
     /// ```
     pub fn to_bsr(&self, block: (usize, usize), layout: Layout) -> Result<Bsr<T, X>> {
@@ -52,13 +53,8 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
 }
 
 impl<T: Scalar, X: Indices> Bsr<T, X> {
-    /// The same matrix in blocks of another shape, and of the same layout. A new block exists
-    /// where it overlaps an old one, whatever the values. Block columns ascend.
-    pub fn reblock(&self, block: (usize, usize)) -> Result<Self> {
-        self.to_bsr(block, self.layout())
-    }
-
-    /// As [`reblock`](Self::reblock), with a choice of layout.
+    /// The same matrix in blocks of another shape or layout. A new block exists where it overlaps
+    /// an old one, whatever the values. Block columns ascend.
     pub fn to_bsr(&self, block: (usize, usize), layout: Layout) -> Result<Self> {
         let to = Blocking::new(self.shape(), block, layout)?;
         // SAFETY: the matrix is canonical.

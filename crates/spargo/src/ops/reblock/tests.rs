@@ -40,7 +40,7 @@ cases! {
         let hubs = |rows: usize, length| (0..rows).map(|row| if row % 67 == 1 { length } else { row % 3 }).collect::<Vec<_>>();
         for (from, to, lengths, cols) in [((3, 3), (4, 2), hubs(5, 700), 900), ((1, 1), (70, 3), hubs(75, 9000), 12_000), ((2, 40), (1, 2), hubs(3, 30), 40)] {
             let sample = BlockSample::<T>::random(rng, &lengths, cols, from, true);
-            let found = sample.on::<X>(device, any_base(rng)).reblock(to).unwrap();
+            let found = sample.on::<X>(device, any_base(rng)).to_bsr(to, sample.layout).unwrap();
             BlockSample::of(&sample.entries(), to, sample.layout).assert_is(&found, from);
         }
     }
@@ -50,7 +50,7 @@ cases! {
         assert_eq!(a.to_bsr((2, 2), Layout::RowMajor).unwrap().values().to_vec().unwrap(), reals(&[3, 0, 0, 0]));
 
         let sample = BlockSample::<T>::random(&mut Rng::with_seed(4), &[6, 0, 9], 4, (3, 2), false);
-        let found = sample.on::<X>(device, Base::One).reblock((2, 5)).unwrap();
+        let found = sample.on::<X>(device, Base::One).to_bsr((2, 5), sample.layout).unwrap();
         BlockSample::of(&sample.entries(), (2, 5), sample.layout).assert_is(&found, ());
     }
 
@@ -64,7 +64,7 @@ cases! {
 
     fn a_matrix_without_columns_has_no_blocks<T, X>(device: &Device) {
         let sample = Sample::<T>::from_rows(0, vec![vec![]; 5]);
-        let found = sample.on::<X>(device, Base::One).to_bsr((2, 3), Layout::RowMajor).unwrap().reblock((3, 2)).unwrap();
+        let found = sample.on::<X>(device, Base::One).to_bsr((2, 3), Layout::RowMajor).unwrap().to_bsr((3, 2), Layout::RowMajor).unwrap();
         BlockSample::of(&sample, (3, 2), Layout::RowMajor).assert_is(&found, ());
         sample.assert_is(&found.to_csr().unwrap(), ());
     }
@@ -102,7 +102,7 @@ fn threads_share_a_large_matrix() {
     expected.assert_is(&a, ());
     expected.entries().assert_is(&a.to_csr().unwrap(), ());
     BlockSample::of(&expected.entries(), (4, 2), Layout::ColumnMajor)
-        .assert_is(&a.reblock((4, 2)).unwrap(), ());
+        .assert_is(&a.to_bsr((4, 2), Layout::ColumnMajor).unwrap(), ());
 }
 
 #[test]
