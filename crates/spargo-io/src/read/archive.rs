@@ -1,17 +1,23 @@
 //! Finding the matrix in a tar or zip archive, without unpacking to disk.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use super::recognise::{self, Seekable};
 use crate::error::refuse;
 use crate::input::streams::{Watched, damaged};
 use crate::input::{Contents, Job};
 use crate::{Error, ErrorKind, Result, numpy};
 
-pub fn load_tar(job: &Job, input: &mut dyn Read, layers: usize) -> Result<Contents> {
+pub trait Seekable: Read + Seek {}
+
+impl<R: Read + Seek> Seekable for R {}
+
+/// Reads a member of any format, given its name.
+type Load<'a> = dyn Fn(&str, &mut dyn Read) -> Result<Contents> + 'a;
+
+pub fn load_tar(job: &Job, input: &mut dyn Read, load: &Load) -> Result<Contents> {
     // The tar crate reports a bad header as a bare message.
     let blame = |error: io::Error| match Error::from(error) {
         error if error.kind() == ErrorKind::Io(io::ErrorKind::Other) => damaged(error),
@@ -22,9 +28,7 @@ pub fn load_tar(job: &Job, input: &mut dyn Read, layers: usize) -> Result<Conten
         let mut member = member.map_err(blame)?;
         if member.header().entry_type().is_file() {
             let name = String::from_utf8_lossy(&member.path_bytes()).into_owned();
-            choice.offer(&name, || {
-                recognise::load(job, &name, &mut job.bounded(&mut member, &mut expanded), layers)
-            })?;
+            choice.offer(&name, || load(&name, &mut job.bounded(&mut member, &mut expanded)))?;
         }
     }
     // The checksum of the gzip around the archive comes last.
@@ -32,7 +36,7 @@ pub fn load_tar(job: &Job, input: &mut dyn Read, layers: usize) -> Result<Conten
     choice.finish("tar")
 }
 
-pub fn load_zip(job: &Job, input: &mut dyn Seekable, layers: usize) -> Result<Contents> {
+pub fn load_zip(job: &Job, input: &mut dyn Seekable, load: &Load) -> Result<Contents> {
     let mut archive = ZipArchive::new(input)?;
     let holds = |name| archive.index_for_name(name).is_some();
     if holds("[Content_Types].xml") || holds("content.xml") {
@@ -51,9 +55,7 @@ pub fn load_zip(job: &Job, input: &mut dyn Seekable, layers: usize) -> Result<Co
     for index in 0..archive.len() {
         let member = archive.by_index(index)?;
         let name = String::from_utf8_lossy(member.name_raw()).into_owned();
-        choice.offer(&name, || {
-            recognise::load(job, &name, &mut job.bounded(member, &mut expanded), layers)
-        })?;
+        choice.offer(&name, || load(&name, &mut job.bounded(member, &mut expanded)))?;
     }
     choice.finish("zip")
 }

@@ -1,12 +1,12 @@
 //! Knowing a format by its first bytes, and peeling off the layers around it.
 
-use std::io::{Cursor, Read, Seek};
+use std::io::{Cursor, Read};
 
 use bzip2::read::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use super::archive;
+use super::archive::{self, Seekable};
 use crate::error::{quoted, refuse};
 use crate::input::{Contents, Job, fill};
 use crate::text::Text;
@@ -36,16 +36,12 @@ const OTHERS: &[(&[u8], &str)] = &[
     (b"\0\0\xfe\xff", "UTF-32 text; save it as UTF-8"),
 ];
 
-pub trait Seekable: Read + Seek {}
-
-impl<R: Read + Seek> Seekable for R {}
-
 /// As [`load`], but reads a zip archive in place.
 pub fn load_seekable(job: &Job, name: &str, input: &mut dyn Seekable) -> Result<Contents> {
     let mut head = Vec::new();
     fill(input, &mut head, HEAD)?;
     if is_zip(&head) {
-        archive::load_zip(job, input, 1)
+        archive::load_zip(job, input, &|name, member| load(job, name, member, 1))
     } else {
         load(job, name, &mut head.chain(input), 0)
     }
@@ -59,17 +55,15 @@ pub fn load(job: &Job, name: &str, input: &mut dyn Read, layers: usize) -> Resul
     let mut head = Vec::new();
     fill(input, &mut head, HEAD)?;
     let input = &mut head.chain(input);
+    let inner = &|name: &str, input: &mut dyn Read| load(job, name, input, layers + 1);
     let unpack = |decoder: &mut dyn Read, layer| {
-        let contents = load(job, name, &mut job.bounded(decoder, &mut 0), layers + 1)?;
-        Ok(contents.packed_in(layer))
+        Ok(inner(name, &mut job.bounded(decoder, &mut 0))?.packed_in(layer))
     };
     match head[..] {
         [0x1f, 0x8b, ..] => unpack(&mut MultiGzDecoder::new(input), "gzip"),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => unpack(&mut MultiBzDecoder::new(input), "bzip2"),
-        _ if is_zip(&head) => {
-            archive::load_zip(job, &mut Cursor::new(read_all(input)?), layers + 1)
-        }
-        _ if is_tar(&head) => archive::load_tar(job, input, layers + 1),
+        _ if is_zip(&head) => archive::load_zip(job, &mut Cursor::new(read_all(input)?), inner),
+        _ if is_tar(&head) => archive::load_tar(job, input, inner),
         _ if head.starts_with(numpy::MAGIC) => numpy::read_dense(job, input),
         _ => load_text(job, name, &head, input),
     }
