@@ -15,6 +15,16 @@ use crate::{Error, Result};
 /// All operands of an operation must be on equal devices.
 ///
 /// A device parses from `cpu`, `cuda`, `cuda:N`, `hip`, `hip:N` or `auto`, which is [`Device::best`].
+///
+/// ```
+/// use spargo::{Device, Vector};
+///
+/// let device: Device = "auto".parse()?;
+/// let x = Vector::from_slice(&device, &[3.0, 4.0])?;
+/// assert_eq!(spargo::norm(&x)?, 5.0);
+/// assert_eq!(x.into_device(&Device::cpu())?.device().to_string(), "cpu");
+/// # Ok::<(), spargo::Error>(())
+/// ```
 #[derive(Clone, PartialEq, Eq)]
 pub struct Device(Option<Gpu>);
 

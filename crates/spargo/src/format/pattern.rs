@@ -7,6 +7,22 @@ use super::validate;
 use crate::{Base, Device, I32, Indices, PatternView, Result, Slice, Vector};
 
 /// The positions of a CSR matrix's entries: validated once, then immutable. Clones share the arrays.
+///
+/// ```
+/// use spargo::{Base, Csr, Pattern, SpmvPlan};
+///
+/// // [* 0]
+/// // [* *]
+/// let pattern: Pattern = Pattern::new((2, 2), Base::One, vec![1, 2, 4], vec![1, 1, 2])?;
+/// let a = Csr::from_pattern(pattern.clone(), vec![1.0, 2.0, 3.0])?;
+/// let b = Csr::from_pattern(pattern, vec![4.0, 5.0, 6.0])?;
+///
+/// // A plan serves every matrix that shares the pattern.
+/// let mut y = vec![0.0; 2];
+/// SpmvPlan::new(&a)?.run(1.0, &b, &[1.0, 1.0], 0.0, &mut y)?;
+/// assert_eq!(y, [4.0, 11.0]);
+/// # Ok::<(), spargo::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Pattern<X: Indices = I32>(Arc<Shared<X>>);
 

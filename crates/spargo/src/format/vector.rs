@@ -10,6 +10,17 @@ use crate::host::memory;
 use crate::{Device, Result, Slice, SliceMut};
 
 /// An owned, dense array on any device: what `Vec<T>` is on the host.
+///
+/// ```
+/// use spargo::{Device, Vector};
+///
+/// let device = Device::best();
+/// let x = Vector::from(vec![1.0, 2.0]).into_device(&device)?;
+/// let mut y = Vector::filled(&device, 2, 10.0)?;
+/// spargo::axpby(2.0, &x, 1.0, &mut y)?;
+/// assert_eq!(y.into_vec()?, [12.0, 14.0]);
+/// # Ok::<(), spargo::Error>(())
+/// ```
 pub struct Vector<T> {
     device: Device,
     storage: Storage<T>,
