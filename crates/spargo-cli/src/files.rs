@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow};
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spargo::{Base, Dtype};
@@ -66,14 +66,25 @@ fn load(reader: Reader, path: &Path) -> Result<Contents> {
     let size = path.metadata().ok().filter(|facts| facts.is_file()).map(|facts| facts.len());
     let progress = Progress::new(format_args!("reading {name}"), size);
     let reader = reader.progress(move |done| progress.set(done));
+    let respelt = |error: spargo_io::Error| anyhow!(with_flags(&error.to_string()));
     let contents = if is_standard(path) {
-        reader.load_from(io::stdin()).context(name.clone())?
+        reader.load_from(io::stdin()).map_err(respelt).context(name.clone())?
     } else {
-        reader.load(path)?
+        reader.load(path).map_err(respelt)?
     };
     drop(reader);
-    contents.notes().iter().for_each(|note| terminal::say(format_args!("note: {name}: {note}")));
+    for note in contents.notes() {
+        terminal::say(format_args!("note: {name}: {}", with_flags(note)));
+    }
     Ok(contents)
+}
+
+/// A reader's message, with flags in place of the methods that it names.
+fn with_flags(message: &str) -> String {
+    let methods = ["index_base", "max_dimension", "max_entries", "max_line", "max_expansion"];
+    methods.iter().fold(message.into(), |message, method| {
+        message.replace(&format!("`{method}`"), &format!("--{}", method.replace('_', "-")))
+    })
 }
 
 /// What messages call an input.

@@ -26,7 +26,8 @@ pub enum ErrorKind {
     Device,
 }
 
-/// Why a call failed. It prints as `file, line N: cause; remedy`.
+/// Why a call failed. It prints as `file, line N: cause; remedy`. A remedy names options as the
+/// methods of [`Reader`](crate::Reader).
 #[derive(Debug)]
 pub struct Error(Box<Details>);
 

@@ -176,13 +176,13 @@ def solves():
     assert spargo.cg(A, own(np.ones(5), A.rows))[1].outcome == "indefinite"
 
 
-def assert_reads(path):
+def assert_reads(path, **options):
     """It gives the bits that one process reads, in rows of about equally many entries."""
     with warnings.catch_warnings(record=True, action="always") as notes:
-        whole = spargo.read(path)
+        whole = spargo.read(path, **options)
         expected = [str(note.message) for note in notes if RANK == 0]
         notes.clear()
-        A = spargo.mpi.read(path, DEVICE)
+        A = spargo.mpi.read(path, DEVICE, **options)
     assert [str(note.message) for note in notes] == expected
     assert_is(A, whole)
     return A, whole
@@ -196,6 +196,12 @@ def files():
         for file in good:
             assert_reads(folder / file)
         assert spargo.mpi.read(folder / good[0], dtype="c8").dtype == np.complex64
+        assert_reads(folder / "repeats.mtx", max_dimension=3, max_entries=4)
+        assert_reads(folder / "zero.mtx", index_base=0)
+        for option in "max_dimension", "max_entries":
+            for file in "repeats.mtx", "edges.txt", "csr.npz":
+                with refused(ValueError, f"limit of 2; if the file is sound, raise `{option}`"):
+                    spargo.mpi.read(folder / file, **{option: 2})
         for file in bad:
             with pytest.raises(ValueError, match=re.escape(str(folder / file))) as alone:
                 spargo.read(folder / file)
@@ -204,6 +210,8 @@ def files():
         with refused(FileNotFoundError, f"rank {LAST}: {folder / 'absent'}"):
             spargo.mpi.read(folder / ("absent" if RANK == LAST else good[0]))
         if SIZE > 1:
+            with refused(ValueError, "index_base is None on rank 0, but 0 on rank"):
+                spargo.mpi.read(folder / "csr.npz", index_base=0 if RANK == LAST else None)
             for file, cause in ("dense.npy", "a dense array"), ("bsr.npz", "the bsr format"):
                 with refused(ValueError, f"{folder / file}: {cause} cannot be read in parts"):
                     spargo.mpi.read(folder / file)
@@ -223,6 +231,7 @@ def sample_files(folder):
     bad = {
         "token.mtx": banner("real general") + "2 2 2\n1 1 1\n% A comment.\n2 2 x\n",
         "both.mtx": banner("real symmetric") + "4 4 5\n1 1 1\n3 1 1\n4 2 1\n\n4 4 1\n1 3 1\n",
+        "zero.mtx": banner("real general") + "2 2 2\n1 1 1\n0 1 2\n",
         "sizes.txt": "3 3 2\n1 1 5\n3 2 6\n",
     }
     for name, text in {**good, **bad}.items():

@@ -1,6 +1,7 @@
 """Reading, writing and generating, and real matrices from end to end."""
 
 import functools
+import gzip
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from hypothesis import given
 
 import spargo
 from support import assert_equal, assert_stores, host, matrices
+
+BANNER = "%%MatrixMarket matrix coordinate real general\n"
 
 
 @functools.cache
@@ -58,6 +61,43 @@ def test_a_guess_comes_as_a_warning(tmp_path):
     (tmp_path / "edges.txt").write_text("1 2\n2 3\n")
     with pytest.warns(UserWarning, match="edges.txt"):
         assert spargo.read(tmp_path / "edges.txt").shape == (3, 3)
+
+
+@pytest.mark.filterwarnings("ignore:.*nodes count")
+def test_the_index_base_can_be_set(tmp_path):
+    (path := tmp_path / "zero.mtx").write_text(f"{BANNER}1 2 1\n0 1 3\n")
+    with pytest.raises(ValueError, match="`index_base` 0"):
+        spargo.read(path)
+    assert spargo.read(path, index_base=0).toarray().tolist() == [[0, 3]]
+    (path := tmp_path / "edges.txt").write_text("1 2\n")
+    assert [spargo.read(path, index_base=base).shape for base in (0, 1)] == [(3, 3), (2, 2)]
+
+
+@pytest.mark.parametrize(
+    ("option", "low", "padding"),
+    [
+        ("max_dimension", 2, (0, 0)),
+        ("max_entries", 1, (0, 0)),
+        ("max_line", None, (2**21, 1)),
+        ("max_expansion", None, (2**19, 80)),
+    ],
+)
+def test_the_limit_that_an_error_names_can_be_raised(tmp_path, option, low, padding):
+    comments = ("%" * padding[0] + "\n") * padding[1]
+    path = tmp_path / "a.mtx.gz"
+    path.write_bytes(gzip.compress(f"{BANNER}{comments}3 3 2\n1 1 1\n3 3 1\n".encode()))
+    with pytest.raises(ValueError, match=f"raise `{option}`"):
+        spargo.read(path, **{option: low})
+    assert spargo.read(path, **{option: 10**30}).nnz == 2
+
+
+def test_bad_options_of_reading_are_named():
+    with pytest.raises(ValueError, match="index_base is 2, not 0 or 1"):
+        spargo.read("a.mtx", index_base=2)
+    with pytest.raises(ValueError, match="max_line is -1"):
+        spargo.read("a.mtx", max_line=-1)
+    with pytest.raises(TypeError, match="max_entries is a float"):
+        spargo.read("a.mtx", max_entries=1e9)
 
 
 def test_file_errors_are_pythons(tmp_path):

@@ -54,7 +54,7 @@ fn symmetry_is_measured_and_not_taken_from_the_banner() {
 fn what_was_assumed_is_told() {
     Desk::with(&[("g.csv", "from,to\n1,2\n")])
         .run("info g.csv")
-        .assert_ends(0, "nodes count from 1");
+        .assert_ends(0, "nodes count from 1, since node 0 is not used (--index-base 0 overrides");
 }
 
 #[test]

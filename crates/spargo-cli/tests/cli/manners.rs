@@ -45,6 +45,7 @@ fn flags_change_the_limits_and_the_base() {
     ]);
     desk.run("info a --max-dimension 399")
         .assert_ends(1, "a, line 3: 400 rows are past the limit of 399");
+    desk.run("info a --max-dimension 399").assert_ends(1, "raise --max-dimension");
     desk.run("info a --max-entries 1k").assert_ends(1, "raise --max-entries");
     desk.run("spmv zero.mtx").assert_ends(1, "--index-base 0");
     assert!(desk.run("spmv zero.mtx --index-base 0").output().starts_with("y = [3]"));

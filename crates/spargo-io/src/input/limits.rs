@@ -60,7 +60,7 @@ impl Limits {
 
 fn past(what: &str, limit: usize, unit: &str, option: &str) -> Error {
     let cause = format!(
-        "{what} past the limit of {limit}{unit}; if the file is sound, raise --max-{option}"
+        "{what} past the limit of {limit}{unit}; if the file is sound, raise `max_{option}`"
     );
     Error::new(ErrorKind::Limit, cause)
 }

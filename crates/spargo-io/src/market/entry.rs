@@ -83,7 +83,7 @@ impl Entry {
         let base = self.base;
         Error::invalid(if index < base {
             format!(
-                "{what} 0 is out of range, as Matrix Market counts from 1; if this file counts from 0, read it with --index-base 0"
+                "{what} 0 is out of range, as Matrix Market counts from 1; if this file counts from 0, read it with `index_base` 0"
             )
         } else {
             format!(

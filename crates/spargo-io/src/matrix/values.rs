@@ -120,7 +120,7 @@ impl Values {
     pub fn check_conversion(from: Dtype, to: Dtype) -> Result<()> {
         if from.is_complex() && !to.is_complex() {
             let cause =
-                format!("the values are complex, and {to} is real; read them as c64 or c128");
+                format!("the values are complex, and {to} is real; read them as a complex type");
             return Err(Error::new(ErrorKind::Type, cause));
         }
         Ok(())

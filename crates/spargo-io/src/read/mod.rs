@@ -101,7 +101,8 @@ impl Reader {
     }
 
     /// Keeps one of `parts` shares of the entries, for a process that reads beside others. Each
-    /// passes over the whole file. The limits on sizes, which guard one memory, grow with `parts`.
+    /// passes over the whole file. The limits on sizes, which guard one memory, grow with `parts`,
+    /// unless they are set afterwards.
     #[doc(hidden)]
     pub fn share(mut self, part: usize, parts: usize) -> Self {
         assert!(part < parts, "there is no part {part} among {parts}");

@@ -116,7 +116,7 @@ fn number_nodes(job: &Job, survey: &Survey, edges: &mut Triplets) -> Result<&'st
         Some(Base::Zero) => (0, "0"),
         Some(Base::One) => (1, "1"),
         None if survey.uses_zero => (0, "0, since node 0 is used"),
-        None => (1, "1, since node 0 is not used (--index-base 0 overrides this)"),
+        None => (1, "1, since node 0 is not used (`index_base` 0 overrides this)"),
     };
     if base == 1 {
         edges.rows.decrement();

@@ -70,7 +70,7 @@ impl<'a> Row<'a> {
         let node = number::whole(field).or_else(|error| printed_as_real(field).ok_or(error))?;
         if node == 0 && self.base == Some(Base::One) {
             refuse!(
-                "node 0 is out of range when nodes count from 1; read the file with --index-base 0"
+                "node 0 is out of range when nodes count from 1; read the file with `index_base` 0"
             );
         }
         self.limits.check_shape(node, 0).map(|_| node as i64)

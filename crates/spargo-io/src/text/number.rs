@@ -90,7 +90,7 @@ impl Precision {
         };
         if value.is_infinite() && token.iter().any(u8::is_ascii_digit) {
             let precision = if self.single {
-                "single precision; read it as f64 or c128"
+                "single precision; read it in double precision"
             } else {
                 "double precision"
             };

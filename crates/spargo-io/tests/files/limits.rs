@@ -27,17 +27,17 @@ fn assert_past(error: Error, option: &str) {
 
 #[test]
 fn a_header_s_claim_is_checked_before_anything_is_allocated() {
-    assert_past(refusal(format!("{GENERAL}1000000000000 1 1\n1 1 1\n")), "--max-dimension");
-    assert_past(refusal(format!("{GENERAL}1 1 1000000000000\n1 1 1\n")), "--max-entries");
+    assert_past(refusal(format!("{GENERAL}1000000000000 1 1\n1 1 1\n")), "`max_dimension`");
+    assert_past(refusal(format!("{GENERAL}1 1 1000000000000\n1 1 1\n")), "`max_entries`");
     assert_past(
         refusal("%%MatrixMarket matrix array real general\n1000000 1000000\n1\n"),
-        "--max-entries",
+        "`max_entries`",
     );
     assert_past(refusal("0 1\n1000000000000 1\n"), "line 2: ");
-    assert_past(refusal(npy("<f8", "1000000, 1000000", &[1.0])), "--max-entries");
+    assert_past(refusal(npy("<f8", "1000000, 1000000", &[1.0])), "`max_entries`");
     let mut members = npz_members("csr");
     members[2].1 = npy("<f8", "1000000000000,", &[1.0]);
-    assert_past(refusal(zip(&members)), "--max-entries");
+    assert_past(refusal(zip(&members)), "`max_entries`");
 }
 
 #[test]
@@ -70,18 +70,18 @@ fn endless_input_ends() {
     let refused =
         |start: Vec<u8>, unit: Vec<u8>| Reader::new().load_from(endless(start, unit)).unwrap_err();
     let head = || format!("{GENERAL}1 1 5\n").into_bytes();
-    assert_past(refused(head(), vec![b'7'; 4096]), "--max-line");
+    assert_past(refused(head(), vec![b'7'; 4096]), "`max_line`");
     assert_says(&refused(head(), b"1 1 1\n".repeat(4096)), "line 8: there are more entries");
     assert_says(&refused(head(), b"%\n".repeat(4096)), "comments are past the limit");
     assert_says(&refused(Vec::new(), b"\n".repeat(4096)), "comments are past the limit");
 
     let spaced = gzip([vec![b' '; 500_000], vec![b'\n']].concat());
-    assert_past(refused(gzip(head()), spaced), "--max-expansion");
+    assert_past(refused(gzip(head()), spaced), "`max_expansion`");
     let mut header = tar::Header::new_gnu();
     header.set_path(".padding").unwrap();
     header.set_size(1 << 50);
     header.set_cksum();
-    assert_past(refused(gzip(header.as_bytes()), gzip(vec![0; 1 << 20])), "--max-expansion");
+    assert_past(refused(gzip(header.as_bytes()), gzip(vec![0; 1 << 20])), "`max_expansion`");
 }
 
 #[test]

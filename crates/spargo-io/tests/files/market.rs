@@ -71,7 +71,7 @@ fn faults_name_their_line_and_cause() {
         ("real general / 2 2 1 / 1 -1 1", 3, "\"-1\" is not a whole number"),
         ("real general / 2 2 1 / 18446744073709551617 1 1", 3, "too large for 64 bits"),
         ("real general / 2 2 1 / 1 3 1", 3, "column 3 is out of range for 2 columns"),
-        ("real general / 2 2 1 / 0 1 1", 3, "--index-base 0"),
+        ("real general / 2 2 1 / 0 1 1", 3, "`index_base` 0"),
         ("real general / 2 2 1 / 1 1", 3, "too few tokens"),
         ("real general / 2 2 1 / 1 1 1 1", 3, "too many tokens"),
         ("pattern general / 2 2 1 / 1 1 5", 3, "an entry is `row column`"),

@@ -3,7 +3,7 @@
 import operator
 import warnings
 from os import PathLike
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import DTypeLike
 
@@ -11,16 +11,45 @@ from . import _native
 from ._exports import warn_of_padding
 from ._formats import as_sparray, csr_array, wrap
 from ._numbers import chosen_dtype
+from ._reading import Reading
 
 
 def read(
-    path: str | PathLike[str], device: object = "cpu", *, dtype: DTypeLike | None = None
+    path: str | PathLike[str],
+    device: object = "cpu",
+    *,
+    dtype: DTypeLike | None = None,
+    index_base: Literal[0, 1] | None = None,
+    max_dimension: int | None = None,
+    max_entries: int | None = None,
+    max_line: int | None = None,
+    max_expansion: int | None = None,
 ) -> csr_array:
     """Read Matrix Market, scipy's ``.npz``, ``.npy`` or an edge list, also compressed or archived.
 
     A symmetric file gets its other triangle. What had to be assumed comes as a warning.
+
+    Parameters
+    ----------
+    index_base
+        What a text file's indices count from. By default 1, or 0 in an edge list that uses it.
+    max_dimension, max_entries
+        The most rows or columns, by default 2**28, and the most entries, by default 2**34.
+    max_line
+        The longest line in bytes. The default is 2**20, and 2**17 are always allowed.
+    max_expansion
+        How many times its size compressed data may expand to, once past 32 MiB. By default 200.
+
+    >>> import pathlib, tempfile, spargo
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "a.mtx.gz")
+    ...     spargo.write(path, spargo.eye_array(3))
+    ...     spargo.read(path, dtype="float32")
+    <csr_array of float32 with shape (3, 3) and 3 stored values, on cpu>
     """
-    matrix, notes = _native.read(path, None if dtype is None else chosen_dtype(dtype).str)
+    typestr = None if dtype is None else chosen_dtype(dtype).str
+    reading = Reading(typestr, index_base, max_dimension, max_entries, max_line, max_expansion)
+    matrix, notes = _native.read(path, reading)
     for note in notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
     return csr_array(wrap(matrix), device=device)

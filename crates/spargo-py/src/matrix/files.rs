@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use pyo3::prelude::*;
-use spargo::{Dtype, I32, I64};
+use spargo::{Base, Dtype, I32, I64};
 use spargo_io::{ErrorKind, Reader, Recipe, Writer};
 
 use super::{Format, Matrix};
@@ -11,19 +11,45 @@ use crate::array::Element;
 use crate::dispatch::with_types;
 use crate::error::raise_io;
 
-/// The matrix of a file on the CPU, with what had to be assumed to read it.
-#[pyfunction]
-pub fn read(
-    py: Python<'_>,
-    path: PathBuf,
-    typestr: Option<&str>,
-) -> PyResult<(Matrix, Vec<String>)> {
-    let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
-    py.detach(|| load(&path, dtype)).map_err(raise_io)
+/// The attributes of `Reading` in `_reading.py`.
+#[derive(FromPyObject)]
+pub struct Reading {
+    typestr: Option<String>,
+    index_base: Option<u8>,
+    max_dimension: Option<usize>,
+    max_entries: Option<usize>,
+    max_line: Option<usize>,
+    max_expansion: Option<usize>,
 }
 
-fn load(path: &Path, dtype: Option<Dtype>) -> spargo_io::Result<(Matrix, Vec<String>)> {
-    let contents = dtype.map_or_else(Reader::new, |dtype| Reader::new().dtype(dtype)).load(path)?;
+impl Reading {
+    /// The reader with these options, and the type that they ask for.
+    pub fn applied(&self, mut reader: Reader) -> PyResult<(Reader, Option<Dtype>)> {
+        let typestr = self.typestr.as_deref();
+        let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
+        let base = self.index_base.map(|base| if base == 0 { Base::Zero } else { Base::One });
+        reader = dtype.into_iter().fold(reader, Reader::dtype);
+        reader = base.into_iter().fold(reader, Reader::index_base);
+        reader = self.max_dimension.into_iter().fold(reader, Reader::max_dimension);
+        reader = self.max_entries.into_iter().fold(reader, Reader::max_entries);
+        reader = self.max_line.into_iter().fold(reader, Reader::max_line);
+        Ok((self.max_expansion.into_iter().fold(reader, Reader::max_expansion), dtype))
+    }
+}
+
+/// The matrix of a file on the CPU, with what had to be assumed to read it.
+#[pyfunction]
+pub fn read(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<(Matrix, Vec<String>)> {
+    let (reader, dtype) = reading.applied(Reader::new())?;
+    py.detach(|| load(&reader, &path, dtype)).map_err(raise_io)
+}
+
+fn load(
+    reader: &Reader,
+    path: &Path,
+    dtype: Option<Dtype>,
+) -> spargo_io::Result<(Matrix, Vec<String>)> {
+    let contents = reader.load(path)?;
     let ((rows, columns), notes) = (contents.shape(), contents.notes().to_vec());
     let is_wide = i32::try_from(rows.max(columns).max(contents.nnz_bound())).is_err();
     let matrix = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {

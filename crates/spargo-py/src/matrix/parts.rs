@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use spargo::{Dtype, Index, Partition, Scalar, Split, Vector};
+use spargo::{Index, Partition, Scalar, Split, Vector};
 use spargo_io::{Contents, Reader};
 
 use super::Matrix;
+use super::files::Reading;
 use super::pattern::{Width, widening};
 use crate::array::{Array, Element};
 use crate::dispatch::{with_scalar, with_types};
@@ -75,7 +76,7 @@ pub fn percentile(
 pub fn read_share(
     py: Python<'_>,
     path: PathBuf,
-    typestr: Option<&str>,
+    reading: Reading,
     part: usize,
     parts: usize,
 ) -> PyResult<(Pair, [Array; 3], Vec<String>)> {
@@ -84,10 +85,9 @@ pub fn read_share(
         let values = Array::owning(Vector::from(values), Element::of_scalar::<T>());
         Ok([indices(rows), indices(columns), values])
     }
-    let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
-    let load = |dtype: Option<Dtype>| {
-        let reader = dtype.into_iter().fold(Reader::new(), Reader::dtype);
-        let contents = reader.share(part, parts).load(path)?;
+    let (reader, dtype) = reading.applied(Reader::new().share(part, parts))?;
+    let load = || {
+        let contents = reader.load(path)?;
         let (shape, notes) = (contents.shape(), contents.notes().to_vec());
         let is_wide = i32::try_from(shape.0.max(shape.1)).is_err();
         let arrays = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {
@@ -95,7 +95,7 @@ pub fn read_share(
         });
         Ok((shape, arrays, notes))
     };
-    py.detach(|| load(dtype)).map_err(raise_io)
+    py.detach(load).map_err(raise_io)
 }
 
 fn indices<I: Index>(items: Vec<I>) -> Array {
