@@ -48,7 +48,7 @@ pub mod internal {
     pub use crate::write::Draft;
 }
 
-/// The README's example runs as a test.
+/// The example in the project's README runs as a test. A link brings that file into the package.
 #[cfg(doctest)]
-#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../tests/project-readme.md")]
 struct Readme;

@@ -79,3 +79,8 @@ pub mod internal {
         pub use crate::primitives::phases::{Count, Tally, Target};
     }
 }
+
+/// The README's example runs as a test.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

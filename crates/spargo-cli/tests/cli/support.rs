@@ -7,7 +7,7 @@ use std::process::Command;
 use tempfile::TempDir;
 
 pub const SPARGO: &str = env!("CARGO_BIN_EXE_spargo");
-pub const PLATE: &str = include_str!("../../../../examples/plate.mtx");
+pub const PLATE: &str = include_str!("plate.mtx");
 
 pub struct Desk(TempDir);
 
