@@ -3,6 +3,7 @@
 import doctest
 import importlib.metadata
 import importlib.util
+import inspect
 import os
 import re
 import subprocess
@@ -22,7 +23,9 @@ def python(*arguments, **options):
     return done.stdout
 
 
-@pytest.mark.parametrize("name", ["README.md", "docs/python.md", "docs/solvers.md"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "crates/spargo-py/README.md", "docs/python.md", "docs/solvers.md"]
+)
 def test_the_examples_in_the_documents_run(name, tmp_path):
     need("readme", (ROOT / name).exists(), f"there is no {name}")
     examples = re.findall(r"^```python\n(.*?)^```", (ROOT / name).read_text(), re.M | re.S)
@@ -31,9 +34,26 @@ def test_the_examples_in_the_documents_run(name, tmp_path):
     python("-c", "\n".join(examples), cwd=tmp_path)
 
 
-@pytest.mark.parametrize("item", [spargo, spargo.AddPlan, spargo.cg])
-def test_the_examples_in_the_docstrings_run(item):
-    (examples, *_) = doctest.DocTestFinder(recurse=False).find(item, globs={})
+def public_docstrings():
+    """The docstring of the package, of each of its names, and of each method and property."""
+    items = {name: getattr(spargo, name) for name in spargo.__all__ if name != "__version__"}
+    for owner, item in list(items.items()):
+        for name, member in inspect.getmembers(item) if inspect.isclass(item) else []:
+            if not name.startswith("_") and (callable(member) or isinstance(member, property)):
+                items[f"{owner}.{name}"] = member
+    return {name: item.__doc__ or "" for name, item in {"spargo": spargo, **items}.items()}
+
+
+DOCSTRINGS = public_docstrings()
+
+
+def test_every_public_name_has_a_docstring():
+    assert [name for name, text in DOCSTRINGS.items() if not text] == []
+
+
+@pytest.mark.parametrize("name", [name for name, text in DOCSTRINGS.items() if ">>>" in text])
+def test_the_examples_in_the_docstrings_run(name):
+    examples = doctest.DocTestParser().get_doctest(DOCSTRINGS[name], {}, name, None, 0)
     failed, attempted = doctest.DocTestRunner().run(examples)
     assert (failed, attempted > 0) == (0, True)
 

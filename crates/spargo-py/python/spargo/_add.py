@@ -17,6 +17,11 @@ def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> Any:
     """Compute ``alpha * A + beta * B`` in one pass, as a new matrix of A's format.
 
     It has an entry wherever either has one, even where the result is zero.
+
+    >>> import spargo
+    >>> A, B = spargo.csr_array([[2.0, 0.0, 0.0]]), spargo.csr_array([[1.0, 0.0, 3.0]])
+    >>> spargo.add(A, B, beta=-2).data
+    array([ 0., -6.])
     """
     if isinstance(A, Distributed):
         return A._add(alpha, beta, B)

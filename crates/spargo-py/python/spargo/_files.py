@@ -75,6 +75,10 @@ def generate(
 
     The names are stencil7, stencil27, fem3, mesh, road, circuit, rmat, uniform, wide and weights.
     Values are real, and random in (-1, 1).
+
+    >>> import spargo
+    >>> spargo.generate("stencil7", 6400).shape
+    (1000, 1000)
     """
     if entries is not None and operator.index(entries) < 1:
         raise ValueError(f"entries is {entries}, not 1 or more")

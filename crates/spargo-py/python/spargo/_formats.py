@@ -1,26 +1,25 @@
-"""The matrix classes."""
+"""The matrix classes, and the operations that make a new pattern."""
 
 from functools import cached_property
-from typing import Any, Literal, Self
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from . import _dense, _exports
+from . import _dense
 from ._devices import device_name
-from ._libraries import NUMPY, Library, lend, library_for, library_of
-from ._native import Array, Matrix
-from ._numbers import Pair, chosen_dtype, is_scalar, pair, promoted, real, scalar, value_dtype
-from ._operator import Operator
-from ._product import lend_output
+from ._extraction import Extraction
+from ._libraries import NUMPY, Library, lend, library_of
+from ._native import Matrix
+from ._numbers import Pair, chosen_dtype, cut_of, is_scalar, pair, promoted, scalar
 from ._sources import Wanted, build, is_sparse
-from ._storage import Storage, cast, flat_values, moved, scaled, shaped_values
+from ._storage import Order, Storage, blocked, blocks_of, cast, moved, scaled
+from ._values import Values
 
-Order = Literal["C", "F"]
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]
 
 
-class sparray(Operator):
+class sparray(Values, Extraction):
     """The base of `csr_array`, `bsr_array` and their views.
 
     A matrix's pattern never changes, and is always sorted and free of duplicates. Its values may
@@ -33,44 +32,12 @@ class sparray(Operator):
         view._bind(storage, transposed, conjugated)
         return view
 
-    def _matrix(self) -> Matrix:
-        """The native matrix that this stands for. A view's is made anew."""
-        matrix = self._storage.matrix()
-        if self._transposed:
-            blocks, matrix = matrix.blocks, matrix.transposed()
-            matrix = matrix.blocked(blocks[0][::-1], blocks[1]) if blocks else matrix
-        needs_copy = self._conjugated and self.dtype.kind == "c"
-        return scaled(matrix, conjugate=True) if needs_copy else matrix
-
     def _derived(self, matrix: Matrix) -> Any:
         """A result of this matrix, which may share its values."""
         result = wrap(matrix, self._storage.origin)
         if matrix.values.overlaps(self._storage.unchecked.values):
             result._storage.tensors = self._storage.tensors
         return result
-
-    @property
-    def data(self) -> Any:
-        """The stored values, to read or edit in place. A view shows those of its matrix.
-
-        On the CPU they are a numpy array. On a GPU they are an array of the library that the matrix
-        came from, or else of CuPy or PyTorch if one is imported, or else a `DeviceArray`. Assigning
-        an array of the same shape replaces them, and keeps the pattern's plans.
-        """
-        return self._storage.data()
-
-    @data.setter
-    def data(self, values: Any) -> None:
-        storage = self._storage
-        if values is storage.shown is not None:  # As after `A.data *= 2`.
-            return
-        matrix, given = storage.unchecked, lend(values, "data")
-        _dense.check_device("data", given.device, self.device)
-        if given.shape != (shape := shaped_values(matrix).shape):
-            raise ValueError(f"data has shape {given.shape}, not {shape}")
-        column_major = matrix.blocks is not None and matrix.blocks[1]
-        flat = flat_values(given, value_dtype(given.dtype), self.device, column_major)
-        storage.replace(matrix.with_values(flat), values)
 
     @property
     def T(self) -> "sparray":
@@ -86,36 +53,6 @@ class sparray(Operator):
         """The transpose, as a view. ``A.T.tocsr()`` stores it."""
         return self.T
 
-    def conj(self) -> "sparray":
-        """The conjugate, as a new matrix."""
-        return self._scaled(conjugate=True)
-
-    conjugate = conj
-
-    def copy(self) -> Self:
-        """A matrix with its own values. It shares the pattern, and so the plans."""
-        return self._scaled()
-
-    def astype(self, dtype: DTypeLike, copy: bool = True) -> Self:
-        """The matrix with values of another type. Imaginary parts are never dropped."""
-        wanted = chosen_dtype(dtype)
-        return self._scaled(wanted) if copy or wanted != self.dtype else self
-
-    def to(self, device: object) -> Self:
-        """The matrix itself if it is on the device, and else a copy there."""
-        name = device_name(device)
-        return self if name == self.device else self._holding(moved(self._storage.matrix(), name))
-
-    def _scaled(self, dtype: Any = None, factor: complex = 1, conjugate: bool = False) -> Self:
-        factor = factor.conjugate() if self._conjugated else factor
-        return self._holding(scaled(self._storage.matrix(), dtype, factor, conjugate))
-
-    def _holding(self, matrix: Matrix) -> Self:
-        """The same kind of matrix or view, of other storage."""
-        result = type(self).__new__(type(self))
-        result._bind(Storage(matrix, self._storage.origin), self._transposed, self._conjugated)
-        return result
-
     def prune(
         self, threshold: Any = None, *, percent: Any = None, block: Pair | None = None
     ) -> "csr_array | bsr_array":
@@ -123,6 +60,11 @@ class sparray(Operator):
 
         With `percent`, the threshold is that percentile of the stored magnitudes. With `block`,
         and always for a block matrix, whole blocks are judged by their Frobenius norms.
+
+        >>> import spargo
+        >>> A = spargo.csr_array([[1.0, -4.0], [0.5, 3.0]])
+        >>> A.prune(0.5).data, A.prune(percent=50).data
+        (array([ 1., -4.,  3.]), array([-4.,  3.]))
         """
         cut = cut_of(threshold, percent)
         matrix, judged = self._matrix(), None if block is None else pair(block, "block")
@@ -145,70 +87,13 @@ class sparray(Operator):
 
         `order` is ``"C"`` for row-major blocks and ``"F"`` for column-major ones. By default both
         are as they were, or for CSR (1, 1) and ``"C"``.
+
+        >>> import spargo
+        >>> spargo.eye_array(4).tobsr((2, 2))
+        <bsr_array of float64 with shape (4, 4) and 8 stored values in 2×2 blocks, on cpu>
         """
-        result: bsr_array = self._derived(_blocked(self._matrix(), blocksize, order))
+        result: bsr_array = self._derived(blocked(self._matrix(), blocksize, order))
         return result
-
-    def toarray(self, *, out: Any = None) -> Any:
-        """The matrix as a dense numpy array, whatever its device, or in `out`, on its device."""
-        matrix = self._matrix()
-        if out is None:
-            return _dense.to_numpy(moved(matrix, "cpu").extract("dense").reshaped(self.shape))
-        target = lend_output(out, self.shape, self.dtype, self.device)
-        _dense.assign(target, matrix.extract("dense").reshaped(self.shape))
-        library_of(out).settle(self.device)
-        return out
-
-    def diagonal(self) -> Any:
-        """The main diagonal, as an array of the kind that `data` is."""
-        items = self._storage.matrix().extract("diagonal")
-        return self._shown(_dense.copied(items, conjugate=True) if self._conjugated else items)
-
-    def sum(self, axis: int | None = None) -> Any:
-        """The sum of each column for axis 0, or of each row for 1, as `diagonal` returns it.
-
-        With no axis it is the sum of all, as numpy's scalar.
-        """
-        if axis not in (None, 0, 1, -1, -2):
-            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
-        of_rows = (axis in (None, 1, -1)) != self._transposed
-        sums = self._storage.matrix().extract("rows" if of_rows else "columns")
-        sums = _dense.copied(sums, conjugate=True) if self._conjugated else sums
-        return _dense.to_numpy(sums).sum() if axis is None else self._shown(sums)
-
-    def _shown(self, items: Array) -> Any:
-        return library_for(self.device, self._storage.origin).wrap(items)
-
-    def to_scipy(self, copy: bool = True) -> Any:
-        """scipy's ``csr_array`` or ``bsr_array``. Without `copy` it shares the values if it can."""
-        return _exports.to_scipy(self._matrix(), copy)
-
-    def to_cupy(self, copy: bool = True) -> Any:
-        """CuPy's ``csr_matrix``, on this matrix's card or else on CuPy's current one."""
-        import cupy
-
-        device = device_name(cupy.cuda.Device()) if self.device == "cpu" else self.device
-        return _exports.to_cupy(self._matrix(), device, copy)
-
-    def to_torch(self, copy: bool = True) -> Any:
-        """PyTorch's CSR or BSR tensor, on this matrix's device."""
-        return _exports.to_torch(self._matrix(), copy)
-
-    def __mul__(self, factor: Any) -> Self:
-        if not is_scalar(factor):
-            return NotImplemented
-        number = scalar(factor, "the factor")
-        # As in scipy, one of numpy's scalars can raise the precision and one of Python's cannot.
-        own = factor.dtype if isinstance(factor, np.generic | np.ndarray) else self.dtype
-        return self._scaled(value_dtype(promoted(self.dtype, own, number)), number)
-
-    __rmul__ = __mul__
-
-    def __truediv__(self, divisor: Any) -> Self:
-        return self * (1 / divisor) if is_scalar(divisor) else NotImplemented
-
-    def __neg__(self) -> Self:
-        return self * -1
 
     def __add__(self, other: Any) -> Any:
         return self._sum(1, other, 1)
@@ -233,26 +118,6 @@ class sparray(Operator):
         _dense.check_device("the other term", "cpu", self.device)
         dense = (self if alpha == 1 else -self).toarray()
         return dense + other if beta == 1 else dense - other
-
-    def __getstate__(self) -> dict[str, Any]:
-        matrix = moved(self._storage.unchecked, "cpu")
-        return {
-            "arrays": _exports.arrays(matrix, NUMPY, "cpu"),
-            "shape": matrix.shape,
-            "blocks": matrix.blocks,
-            "structure": matrix.structure,
-            "device": self.device,
-            "view": (self._transposed, self._conjugated),
-        }
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        wanted = Wanted(state["shape"], device=device_name(state["device"]))
-        matrix = build(state["arrays"], wanted).matrix()
-        if state["blocks"] != matrix.blocks:
-            matrix = matrix.blocked(*state["blocks"])
-        if state["structure"] != "general":
-            matrix = matrix.declared(state["structure"])
-        self._bind(Storage(matrix), *state["view"])
 
     def __repr__(self) -> str:
         matrix = self._storage.unchecked
@@ -320,6 +185,14 @@ class csr_array(_compressed):
     structure
         ``"symmetric"`` or ``"hermitian"`` if the source stores one triangle of such a matrix;
         ``"triangular"`` to have that checked.
+
+    >>> import spargo
+    >>> A = spargo.csr_array(([1.0, 2.0, 3.0], ([0, 0, 1], [0, 2, 1])), shape=(2, 3))
+    >>> A.toarray()
+    array([[1., 0., 2.],
+           [0., 3., 0.]])
+    >>> A.T @ [1.0, 10.0]
+    array([ 1., 30.,  2.])
     """
 
     format = "csr"
@@ -379,6 +252,13 @@ class bsr_array(_compressed):
     It takes the sources and options of `csr_array`, and those of `tobsr`. In
     ``(data, indices, indptr)``, data has the shape (blocks, rows, columns). The block need not
     divide the matrix, which remembers its true shape.
+
+    >>> import spargo
+    >>> B = spargo.bsr_array([[1.0, 0.0, 2.0], [0.0, 3.0, 0.0]], blocksize=(2, 2))
+    >>> B.shape, B.data.shape
+    ((2, 3), (2, 2, 2))
+    >>> B @ [1.0, 1.0, 1.0]
+    array([3., 3.])
     """
 
     format = "bsr"
@@ -395,18 +275,18 @@ class bsr_array(_compressed):
         order: Order | None = None,
     ) -> None:
         storage = _load(source, shape, device, dtype, copy)
-        matrix = _blocked(storage.matrix(), blocksize, order)
+        matrix = blocked(storage.matrix(), blocksize, order)
         self._bind(storage if matrix is storage.unchecked else Storage(matrix, storage.origin))
 
     @property
     def blocksize(self) -> Pair:
         """The numbers of rows and of columns in a block."""
-        return _blocks(self._storage.unchecked)[0]
+        return blocks_of(self._storage.unchecked)[0]
 
     @property
     def order(self) -> Order:
         """``"C"`` if a block is stored row by row, and ``"F"`` if column by column."""
-        return "F" if _blocks(self._storage.unchecked)[1] else "C"
+        return "F" if blocks_of(self._storage.unchecked)[1] else "C"
 
 
 def eye_array(m: int, *, device: object = "cpu", dtype: DTypeLike = float) -> csr_array:
@@ -429,13 +309,6 @@ def as_sparray(matrix: Any) -> sparray:
         return matrix
     storage = build(matrix, Wanted())
     return wrap(storage.matrix(), storage.origin)
-
-
-def cut_of(threshold: Any, percent: Any) -> float:
-    """Whichever of `prune`'s two arguments was given."""
-    if (threshold is None) == (percent is None):
-        raise TypeError("prune takes either a threshold or a percent")
-    return real(threshold, "threshold") if percent is None else real(percent, "percent")
 
 
 def check_terms(a: Any, b: Any) -> None:
@@ -473,20 +346,6 @@ def _load(source: Any, shape: Any, device: object, dtype: Any, copy: bool) -> St
         matrix = scaled(matrix)
     result: sparray = source._derived(matrix)
     return result._storage
-
-
-def _blocks(matrix: Matrix) -> tuple[Pair, bool]:
-    """The shape of a block, and whether it is column-major."""
-    return matrix.blocks or ((1, 1), False)
-
-
-def _blocked(matrix: Matrix, blocksize: Pair | None, order: Order | None) -> Matrix:
-    if order not in (None, "C", "F"):
-        raise ValueError(f"order is {order!r}, not 'C' or 'F'")
-    block, column_major = _blocks(matrix)
-    block = block if blocksize is None else pair(blocksize, "blocksize")
-    blocks = block, column_major if order is None else order == "F"
-    return matrix if blocks == matrix.blocks else matrix.blocked(*blocks)
 
 
 def _read_only(array: _dense.Host) -> _dense.Host:

@@ -65,3 +65,10 @@ def pair(value: Any, name: str) -> Pair:
     if min(rows, columns) < 0 or max(rows, columns) >= 2**63:
         raise ValueError(f"{name} is {(rows, columns)}, and each side must be in [0, 2**63)")
     return rows, columns
+
+
+def cut_of(threshold: Any, percent: Any) -> float:
+    """Whichever of `prune`'s two arguments was given."""
+    if (threshold is None) == (percent is None):
+        raise TypeError("prune takes either a threshold or a percent")
+    return real(threshold, "threshold") if percent is None else real(percent, "percent")

@@ -59,6 +59,12 @@ class Operator(ABC):
 
         x is a vector, or a matrix whose columns are, on this matrix's device. If beta is 0, out is
         not read. On a GPU the work is queued, in order with CuPy's and PyTorch's current streams.
+
+        >>> import spargo
+        >>> import numpy as np
+        >>> y = np.array([10.0, 20.0])
+        >>> spargo.eye_array(2).matvec(np.array([1.0, 2.0]), alpha=2, beta=1, out=y)
+        array([12., 24.])
         """
         alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
         if out is None and beta == 0 and is_tracked(x):

@@ -76,7 +76,14 @@ def bicgstab(
     maxiter: int | None = None,
     preconditioner: Preconditioner = "jacobi",
 ) -> tuple[Any, SolveReport]:
-    """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`."""
+    """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`.
+
+    >>> import spargo
+    >>> A = spargo.csr_array([[4.0, 1.0], [-1.0, 3.0]])
+    >>> x, report = spargo.bicgstab(A, [6.0, 5.0], rtol=1e-10)
+    >>> report.outcome, x.round(9)
+    ('converged', array([1., 2.]))
+    """
     return _solve_matrix(A, b, x0, "bicgstab", rtol, atol, maxiter, preconditioner)
 
 

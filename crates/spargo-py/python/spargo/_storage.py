@@ -1,13 +1,15 @@
-"""What a matrix and its views share, and the operations on its values alone."""
+"""What a matrix and its views share, and what the classes ask of a native matrix."""
 
 import math
-from typing import Any
+from typing import Any, Literal
 
 from . import _dense
 from ._gradients import is_tensor, note_change, refuse_gradient
 from ._libraries import NUMPY, Library, library_for
 from ._native import Array, Matrix
-from ._numbers import Dtype
+from ._numbers import Dtype, Pair, pair
+
+Order = Literal["C", "F"]
 
 
 class Storage:
@@ -79,3 +81,17 @@ def scaled(
 
 def moved(matrix: Matrix, device: str) -> Matrix:
     return matrix.with_values(_dense.moved(matrix.values, device))
+
+
+def blocks_of(matrix: Matrix) -> tuple[Pair, bool]:
+    """The shape of a block, and whether it is column-major."""
+    return matrix.blocks or ((1, 1), False)
+
+
+def blocked(matrix: Matrix, blocksize: Pair | None, order: Order | None) -> Matrix:
+    if order not in (None, "C", "F"):
+        raise ValueError(f"order is {order!r}, not 'C' or 'F'")
+    block, column_major = blocks_of(matrix)
+    block = block if blocksize is None else pair(blocksize, "blocksize")
+    blocks = block, column_major if order is None else order == "F"
+    return matrix if blocks == matrix.blocks else matrix.blocked(*blocks)

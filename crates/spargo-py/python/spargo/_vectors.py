@@ -14,6 +14,12 @@ def axpby(alpha: Any, x: Any, beta: Any, y: Any) -> Any:
     """Overwrite the vector y with ``alpha * x + beta * y`` in one pass, and return it.
 
     If beta is 0, y is not read. A coefficient may be what `vdot` or `norm` returned.
+
+    >>> import spargo
+    >>> import numpy as np
+    >>> x, y = np.array([3.0, 4.0]), np.ones(2)
+    >>> spargo.axpby(spargo.norm(x), x, -1, y)
+    array([14., 19.])
     """
     source, target = lend(x, "x"), library_of(y).lend_output(y, "y")
     _check_alike(source, target)

@@ -11,8 +11,8 @@ from numpy.typing import DTypeLike
 
 from .. import _dense, _formats, _product, _solvers
 from .._distributed import Distributed
-from .._formats import cut_of, sparray
-from .._numbers import Dtype, Pair, scalar
+from .._formats import sparray
+from .._numbers import Dtype, Pair, cut_of, scalar
 from ._part import Layout, Part
 from ._product import Product
 from ._ranks import Ranks
