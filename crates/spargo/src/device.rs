@@ -20,7 +20,7 @@ use crate::{Error, Result};
 /// use spargo::{Device, Vector};
 ///
 /// let device: Device = "auto".parse()?;
-/// let x = Vector::from_slice(&device, &[3.0, 4.0])?;
+/// let x = Vector::from_slice(&device, &[3.0_f64, 4.0])?;
 /// assert_eq!(spargo::norm(&x)?, 5.0);
 /// assert_eq!(x.into_device(&Device::cpu())?.device().to_string(), "cpu");
 /// # Ok::<(), spargo::Error>(())
