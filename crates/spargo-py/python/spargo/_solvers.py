@@ -19,7 +19,7 @@ Outcome = Literal[
 Preconditioner = Literal["jacobi"] | None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class SolveReport:
     """What a solve achieved. ``str(report)`` says it in words.
 
@@ -76,7 +76,14 @@ def bicgstab(
     maxiter: int | None = None,
     preconditioner: Preconditioner = "jacobi",
 ) -> tuple[Any, SolveReport]:
-    """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`."""
+    """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`.
+
+    >>> import spargo
+    >>> A = spargo.csr_array([[4.0, 1.0], [-1.0, 3.0]])
+    >>> x, report = spargo.bicgstab(A, [6.0, 5.0], rtol=1e-10)
+    >>> report.outcome, x.round(9)
+    ('converged', array([1., 2.]))
+    """
     return _solve_matrix(A, b, x0, "bicgstab", rtol, atol, maxiter, preconditioner)
 
 
@@ -129,7 +136,14 @@ def solve(
         _native.axpby(0j, right, 0j, x)
     else:
         _dense.assign(x, lend_vector(x0, "x0", rows, device))
-    report = SolveReport(*_native.solve(system, right, x, settings))
+    outcome, iterations, residual, relative, message = _native.solve(system, right, x, settings)
+    report = SolveReport(
+        outcome=outcome,
+        iterations=iterations,
+        residual=residual,
+        relative_residual=relative,
+        _message=message,
+    )
     library.settle(device)
     return library.present(b, result), report
 
