@@ -7,16 +7,18 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use super::dot::{LANES, dot};
+use super::dot::{Code, Coded, Items, LANES, Terms, dot};
 use crate::Scalar;
-use crate::host::simd::{prefetch, prefetch_far, vectorised};
+use crate::host::simd::{LINE, prefetch, prefetch_far, vectorised};
 
 /// The most rows in a tile.
 pub const TILE_ROWS: usize = 512;
 /// The longest rows that may be twins.
 pub const TWIN_LEN: usize = 512;
-/// How far ahead, in items, a stream that is read in order is prefetched.
+/// How many codes ahead they are prefetched.
 const AHEAD: usize = 512;
+/// How many bytes ahead values are, where rows are taken in order.
+const VALUES_AHEAD: usize = 2048;
 
 /// Rows of one length.
 #[derive(Clone, Copy)]
@@ -46,25 +48,6 @@ pub struct Place {
     pub start: u16,
 }
 
-/// An entry's place in its tile's part of x.
-pub trait Code: Pod {
-    fn index(self) -> usize;
-}
-
-impl Code for u16 {
-    #[inline(always)]
-    fn index(self) -> usize {
-        self.into()
-    }
-}
-
-impl Code for u32 {
-    #[inline(always)]
-    fn index(self) -> usize {
-        self as usize
-    }
-}
-
 /// What is left of a tile.
 #[derive(Clone, Copy)]
 pub struct Walk<'a, T, C> {
@@ -83,7 +66,8 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     ///
     /// # Safety
     ///
-    /// The groups, places and codes describe rows whose entries lie in `values`, and whose columns in `x`.
+    /// The groups, places and codes describe rows of `sums` whose entries lie in `values`, and whose
+    /// columns in `x`.
     pub unsafe fn run(mut self, groups: &[Group], sums: &mut [T]) {
         for &Group { kind, rows, len } in groups {
             let (rows, len) = (usize::from(rows), len as usize);
@@ -108,68 +92,59 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
         }
     }
 
-    /// A row's terms by their number, where its codes start at `first_code`.
-    ///
-    /// # Safety
-    ///
-    /// It is asked only for terms that the row has.
-    #[inline(always)]
-    unsafe fn terms(&self, place: Place, first_code: usize) -> impl Fn(usize) -> T {
-        let (values, x) = (self.values.as_ptr().wrapping_add(place.start.into()), self.x.as_ptr());
-        let codes = self.codes.as_ptr().wrapping_add(first_code);
-        // SAFETY: the caller vouches for the term.
-        move |k| unsafe { *values.add(k) * *x.add((*codes.add(k)).index()) }
-    }
-
-    /// Rows out of order defeat the processor's prefetcher. So this asks for the items of y and x
-    /// that the same row of the next tile would need, if columns move along with rows.
-    #[inline(always)]
-    fn prefetch_vectors(&self, place: Place, last_code: usize, tile_rows: usize) {
-        prefetch_far(self.coming_y.wrapping_add(place.row.into()));
-        if let Some(code) = self.codes.get(last_code) {
-            prefetch_far(self.x.as_ptr().wrapping_add(code.index() + tile_rows));
-        }
-    }
-
     unsafe fn short<const LEN: usize>(&self, rows: usize, _: usize, sums: &mut [T]) {
-        let sum_row = |index: usize, place: Place, sums: &mut [T]| {
-            // SAFETY: each place has `LEN` codes and values.
-            let terms = (0..LEN).map(unsafe { self.terms(place, index * LEN) });
-            sums[usize::from(place.row)] = terms.reduce(|a, b| a + b).unwrap_or(T::ZERO);
+        let (values, x, codes, tile_rows) =
+            (self.values.as_ptr(), self.x.as_ptr(), self.codes.as_ptr(), sums.len());
+        // SAFETY: each place is a row of the tile, with `LEN` codes and values.
+        let mut sum_row = |index: usize, place: Place| unsafe {
+            let factors = Coded { x, codes: codes.add(index * LEN) };
+            let terms = Terms { values: values.add(place.start.into()), factors }.fetch::<LEN>(0);
+            *sums.get_unchecked_mut(usize::from(place.row)) =
+                terms.into_iter().reduce(|a, b| a + b).unwrap_or(T::ZERO);
         };
-        let step = LANES / LEN.max(1);
+        // A batch has about a line of values.
+        let step = (LINE / size_of::<T>() / LEN.max(1)).clamp(1, LANES);
         let batches = self.places[..rows].chunks_exact(step);
         let (whole, rest) = (batches.len() * step, batches.remainder());
         for (batch, places) in batches.enumerate() {
             let first = batch * step;
             prefetch_far(self.coming.wrapping_add(first * LEN));
-            prefetch(self.codes.as_ptr().wrapping_add(first * LEN + AHEAD));
+            prefetch(codes.wrapping_add(first * LEN + AHEAD));
             prefetch(places.as_ptr().wrapping_add(AHEAD / 4));
-            self.prefetch_vectors(places[0], ((first + 1) * LEN).wrapping_sub(1), sums.len());
-            places.iter().enumerate().for_each(|(k, &place)| sum_row(first + k, place, sums));
+            // Rows out of order defeat the processor's prefetcher. So ask for the items of y and x that
+            // the same row of the next tile would need, if columns move along with rows.
+            prefetch_far(self.coming_y.wrapping_add(places[0].row.into()));
+            if LEN > 0 {
+                // SAFETY: this is the row's last code.
+                let last = unsafe { *codes.add((first + 1) * LEN - 1) };
+                prefetch_far(x.wrapping_add(last.index() + tile_rows));
+            }
+            places.iter().enumerate().for_each(|(k, &place)| sum_row(first + k, place));
         }
         prefetch_far(self.coming.wrapping_add(whole * LEN));
-        rest.iter().enumerate().for_each(|(k, &place)| sum_row(whole + k, place, sums));
+        rest.iter().enumerate().for_each(|(k, &place)| sum_row(whole + k, place));
     }
 
     unsafe fn long(&self, rows: usize, len: usize, sums: &mut [T]) {
         vectorised(
             #[inline(always)]
             move || {
-                for (index, &place) in self.places[..rows].iter().enumerate() {
-                    let first = index * len;
-                    self.prefetch_vectors(place, first + len - 1, sums.len());
-                    let (values, codes) = (
-                        self.coming.wrapping_add(first),
-                        self.codes.as_ptr().wrapping_add(first + AHEAD),
-                    );
+                // In locals, since `dot` makes the compiler forget what memory holds.
+                let (values, x, sums) = (self.values.as_ptr(), self.x.as_ptr(), sums.as_mut_ptr());
+                let (mut codes, mut coming) = (self.codes.as_ptr(), self.coming);
+                for place in &self.places[..rows] {
                     let ahead = |k| {
-                        prefetch_far(values.wrapping_add(k));
-                        prefetch(codes.wrapping_add(k));
+                        prefetch_far(coming.wrapping_add(k));
+                        prefetch(codes.wrapping_add(k + AHEAD));
                     };
-                    // SAFETY: each place has `len` codes and values.
-                    let sum = dot(len, unsafe { self.terms(place, first) }, ahead);
-                    sums[usize::from(place.row)] = sum;
+                    // SAFETY: each place is a row of the tile, with `len` codes and values.
+                    unsafe {
+                        let (values, factors) =
+                            (values.add(place.start.into()), Coded { x, codes });
+                        *sums.add(place.row.into()) = dot(len, Terms { values, factors }, ahead);
+                        codes = codes.add(len);
+                    }
+                    coming = coming.wrapping_add(len);
                 }
             },
         )
@@ -186,7 +161,7 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
                 for first in (0..rows).step_by(LANES).map(|first| first.min(rows - LANES)) {
                     let (values, mut lanes) = (values[first * len..].as_ptr(), [T::ZERO; LANES]);
                     for (k, code) in self.codes[..len].iter().enumerate() {
-                        prefetch(values.wrapping_add(AHEAD + k * LANES));
+                        prefetch(values.wrapping_add(k * LANES).wrapping_byte_add(VALUES_AHEAD));
                         for (lane, sum) in lanes.iter_mut().enumerate() {
                             // SAFETY: these are the value and the column of an entry of row `first + lane`.
                             *sum += unsafe {
@@ -218,10 +193,12 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
                 }
                 for (index, sum) in sums[row.into()..][..rows].iter_mut().enumerate() {
                     let values = values[index * len..].as_ptr();
+                    let ahead =
+                        |k| prefetch(values.wrapping_add(k).wrapping_byte_add(VALUES_AHEAD));
                     // SAFETY: the row has `len` values, and as many factors were written.
-                    let term =
-                        |k| unsafe { *values.add(k) * factors.get_unchecked(k).assume_init() };
-                    *sum = dot(len, term, |k| prefetch(values.wrapping_add(k + AHEAD)));
+                    *sum = unsafe {
+                        dot(len, Terms { values, factors: factors.as_ptr().cast::<T>() }, ahead)
+                    };
                 }
             },
         )

@@ -6,13 +6,11 @@ use crate::host::memory;
 use crate::primitives::split::{self, GRAIN};
 use crate::{Index, Indices, Result, Scalar};
 
-/// One run of entries in this many is looked at.
-const SAMPLING: usize = 4;
 /// With fewer entries than this for each column, the copy would cost more than it saves.
 const MIN_ENTRIES_PER_COLUMN: usize = 4;
 
 pub struct Labels<T> {
-    /// The column that each label stands for.
+    /// The column that each label stands for. Unused columns have none.
     columns: Vec<u32>,
     x: Vec<T>,
 }
@@ -24,7 +22,7 @@ impl<T: Scalar> Labels<T> {
             return Ok(None);
         }
         let mut uses = memory::zeroed::<u32>(cols)?;
-        for column in a.columns.chunks(1024).step_by(SAMPLING).flatten() {
+        for column in a.columns {
             let uses = &mut uses[column.to_usize() - a.base];
             *uses = uses.saturating_add(1);
         }
@@ -51,7 +49,8 @@ impl<T: Scalar> Labels<T> {
             (columns[*next], *label) = (column as u32, *next as u32);
             *next += 1;
         }
-        Ok(Some((Self { columns, x: memory::zeroed(cols)? }, labels)))
+        columns.truncate(cols - members[32]);
+        Ok(Some((Self { x: memory::zeroed(columns.len())?, columns }, labels)))
     }
 
     /// x by label.

@@ -3,7 +3,7 @@
 #![allow(unsafe_code)]
 
 use super::Product;
-use super::dot::dot;
+use super::dot::{Coded, Terms, dot};
 use crate::format::Rows;
 use crate::host::simd::{prefetch_far, vectorised};
 use crate::host::{memory, threads};
@@ -117,14 +117,13 @@ unsafe fn sum_piece<T: Scalar>(codes: &[u16], values: &[T], x: &[T], coming: (&[
     vectorised(
         #[inline(always)]
         move || {
-            // SAFETY: the caller vouches for the arrays.
-            let term = |k: usize| unsafe {
-                *values.get_unchecked(k) * *x.get_unchecked(usize::from(*codes.get_unchecked(k)))
-            };
-            dot(codes.len(), term, |k| {
+            let ahead = |k| {
                 prefetch_far(coming.0.as_ptr().wrapping_add(k));
                 prefetch_far(coming.1.as_ptr().wrapping_add(k));
-            })
+            };
+            let factors = Coded { x: x.as_ptr(), codes: codes.as_ptr() };
+            // SAFETY: the caller vouches for the arrays.
+            unsafe { dot(codes.len(), Terms { values: values.as_ptr(), factors }, ahead) }
         },
     )
 }

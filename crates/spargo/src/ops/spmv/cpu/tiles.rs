@@ -79,10 +79,7 @@ impl Lists {
         }
         for tile in tiles {
             let y = split::take(&mut y, tile.rows.len());
-            let sum = |sums: &mut [T], y| match tile.codes {
-                Codes::None => sums[0] = product.long_sum(tile.entries.clone()),
-                _ => self.sum(tile, product.values, x, y, sums),
-            };
+            let sum = |sums: &mut [T], y| self.sum(tile, product, x, y, sums);
             let address = y.as_ptr();
             if product.beta == T::ZERO {
                 sum(y, address);
@@ -98,10 +95,17 @@ impl Lists {
     }
 
     /// Writes the sum of each of a tile's rows. `y` is where those will end up.
-    fn sum<T: Scalar>(&self, tile: &Tile, values: &[T], x: &[T], y: *const T, sums: &mut [T]) {
+    fn sum<T: Scalar, X: Indices>(
+        &self,
+        tile: &Tile,
+        product: &Product<'_, T, X>,
+        x: &[T],
+        y: *const T,
+        sums: &mut [T],
+    ) {
         let (groups, places) =
             (&self.groups[tile.groups.clone()], &self.places[tile.first_place..]);
-        let values = &values[tile.entries.clone()];
+        let values = &product.values[tile.entries.clone()];
         let coming = values.as_ptr().wrapping_byte_add(size_of_val(values).min(TILE_BYTES));
         let coming_y = y.wrapping_add(sums.len());
         // SAFETY: the tile was packed from this matrix's valid pattern, whose shape x has.
@@ -115,7 +119,7 @@ impl Lists {
                     Walk { places, codes: &self.wide[first..], values, x, coming, coming_y }
                         .run(groups, sums)
                 }
-                Codes::None => unreachable!("the threads share such a row"),
+                Codes::None => sums[0] = product.long_sum(tile.entries.clone()),
             }
         }
     }
