@@ -63,10 +63,16 @@ fn by_bytes<C: Index, T: Copy>(sorted: &mut Vec<(C, T)>, spare: &mut Vec<(C, T)>
         let mut next = [0; 256];
         sorted.iter().for_each(|entry| next[byte(entry)] += 1);
         split::counts_to_starts(&mut next);
-        for entry in &*sorted {
-            spare[next[byte(entry)]] = *entry;
-            next[byte(entry)] += 1;
-        }
+        let mut placed = |entry: (C, T)| {
+            next[byte(&entry)] += 1;
+            (next[byte(&entry)] - 1, entry)
+        };
+        let to = &mut spare[..];
+        let mut put = |(place, entry): (usize, _)| to[place] = entry;
+        // A load may wait for the addresses of earlier stores, so a batch finds all its places first.
+        let (batches, rest) = sorted.as_chunks::<LANES>();
+        batches.iter().for_each(|batch| batch.map(&mut placed).into_iter().for_each(&mut put));
+        rest.iter().for_each(|&entry| put(placed(entry)));
         std::mem::swap(sorted, spare);
     }
 }
