@@ -8,6 +8,7 @@ use crate::primitives::launch::ValueType;
 pub enum Coding {
     Plain,
     Diagonal(Codes),
+    FewDiagonals(Codes),
     Windowed(Codes),
     Hot(Codes, Holding),
     Patched(Codes, Holding),
@@ -60,6 +61,7 @@ impl Coding {
             Self::Windowed(codes) => (2, Some(codes), None),
             Self::Hot(codes, holding) => (3, Some(codes), Some(*holding)),
             Self::Patched(codes, holding) => (4, Some(codes), Some(*holding)),
+            Self::FewDiagonals(codes) => (5, Some(codes), None),
         }
     }
 

@@ -8,7 +8,7 @@ struct Args {
     float* uses;         // of each column
     const float* bar;
     Offset* places;      // for each column, and one more
-    i64 cols;
+    i64 cols, codes_per_byte;
 };
 
 DEVICE u32 home_of(u64 key) { return (u32)key * 2654435761u >> 16; }
@@ -52,14 +52,18 @@ KERNEL(find_diagonals, BLOCK) {
 // The table holds the distances in ascending order, padded with the last.
 KERNEL(code_diagonals, BLOCK) {
     const Tiling& tiling = args.tiling;
-#pragma unroll 4
-    for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid()) {
+    const auto code_at = [&](i64 at) {
         const Column distance = load_streamed(tiling.columns + at) - load_streamed(args.rows + at);
         int code = 0;
 #pragma unroll
         for (int stride = DIAGONALS / 2; stride > 0; stride /= 2)
             if (load_cached(tiling.table + code + stride - 1) < distance) code += stride;
-        ((u8*)tiling.codes)[at] = code;
+        return code;
+    };
+#pragma unroll 4
+    for (i64 byte = thread_in_grid(); byte * args.codes_per_byte < tiling.nnz; byte += threads_in_grid()) {
+        const i64 at = byte * args.codes_per_byte;
+        ((u8*)tiling.codes)[byte] = code_at(at) | (args.codes_per_byte == 2 && at + 1 < tiling.nnz ? code_at(at + 1) << 4 : 0);
     }
 }
 

@@ -12,8 +12,9 @@ use crate::primitives::rank::rows_of_entries;
 use crate::primitives::scan::scan;
 use crate::{Base, Indices, PatternView, Result, Vector};
 
-/// The distances that a byte can pick from.
+/// The distances that a byte can pick from, and half a byte.
 const DIAGONALS: usize = 256;
+const FEW_DIAGONALS: usize = 16;
 const SET_SIZE: usize = 4 * DIAGONALS;
 /// The entries that a thread takes in the search for diagonals.
 const CODED: u32 = 64;
@@ -41,6 +42,7 @@ struct Args {
     bar: Address,
     places: Address,
     cols: usize,
+    codes_per_byte: usize,
 }
 
 /// Runs a kernel, and waits for what it counts.
@@ -59,7 +61,7 @@ fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) 
     counters(gpu, launch).map(|[count]| count)
 }
 
-/// A byte an entry, if the entries lie on few diagonals, as those of any regular grid do.
+/// A byte an entry or half of one, if the entries lie on few diagonals, as those of any regular grid do.
 pub fn diagonal<X: Indices>(
     gpu: &Gpu,
     tiling: &Tiling,
@@ -80,6 +82,8 @@ pub fn diagonal<X: Indices>(
     let mut keys: Vec<_> =
         found.read::<u64, SET_SIZE>()?.into_iter().filter(|&key| key != 0).collect();
     keys.sort_unstable();
+    let is_few = keys.len() <= FEW_DIAGONALS;
+    let codes_per_byte = if is_few { 2 } else { 1 };
     keys.resize(DIAGONALS, keys[keys.len() - 1]);
     let distance = |key: &u64| {
         key.wrapping_sub(pattern.shape.0 as u64)
@@ -89,7 +93,7 @@ pub fn diagonal<X: Indices>(
     };
     let codes = Codes {
         table: gpu.allocate::<X::Column>(DIAGONALS)?,
-        codes: gpu.allocate::<u8>(pattern.nnz())?,
+        codes: gpu.allocate::<u8>(pattern.nnz().div_ceil(codes_per_byte))?,
     };
     // SAFETY: the table has room for every distance.
     unsafe {
@@ -100,9 +104,9 @@ pub fn diagonal<X: Indices>(
         tiling,
         "code_diagonals",
         grid_striding(gpu, pattern.nnz(), BLOCK),
-        Args { tiling: codes.added_to(args.tiling), ..args },
+        Args { tiling: codes.added_to(args.tiling), codes_per_byte, ..args },
     )?;
-    Ok(Some(Coding::Diagonal(codes)))
+    Ok(Some(if is_few { Coding::FewDiagonals(codes) } else { Coding::Diagonal(codes) }))
 }
 
 /// Two bytes an entry, if most tiles' columns fall in a few narrow windows.

@@ -79,6 +79,18 @@ template <> struct Codes<DIAGONAL> : Codes<PLAIN> {
     }
 };
 
+template <> struct Codes<FEW_DIAGONALS> : Codes<PLAIN> {
+    static_assert(RUN == 4, "a run's codes fill 16 bits");
+    u32 halves;
+
+    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
+        halves = MARKED || at < tile.to ? load_streamed((const u16*)tiling.codes + tile.origin / RUN + at / RUN) : 0;
+    }
+    DEVICE UnsignedColumn column(const Context& in, int k, Column row, i64) const {
+        return (UnsignedColumn)row + load_cached(in.args.tiling.table + (halves >> 4 * k & 15));
+    }
+};
+
 template <> struct Codes<WINDOWED> : Codes<PLAIN> {
     Array<u32, RUN / 2> pairs;
 

@@ -145,7 +145,9 @@ impl Tiled {
         let names = match self.coding {
             Coding::Plain if self.after.is_none() && self.before.is_none() => ["whole rows"; 2],
             Coding::Plain => ["merge path", "tiles"],
-            Coding::Diagonal(_) => ["merge path, diagonal codes", "tiles, diagonal codes"],
+            Coding::Diagonal(_) | Coding::FewDiagonals(_) => {
+                ["merge path, diagonal codes", "tiles, diagonal codes"]
+            }
             Coding::Windowed(_) => ["merge path, window codes", "tiles, window codes"],
             Coding::Hot(..) => ["merge path, hot columns", "tiles, hot columns"],
             Coding::Patched(..) => ["merge path, patches", "tiles, patches"],

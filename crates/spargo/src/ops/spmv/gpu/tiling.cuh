@@ -9,9 +9,10 @@ constexpr int STEP = RUN * WARP;
 static_assert(RUN * STEPS == 32, "a lane's row-end bits fill one word");
 
 // CODING says what the analysis has stored for each entry's column. `coding.rs` chooses.
-constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3, PATCHED = 4;
+constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3, PATCHED = 4, FEW_DIAGONALS = 5;
 
 // DIAGONAL: a byte that picks the column's distance from its row out of the table.
+// FEW_DIAGONALS: the same in half a byte, the lower half first.
 
 // WINDOWED: WINDOWS times an offset into one of the tile's windows, plus that window's number. The
 // table has the first column of each, or NO_WINDOW if the tile's columns did not fit.

@@ -97,6 +97,23 @@ cases! {
         }
     }
 
+    fn sixteen_diagonals_take_half_a_byte_an_entry<T, X>(device: &Device) {
+        if !device.is_gpu() {
+            return;
+        }
+        let rng = &mut Rng::with_seed(19);
+        // An odd number of entries, and with or without an empty row.
+        let mut lengths = vec![21; (filling_size(device) / 21) | 1];
+        for (reach, first_two, is_halved) in [(15, [21, 21], true), (15, [42, 0], true), (16, [21, 21], false)] {
+            lengths[..2].copy_from_slice(&first_two);
+            let sample = Sample::<T>::random(rng, &lengths, lengths.len(), Columns::Lower(reach));
+            let a = sample.on::<X>(device, any_base(rng));
+            let plan = SpmvPlan::new(&a).unwrap();
+            assert_eq!(plan.bytes() < a.nnz(), is_halved, "{plan:?} for {} entries", a.nnz());
+            check(rng, Op::None, &sample, a.view(), plan.strategy());
+        }
+    }
+
     fn long_sorted_rows_take_slabs<T, X>(device: &Device) {
         let Some(info) = device.as_gpu().map(|gpu| gpu.info()) else { return };
         // Just too sparse for windows. With little shared memory, that leaves the widest values' pieces too short.
