@@ -23,6 +23,26 @@ pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     work()
 }
 
+/// As [`vectorised`], with AVX-512 if the processor has it. Each use is compiled once more, so it is for
+/// the loops that were measured to gain.
+#[inline(always)]
+pub fn widely_vectorised<R>(work: impl FnOnce() -> R) -> R {
+    #[cfg(target_arch = "x86_64")]
+    // Processors older than those with VBMI2 lower their clocks for wide vectors.
+    if is_x86_feature_detected!("avx512vbmi2")
+        && is_x86_feature_detected!("avx512vl")
+        && is_x86_feature_detected!("avx512dq")
+    {
+        #[target_feature(enable = "avx512vbmi2,avx512vl,avx512dq")]
+        fn with_avx512<R>(work: impl FnOnce() -> R) -> R {
+            work()
+        }
+        // SAFETY: the processor has these instructions.
+        return unsafe { with_avx512(work) };
+    }
+    vectorised(work)
+}
+
 /// Starts to fetch the line at `address`, which need not be valid.
 #[inline(always)]
 pub fn prefetch<T>(address: *const T) {

@@ -9,7 +9,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::dot::{Code, Coded, Items, LANES, Terms, dot};
 use crate::Scalar;
-use crate::host::simd::{LINE, prefetch, prefetch_far, vectorised};
+use crate::host::simd::{LINE, prefetch, prefetch_far, widely_vectorised};
 
 /// The most rows in a tile.
 pub const TILE_ROWS: usize = 512;
@@ -126,7 +126,7 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     }
 
     unsafe fn long(&self, rows: usize, len: usize, sums: &mut [T]) {
-        vectorised(
+        widely_vectorised(
             #[inline(always)]
             move || {
                 // In locals, since `dot` makes the compiler forget what memory holds.
@@ -154,7 +154,7 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     unsafe fn shifted(&self, rows: usize, len: usize, sums: &mut [T]) {
         let Place { row, start } = self.places[0];
         let values = &self.values[start.into()..][..rows * len];
-        vectorised(
+        widely_vectorised(
             #[inline(always)]
             move || {
                 // The last batch overlaps the one before.
@@ -181,7 +181,7 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     unsafe fn twins(&self, rows: usize, len: usize, sums: &mut [T]) {
         let Place { row, start } = self.places[0];
         let values = &self.values[start.into()..][..rows * len];
-        vectorised(
+        widely_vectorised(
             #[inline(always)]
             move || {
                 let mut factors = [std::mem::MaybeUninit::uninit(); TWIN_LEN];

@@ -5,7 +5,7 @@
 use super::Product;
 use super::dot::{Coded, Terms, dot};
 use crate::format::Rows;
-use crate::host::simd::{prefetch_far, vectorised};
+use crate::host::simd::{prefetch_far, widely_vectorised};
 use crate::host::{memory, threads};
 use crate::primitives::split::{self, take};
 use crate::{Index, Indices, Result, Scalar};
@@ -114,7 +114,7 @@ impl Slabs {
 ///
 /// There is a value for each code, and each code is a place in `x`.
 unsafe fn sum_piece<T: Scalar>(codes: &[u16], values: &[T], x: &[T], coming: (&[u16], &[T])) -> T {
-    vectorised(
+    widely_vectorised(
         #[inline(always)]
         move || {
             let ahead = |k| {
