@@ -8,9 +8,9 @@ mod gpu;
 #[cfg(test)]
 mod tests;
 
-use super::dense::{in_layout, relaid, relay};
+use super::dense::{in_layout, relay};
 use super::expand::expand;
-use super::transpose::sorted_by_column;
+use super::transpose::{conjugate, sorted_by_column};
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
 use crate::{
@@ -103,12 +103,11 @@ pub fn bsr_spmm<'a, T: Scalar, X: Indices>(
 
 /// Aᵀ or Aᴴ, with any repeats still apart.
 fn transposed<T: Scalar, X: Indices>(op: Op, a: CsrView<'_, T, X>) -> Result<Csr<T, X>> {
-    let (pattern, mut values) = sorted_by_column(a, false)?.into_parts();
-    if op == Op::ConjugateTranspose && T::DTYPE.is_complex() {
-        values = relaid(DenseView::new((1, a.nnz()), Layout::ColumnMajor, &values)?, true)?
-            .into_values();
+    let mut transposed = sorted_by_column(a, false)?;
+    if op == Op::ConjugateTranspose {
+        conjugate::<T, X>(transposed.values_mut())?;
     }
-    Csr::from_pattern(pattern, values)
+    Ok(transposed)
 }
 
 /// All of a product but A.

@@ -1,5 +1,5 @@
 //! Transposition: a stable sort of the entries by column. If the pattern is symmetric, as those of
-//! meshes and undirected graphs are, on a GPU each entry looks up its mirror image instead.
+//! many meshes and graphs are, on a GPU each entry looks up its mirror image instead.
 
 mod banded;
 mod buckets;
@@ -47,12 +47,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// Aᴴ, with its rows sorted and summed.
     pub fn conjugate_transpose(&self) -> Result<Self> {
         let mut transposed = self.transpose()?;
-        let values = transposed.values_mut();
-        match self.device().as_gpu() {
-            _ if !T::DTYPE.is_complex() => {}
-            Some(gpu) => gpu::conjugate::<T, X>(gpu, values)?,
-            None => cpu::conjugate(values.host()),
-        }
+        conjugate::<T, X>(transposed.values_mut())?;
         Ok(transposed)
     }
 
@@ -71,6 +66,16 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         }
         Self::from_pattern(pattern, values)
     }
+}
+
+/// Conjugates a matrix's values in place.
+pub(super) fn conjugate<T: Scalar, X: Indices>(values: SliceMut<'_, T>) -> Result<()> {
+    match values.device().as_gpu() {
+        _ if !T::DTYPE.is_complex() => {}
+        Some(gpu) => gpu::conjugate::<T, X>(gpu, values)?,
+        None => cpu::conjugate(values.host()),
+    }
+    Ok(())
 }
 
 /// Aᵀ, with any repeats still apart. Its rows come out sorted, so it is canonical if A is.
