@@ -78,7 +78,7 @@ enum Operation {
     Add,
     /// Dropping half of the entries
     Prune,
-    /// Aᵀ as a new matrix
+    /// Aᵀ as a new matrix, and into arrays as the C library writes it
     Transpose,
     /// From CSR to blocks
     ToBsr,

@@ -45,8 +45,7 @@ KERNEL(atomics, 256) {
     atomic_add(data + 3, (u64)ticket);
     atomic_or((u32*)(data + 4), 1u << thread % 8);
     atomic_max(data + 5, thread);
-    atomic_min(data + 6, thread + 5);
-    if (atomicCAS(data + 7, 0ull, thread + 1) == 0) atomic_add(data + 8, 1ull);
+    if (atomicCAS(data + 6, 0ull, thread + 1) == 0) atomic_add(data + 7, 1ull);
 }
 
 // Reverses each block's indices through fixed shared memory, then each warp's through dynamic.

@@ -69,13 +69,11 @@ fn loads_work_in_every_width() {
 #[test]
 fn atomics_update_and_give_the_old_value() {
     for gpu in cards() {
-        let data = gpu.zeroed::<u64>(9).unwrap();
-        // SAFETY: the range is the seventh word of the buffer.
-        unsafe { gpu.fill(data.address() + 6 * 8, 0xff, 8) }.unwrap();
+        let data = gpu.zeroed::<u64>(8).unwrap();
         kernel("atomics").launch(&gpu, grid(2, 100), data.address(), 0).unwrap();
-        let [single, double, integers @ .., winner, winners] = data.read::<u64, 9>().unwrap();
+        let [single, double, integers @ .., winner, winners] = data.read::<u64, 8>().unwrap();
         assert_eq!((f32::from_bits(single as u32), f64::from_bits(double)), (100.0, 50.0));
-        assert_eq!(integers, [200, 199 * 100, 0xff, 199, 5]);
+        assert_eq!(integers, [200, 199 * 100, 0xff, 199]);
         assert!((1..=200).contains(&winner) && winners == 1);
     }
 }

@@ -183,7 +183,6 @@ DEVICE double atomic_add(double* to, double term) { return atomicAdd(to, term); 
 DEVICE u32 atomic_add(u32* to, u32 term) { return atomicAdd(to, term); }
 DEVICE u64 atomic_add(u64* to, u64 term) { return atomicAdd(to, term); }
 DEVICE u32 atomic_or(u32* to, u32 bits) { return atomicOr(to, bits); }
-DEVICE u64 atomic_min(u64* to, u64 candidate) { return atomicMin(to, candidate); }
 DEVICE u64 atomic_max(u64* to, u64 candidate) { return atomicMax(to, candidate); }
 DEVICE u32 atomic_swap_if(u32* to, u32 expected, u32 wanted) { return atomicCAS(to, expected, wanted); }
 DEVICE u64 atomic_swap_if(u64* to, u64 expected, u64 wanted) { return atomicCAS(to, expected, wanted); }

@@ -22,7 +22,7 @@ DEVICE void add_to_row(const Args& args, u32 number, const Sums& sums) {
 }
 
 KERNEL(add_carries, BLOCK) {
-    if (args.is_swept()) return;
+    if (args.skewed.is_shut()) return;
     const u32 lane_bits = args.shape.lane_bits, team = threadIdx.x >> lane_bits, teams = BLOCK >> lane_bits;
     const auto is_long = [&](u32 number) { return carries_to(args, number) > FEW_CARRIES; };
     if (blockIdx.x >= args.shape.helpers) {

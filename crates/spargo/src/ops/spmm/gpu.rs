@@ -8,7 +8,8 @@ use super::Operands;
 use crate::format::Blocking;
 use crate::primitives::blocks::{Blocks, BlocksArg};
 use crate::primitives::launch::{
-    CoefficientArg, IndexTypes, ValueType, grid_of_threads, grid_of_tiles, grid_striding, program,
+    CoefficientArg, Gate, IndexTypes, ValueType, grid_of_threads, grid_of_tiles, grid_striding,
+    program,
 };
 use crate::{BsrView, Indices, Result, Scalar};
 
@@ -41,12 +42,12 @@ const MAX_SKEW: usize = 4;
 
 static SWEEP: Program<Args> = program!(
     "spmm sweep",
-    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh"],
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "gate.cuh"],
     ["tiles.cuh", "sweep.cu"]
 );
 static SPMM: Program<Args> = program!(
     "spmm",
-    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "long_rows.cuh"],
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "gate.cuh", "long_rows.cuh"],
     ["tiles.cuh", "multiply.cu", "carries.cu"]
 );
 
@@ -64,7 +65,7 @@ struct Args {
     beta: CoefficientArg,
     cuts: Address,
     carries: Address,
-    skewed: Address,
+    skewed: Gate,
     shape: Shape,
 }
 
@@ -98,7 +99,7 @@ pub fn multiply<T: Scalar, X: Indices>(
         beta: beta.into(),
         cuts: 0,
         carries: 0,
-        skewed: 0,
+        skewed: Gate::OPEN,
         shape: Shape::default(),
     };
     let (types, band) =
@@ -170,7 +171,7 @@ fn launch(
     } else {
         None
     };
-    let skewed = word.as_ref().map_or(0, Buffer::address);
+    let skewed = word.as_ref().map_or(Gate::OPEN, Gate::opened_by);
     let args = &Args { cuts: cuts.address(), carries: carries.address(), skewed, shape, ..args };
 
     let own = [
@@ -227,7 +228,7 @@ fn sweep(
         (gpu.zeroed::<u64>(1)?, u32::try_from(nnz / rows * MAX_SKEW).unwrap_or(u32::MAX));
     let shape =
         Shape { tile: longest, tiles: tiles as u32, lane_bits: lanes.ilog2(), ..Shape::default() };
-    let args = &Args { skewed: skewed.address(), shape, ..args };
+    let args = &Args { skewed: Gate::opened_by(&skewed), shape, ..args };
     // SAFETY: the matrix is valid, and X and Y have the shapes that it implies.
     unsafe {
         gpu.launch(

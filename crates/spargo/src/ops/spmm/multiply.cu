@@ -90,7 +90,7 @@ DEVICE Sums earlier_sums(const Args& args, Sums tail, bool ends_row, Sums* warp_
 
 KERNEL(cut_tiles, BLOCK) {
     const i64 tile = thread_in_grid(), steps = tile * args.shape.tile, rows = args.a.block_rows;
-    if (tile > args.shape.tiles || args.is_swept()) return;
+    if (tile > args.shape.tiles || args.skewed.is_shut()) return;
     const i64 row = first_where<i64>(0, rows, [&](i64 row) { return args.first_item(row + 1) + row >= steps; });
     const i64 first = args.first_item(row);
     const i64 carries = row < rows ? tile - (first + row + args.shape.slack) / args.shape.tile : 0;
@@ -98,7 +98,7 @@ KERNEL(cut_tiles, BLOCK) {
 }
 
 RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
-    if (args.is_swept()) return;
+    if (args.skewed.is_shut()) return;
     DYNAMIC_SHARED(Item, items);
     const Job job(args, blockIdx.x);
     const Cut from = load_cached(args.cuts + job.tile), to = load_cached(args.cuts + job.tile + 1);

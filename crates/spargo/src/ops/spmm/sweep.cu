@@ -6,10 +6,10 @@ constexpr int TEAMS = WARP / LANES;
 // The entries that a lane holds for its warp.
 constexpr int HELD = UNROLL > LANES ? UNROLL / LANES : 1;
 
-// Sets `skewed` if a row is longer than a tile.
+// Opens `skewed` if a row is longer than a tile.
 KERNEL(find_skew, BLOCK) {
     for (i64 row = thread_in_grid(); row < args.a.block_rows; row += threads_in_grid())
-        if (args.first_item(row + 1) - args.first_item(row) > args.shape.tile) store_live(args.skewed, 1);
+        if (args.first_item(row + 1) - args.first_item(row) > args.shape.tile) args.skewed.open();
 }
 
 struct Entries {
@@ -30,7 +30,7 @@ struct Entries {
 RESIDENT_KERNEL(sweep, BLOCK, RESIDENT) {
     const Job job(args, blockIdx.x);
     const i64 row = (i64)job.tile * (BLOCK / WARP) + warp_in_block();
-    if (row >= args.a.block_rows || *args.skewed) return;
+    if (row >= args.a.block_rows || !args.skewed.is_shut()) return;
     const Value alpha = args.alpha.get();
     const i64 start = args.first_item(row), end = equals(alpha, 0) ? start : args.first_item(row + 1);
     const u8* const x = job.has_columns ? job.x : args.x;

@@ -46,10 +46,9 @@ struct Args {
     Coefficient<Value> alpha, beta;
     Cut* cuts;      // one for each tile, and one more
     Sums* carries;  // a team's for each job
-    u64* skewed;    // null, or else 0 if sweep.cu does the work
+    Gate skewed;    // shut if sweep.cu does the work
     Shape shape;
 
-    DEVICE bool is_swept() const { return skewed && !load_cached(skewed); }
     DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
     DEVICE int lanes() const { return 1 << shape.lane_bits; }
     DEVICE int lane_in_team() const { return threadIdx.x & (lanes() - 1); }

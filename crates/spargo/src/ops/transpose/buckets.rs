@@ -46,7 +46,7 @@ struct Args {
     to_base: u32,
 }
 
-/// Queues an attempt, given the row of each entry. The word that it gives ends up zero if the pattern
+/// Queues an attempt on a pattern with entries, given the row of each. The word that it gives ends up zero if the pattern
 /// suited, and otherwise the output is untouched.
 pub fn attempt<L: Pod, X: Indices>(
     gpu: &Gpu,
@@ -76,7 +76,7 @@ pub fn attempt<L: Pod, X: Indices>(
 
     // The mean bucket leaves a tenth of a tile spare. The last holds the offset that ends the output.
     let (nnz, cols) = (a.nnz(), a.shape.1);
-    let shift = (tile * 9 / 10 * cols / nnz.max(1)).clamp(1, BLOCK as usize).ilog2();
+    let shift = (tile * 9 / 10 * cols / nnz).clamp(1, BLOCK as usize).ilog2();
     let buckets = (cols >> shift) + 1;
     let dealt =
         [gpu.allocate::<u16>(nnz)?, gpu.allocate::<X::Column>(nnz)?, gpu.allocate::<L>(nnz)?];

@@ -7,6 +7,7 @@ mod cpu;
 mod gpu;
 #[cfg(test)]
 mod tests;
+mod values;
 
 use bytemuck::Pod;
 
@@ -30,7 +31,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         };
         if let Some(gpu) = self.device().as_gpu().filter(|_| may_be_symmetric) {
             let mut values = Vector::unwritten(self.device(), self.nnz())?;
-            if gpu::mirror(gpu, self.view(), values.as_mut_slice())? {
+            if values::mirror(gpu, self.view(), values.as_mut_slice())? {
                 return sharing(values);
             }
         }
@@ -61,7 +62,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         };
         let (pattern, mut values) = image?.into_parts();
         match self.device().as_gpu() {
-            Some(gpu) => gpu::clear_diagonal(gpu, pattern.view(), values.as_mut_slice())?,
+            Some(gpu) => values::clear_diagonal(gpu, pattern.view(), values.as_mut_slice())?,
             None => cpu::clear_diagonal(pattern.view(), values.as_mut_slice().host()),
         }
         Self::from_pattern(pattern, values)
@@ -72,7 +73,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
 pub(super) fn conjugate<T: Scalar, X: Indices>(values: SliceMut<'_, T>) -> Result<()> {
     match values.device().as_gpu() {
         _ if !T::DTYPE.is_complex() => {}
-        Some(gpu) => gpu::conjugate::<T, X>(gpu, values)?,
+        Some(gpu) => values::conjugate::<T, X>(gpu, values)?,
         None => cpu::conjugate(values.host()),
     }
     Ok(())

@@ -4,13 +4,27 @@ use super::{buckets, pattern_into};
 use crate::primitives::phases::Tally;
 use crate::primitives::rank::rows_of_entries;
 use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size};
-use crate::{Base, Csr, Pattern, Scalar, Structure, Vector};
+use crate::{Base, Csr, Indices, Pattern, Scalar, Structure, Vector};
 
 fn oracle<T: Scalar>(a: &Sample<T>, change: fn(T) -> T) -> Sample<T> {
     Sample::from_entries(
         (a.shape.1, a.shape.0),
         a.entries().map(|(row, column, value)| (column, row, change(value))),
     )
+}
+
+/// The matrix is on a GPU.
+fn buckets_suit<T: Scalar, X: Indices>(a: &Csr<T, X>) -> bool {
+    let (device, pattern) = (a.device(), a.pattern().view());
+    let gpu = device.as_gpu().unwrap();
+    let rows = rows_of_entries(gpu, pattern, Base::Zero).unwrap();
+    let mut offsets = Vector::zeros(device, a.shape().1 + 1).unwrap();
+    let (mut columns, mut values) =
+        (Vector::zeros(device, a.nnz()).unwrap(), Vector::zeros(device, a.nnz()).unwrap());
+    let tally = Tally { base: Base::Zero, offsets: offsets.as_mut_slice() };
+    let to = (columns.as_mut_slice(), values.as_mut_slice());
+    let failed = buckets::attempt(gpu, pattern, (rows.as_slice(), a.values()), tally, to).unwrap();
+    failed.read::<u64, 1>().unwrap() == [0]
 }
 
 cases! {
@@ -42,10 +56,7 @@ cases! {
     fn enough_to_fill_the_device<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(2);
         let lengths = vec![20; filling_size(device) / 20];
-        // Only a card is large enough for buckets to overflow, by their runs or by their entries.
-        let more = [(lengths.len(), Columns::Near(500)), (3000, Columns::Anywhere), (5, Columns::Anywhere)];
-        let more = more.into_iter().filter(|_| lengths.len() > 50_000);
-        for (cols, columns) in more.chain([(100_000, Columns::Anywhere)]) {
+        for (cols, columns) in [(100_000, Columns::Anywhere), (lengths.len(), Columns::Near(500))] {
             let sample = Sample::<T>::random(rng, &lengths, cols, columns).canonical();
             oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, Base::Zero).transpose().unwrap(), cols);
         }
@@ -68,13 +79,20 @@ cases! {
         for (sample, suits) in [(near, true), (crowded, true), (scattered, false)] {
             let a = sample.on::<X>(device, any_base(rng));
             oracle(&sample, |value| value).assert_is(&a.transpose().unwrap(), sample.shape);
-            let Some(gpu) = device.as_gpu() else { continue };
-            let rows = rows_of_entries(gpu, a.pattern().view(), Base::Zero).unwrap();
-            let mut offsets = Vector::zeros(device, sample.shape.1 + 1).unwrap();
-            let (mut columns, mut values) = (Vector::zeros(device, a.nnz()).unwrap(), Vector::zeros(device, a.nnz()).unwrap());
-            let (tally, to) = (Tally { base: Base::Zero, offsets: offsets.as_mut_slice() }, (columns.as_mut_slice(), values.as_mut_slice()));
-            let failed = buckets::attempt(gpu, a.pattern().view(), (rows.as_slice(), a.values()), tally, to).unwrap();
-            assert_eq!(failed.read::<u64, 1>().unwrap() == [0], suits, "{:?}", sample.shape);
+            assert!(!device.is_gpu() || buckets_suit(&a) == suits, "{:?}", sample.shape);
+        }
+    }
+
+    fn a_bucket_with_too_many_runs_or_entries_is_given_up<T, X>(device: &Device) {
+        if !device.is_gpu() {
+            return;
+        }
+        let rng = &mut Rng::with_seed(8);
+        let narrow = Sample::<T>::random(rng, &[140_000], 1, Columns::Anywhere);
+        let mut hub = Sample::random(rng, &[100; 2700], 2700, Columns::Near(50));
+        hub.columns.iter_mut().step_by(1000).for_each(|column| *column = 0);
+        for sample in [narrow, hub] {
+            assert!(!buckets_suit(&sample.on::<X>(device, Base::Zero)), "{:?}", sample.shape);
         }
     }
 
