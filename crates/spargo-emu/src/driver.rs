@@ -168,7 +168,7 @@ impl Driver for Card {
         Ok(address as Address)
     }
 
-    unsafe fn free(&self, address: Address, _: Handle) -> Result<()> {
+    unsafe fn free(&self, address: Address, _: usize, _: Handle) -> Result<()> {
         let memory = &mut self.state().memory;
         let bytes = memory.free(address as usize).ok_or_else(|| Error::Call {
             code: None,

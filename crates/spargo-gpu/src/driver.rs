@@ -79,8 +79,8 @@ pub trait Driver: Send + Sync {
 
     /// Allocates at least one byte, aligned to 256 and not initialised.
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address>;
-    /// Frees an allocation once the stream has passed this point.
-    unsafe fn free(&self, address: Address, stream: Handle) -> Result<()>;
+    /// Frees an allocation of this size once the stream has passed this point.
+    unsafe fn free(&self, address: Address, bytes: usize, stream: Handle) -> Result<()>;
     /// The size of the allocation that holds this address, whoever made it, if the driver can tell.
     fn allocation_bytes(&self, _address: Address) -> Option<usize> {
         None

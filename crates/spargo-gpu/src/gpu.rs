@@ -250,7 +250,7 @@ impl Drop for Buffer {
         if self.bytes > 0 {
             // A free fails only on a lost card, which the next call reports.
             // SAFETY: the allocation is ours, and work that uses it was queued on this stream.
-            let _ = unsafe { self.gpu.card.driver.free(self.address, self.gpu.stream) };
+            let _ = unsafe { self.gpu.card.driver.free(self.address, self.bytes, self.gpu.stream) };
         }
     }
 }

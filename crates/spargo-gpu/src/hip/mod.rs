@@ -227,7 +227,7 @@ impl Driver for Hip {
         self.runtime.check("hipMalloc", status).map(|()| address.addr() as Address)
     }
 
-    unsafe fn free(&self, address: Address, stream: Handle) -> Result<()> {
+    unsafe fn free(&self, address: Address, _: usize, stream: Handle) -> Result<()> {
         let _current = self.enter()?;
         if let Some(functions) = self.stream_ordered {
             return self

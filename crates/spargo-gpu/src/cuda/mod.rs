@@ -1,12 +1,15 @@
 //! NVIDIA's driver, through cudarc's raw bindings. Nothing newer than CUDA 12.0 is called.
 #![allow(unsafe_code)]
 
+mod pool;
+
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
 
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::sys::{self, CUresult};
 
+use self::pool::Pool;
 use crate::compiler::Compiler;
 use crate::driver::{Handle, Installation};
 use crate::{Address, Driver, Error, Grid, Info, Result, Source};
@@ -17,6 +20,7 @@ macro_rules! call {
         check(stringify!($function), sys::$function($($argument),*))
     };
 }
+use call;
 
 fn check(function: &'static str, status: CUresult) -> Result<()> {
     if status == CUresult::CUDA_SUCCESS {
@@ -136,8 +140,8 @@ impl Drop for Current {
 pub(crate) struct Cuda {
     info: Info,
     context: Context,
-    /// A memory pool of our own, so that its settings do not touch the caller's. Some cards have none.
-    pool: Option<Handle>,
+    /// Some cards have none.
+    pool: Option<Pool>,
     compiler: Compiler,
 }
 
@@ -183,33 +187,10 @@ impl Cuda {
             let context = Context(Handle::of(context));
             let _current = context.enter()?;
             let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
-            let pool = has_pools.then(|| create_pool(device, memory_bytes)).transpose()?;
+            let pool = has_pools.then(|| Pool::new(device, memory_bytes / 8)).transpose()?;
             Ok(Self { info, context, pool, compiler })
         }
     }
-}
-
-/// A pool that keeps up to an eighth of the card between calls. By default it would give
-/// everything back at each wait, and the next allocation would cost milliseconds.
-fn create_pool(device: sys::CUdevice, memory_bytes: usize) -> Result<Handle> {
-    let properties = sys::CUmemPoolProps {
-        allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
-        handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,
-        location: sys::CUmemLocation {
-            type_: sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE,
-            id: device,
-        },
-        win32SecurityAttributes: ptr::null_mut(),
-        reserved: [0; 64],
-    };
-    let (mut pool, mut kept) = (ptr::null_mut(), memory_bytes as u64 / 8);
-    // SAFETY: every pointer is to a live value, and the threshold is a 64-bit integer.
-    unsafe {
-        call!(cuMemPoolCreate(&mut pool, &properties))?;
-        let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-        call!(cuMemPoolSetAttribute(pool, threshold, (&raw mut kept).cast()))?;
-    }
-    Ok(Handle::of(pool))
 }
 
 // Each body makes the context current and hands its arguments to the driver, whose requirements
@@ -244,17 +225,15 @@ impl Driver for Cuda {
     unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
         let _current = self.context.enter()?;
         let mut address = 0;
-        let mut attempt = || match self.pool {
-            Some(pool) => {
-                sys::cuMemAllocFromPoolAsync(&mut address, bytes, pool.pointer(), stream.pointer())
-            }
+        let mut attempt = || match &self.pool {
+            Some(pool) => pool.allocate(&mut address, bytes, stream),
             None => sys::cuMemAlloc_v2(&mut address, bytes),
         };
         let mut status = attempt();
-        if let (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Some(pool)) = (status, self.pool) {
+        if let (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Some(pool)) = (status, &self.pool) {
             // Queued frees and the pool's reserve may be all that is in the way.
             self.synchronize(stream)?;
-            call!(cuMemPoolTrimTo(pool.pointer(), 0))?;
+            pool.trim()?;
             status = attempt();
         }
         if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
@@ -263,10 +242,10 @@ impl Driver for Cuda {
         check("cuMemAlloc", status).map(|()| address)
     }
 
-    unsafe fn free(&self, address: Address, stream: Handle) -> Result<()> {
+    unsafe fn free(&self, address: Address, bytes: usize, stream: Handle) -> Result<()> {
         let _current = self.context.enter()?;
-        if self.pool.is_some() {
-            return call!(cuMemFreeAsync(address, stream.pointer()));
+        if let Some(pool) = &self.pool {
+            return pool.free(address, bytes, stream);
         }
         self.synchronize(stream)?;
         call!(cuMemFree_v2(address))
