@@ -53,26 +53,24 @@ impl Plan {
         form: Form,
     ) -> Result<Self> {
         let tiling = Tiling::analyse(gpu, pattern)?;
-        let mut coding = None;
-        // A smaller matrix stays in the cache, where bytes matter little.
-        if tiling.is_full() {
-            if form.scatters {
-                coding = patches::analyse(gpu, &tiling, pattern, value)?;
-            } else {
-                coding = coding::diagonal(gpu, &tiling, pattern)?;
-                if coding.is_none() {
-                    coding = coding::windowed(gpu, &tiling, pattern)?;
-                }
-                if coding.is_none()
-                    && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
-                {
-                    return Ok(Self::Slabs(slabs));
-                }
-            }
-            if coding.is_none() {
-                coding = coding::hot(gpu, &tiling, pattern, value)?;
-            }
-        }
+        let coding = if !tiling.is_full() {
+            // A smaller matrix stays in the cache, where bytes matter little.
+            None
+        } else if form.scatters {
+            patches::analyse(gpu, &tiling, pattern, value)?
+        } else if let Some(diagonal) = coding::diagonal(gpu, &tiling, pattern)? {
+            Some(diagonal)
+        } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
+            && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
+        {
+            return Ok(Self::Slabs(slabs));
+        } else {
+            coding::windowed(gpu, &tiling, pattern)?
+        };
+        let coding = match coding {
+            None if tiling.is_full() => coding::hot(gpu, &tiling, pattern, value)?,
+            coding => coding,
+        };
         Tiled::new(gpu, tiling, coding.unwrap_or(Coding::Plain), value, form).map(Self::Tiled)
     }
 

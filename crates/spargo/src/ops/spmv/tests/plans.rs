@@ -116,7 +116,7 @@ cases! {
 
     fn long_sorted_rows_take_slabs<T, X>(device: &Device) {
         let Some(info) = device.as_gpu().map(|gpu| gpu.info()) else { return };
-        // Just too sparse for windows. With little shared memory, that leaves the widest values' pieces too short.
+        // With little shared memory, the widest values' pieces are too short.
         let (cols, gap) = (200_000, 2700 / info.warp_width as usize);
         let fits = info.shared_bytes as usize / size_of::<T>() > 80 * gap;
         let rng = &mut Rng::with_seed(16);
