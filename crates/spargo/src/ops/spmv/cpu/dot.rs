@@ -102,12 +102,12 @@ pub unsafe fn dot<T: Scalar>(len: usize, terms: impl Items<T>, at: impl Fn(usize
             lanes = added(lanes, terms.fetch(first));
         }
         at(whole);
-        // If it sees the last sums, the compiler narrows the vectors above to suit them.
-        let Aligned(lanes) = black_box(Aligned(lanes));
+        let lanes = sealed(lanes);
         let mut half: [T; 4] = from_fn(|lane| lanes[lane] + lanes[lane + 4]);
         if len & 4 != 0 {
             half = added(half, terms.fetch(whole));
         }
+        let half = sealed(half);
         let mut rest = T::ZERO;
         if len & 2 != 0 {
             let [first, second] = terms.fetch(len / 4 * 4);
@@ -125,6 +125,12 @@ fn added<T: Scalar, const N: usize>(sums: [T; N], terms: [T; N]) -> [T; N] {
     from_fn(|lane| sums[lane] + terms[lane])
 }
 
-/// A store that straddles two cache lines is slow to read back.
-#[repr(align(32))]
-struct Aligned<T>(T);
+/// Hides sums that fill one vector from the compiler, which would otherwise narrow the vectors before
+/// them to suit the additions that follow. Hiding two vectors invites a slow read across both.
+#[inline(always)]
+fn sealed<S>(sums: S) -> S {
+    /// A store that straddles two cache lines is slow to read back.
+    #[repr(align(32))]
+    struct Aligned<S>(S);
+    if size_of::<S>() == 32 { black_box(Aligned(sums)).0 } else { sums }
+}
