@@ -42,6 +42,8 @@ fn time(device: &Device, contender: &mut Contender<'_>, calls: usize) -> Result<
         batch()?;
         gpu.record()?.seconds_since(&start)?
     } else {
+        // A batch is often one call, which would find the caches as another contender left them.
+        batch()?;
         let start = Instant::now();
         batch()?;
         start.elapsed().as_secs_f64()
