@@ -11,7 +11,7 @@ use spargo_gpu::function_table;
 
 use super::editing::{Raw, Stage};
 use super::{
-    BASE_ZERO, Cusparse, INDEX_32, Pointer as P, Status, address, by_reference, data_type, letter,
+    Aligned, BASE_ZERO, Cusparse, INDEX_32, Pointer as P, Status, address, data_type, letter,
 };
 use crate::bench::blocks::{Conversion, ENTRY};
 use crate::bench::clock::Contender;
@@ -179,8 +179,8 @@ impl Cusparse {
         let direction = if a.layout() == Layout::RowMajor { BY_ROW } else { BY_COLUMN };
         let (a, x, y) = (Raw::from(a), address(x), address(&*y.borrow()));
         Ok(Box::new(move || {
-            let scalars = [T::ONE, T::ZERO];
-            let [alpha, beta] = scalars.each_ref().map(by_reference);
+            let scalars = [T::ONE, T::ZERO].map(Aligned);
+            let [alpha, beta] = scalars.each_ref().map(Aligned::pointer);
             self.check(unsafe {
                 (api.bsrmv)(
                     self.handle,

@@ -9,7 +9,7 @@ use spargo::{Csr, Dense, Layout, Scalar, Vector};
 use spargo_gpu::function_table;
 
 use super::product::Descriptor;
-use super::{Cusparse, Pointer, Status, address, by_reference, data_type};
+use super::{Aligned, Cusparse, Pointer, Status, address, data_type};
 use crate::bench::clock::Contender;
 
 const ALGORITHMS: [(&str, c_int); 4] =
@@ -62,17 +62,17 @@ impl Cusparse {
             ];
             let call = move |stage: Stage, last: Pointer| {
                 let ([a, x, y], (one, zero)) =
-                    (descriptors.each_ref().map(|own| own.0), (T::ONE, T::ZERO));
+                    (descriptors.each_ref().map(|own| own.0), (Aligned(T::ONE), Aligned(T::ZERO)));
                 // SAFETY: the descriptors and their arrays are live, and `last` is what this stage takes.
                 unsafe {
                     stage(
                         self.handle,
                         0,
                         0,
-                        by_reference(&one),
+                        one.pointer(),
                         a,
                         x,
-                        by_reference(&zero),
+                        zero.pointer(),
                         y,
                         data_type::<T>(),
                         algorithm,

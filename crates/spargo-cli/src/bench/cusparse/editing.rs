@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use spargo::{Csr, Scalar, Vector};
 use spargo_gpu::function_table;
 
-use super::{BASE_ZERO, Cusparse, Pointer as P, Status, address, by_reference, data_type, letter};
+use super::{Aligned, BASE_ZERO, Cusparse, Pointer as P, Status, address, data_type, letter};
 use crate::bench::editing::Peer;
 use crate::bench::plain::Plain;
 
@@ -80,8 +80,9 @@ impl Cusparse {
             unsafe { (self.bind(Untyped::bind, "")?, self.bind(Add::bind, letter::<T>())?) };
         let (shape, a, b, h, d) =
             (a.shape(), Raw::from(a), Raw::from(b), self.handle, self.general);
+        let scalars = [alpha, beta].map(Aligned);
         self.peer(shape, nnz, move |c, stage| unsafe {
-            let (alpha, beta) = (by_reference(&alpha), by_reference(&beta));
+            let [alpha, beta] = scalars.each_ref().map(Aligned::pointer);
             let (call, last) = match stage {
                 Stage::Measure(bytes) => (typed.csrgeam2_bufferSizeExt, bytes),
                 Stage::Run(buffer) => {
@@ -109,8 +110,9 @@ impl Cusparse {
     ) -> Result<Peer<'a, T>> {
         let api = unsafe { self.bind(Prune::bind, letter::<T>()) }?;
         let (shape, a, h, d) = (a.shape(), Raw::from(a), self.handle, self.general);
+        let threshold = Aligned(threshold);
         self.peer(shape, nnz, move |c, stage| unsafe {
-            let threshold = by_reference(&threshold);
+            let threshold = threshold.pointer();
             let (call, last) = match stage {
                 Stage::Measure(bytes) => (api.pruneCsr2csr_bufferSizeExt, bytes),
                 Stage::Run(buffer) => {

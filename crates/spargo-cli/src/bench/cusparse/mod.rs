@@ -133,6 +133,12 @@ fn address<'a, T: bytemuck::Pod>(array: impl Into<Slice<'a, T>>) -> Pointer {
     array.into().as_ptr().cast_mut().cast()
 }
 
-fn by_reference<T>(value: &T) -> Pointer {
-    ptr::from_ref(value).cast_mut().cast()
+/// A scalar for cuSPARSE to read. Its double complex type is aligned to 16 bytes, unlike Rust's.
+#[repr(align(16))]
+struct Aligned<T>(T);
+
+impl<T> Aligned<T> {
+    fn pointer(&self) -> Pointer {
+        ptr::from_ref(&self.0).cast_mut().cast()
+    }
 }

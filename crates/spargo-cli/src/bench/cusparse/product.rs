@@ -8,7 +8,7 @@ use anyhow::Result;
 use spargo::{Csr, Indices, Op, Scalar, Vector};
 use spargo_gpu::function_table;
 
-use super::{BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, by_reference, data_type};
+use super::{Aligned, BASE_ZERO, Cusparse, INDEX_32, Pointer, Status, address, data_type};
 use crate::bench::clock::Contender;
 
 const CSR_ALGORITHMS: [c_int; 2] = [2, 3];
@@ -108,8 +108,8 @@ impl Cusparse {
         };
         let descriptors = [Descriptor(matrix, api.DestroySpMat), vector(x)?, vector(&y.borrow())?];
         let call = move |stage: Stage, last: Pointer| {
-            let ([a, x, y], scalars) = (&descriptors, [T::ONE, T::ZERO]);
-            let [alpha, beta] = scalars.each_ref().map(by_reference);
+            let ([a, x, y], scalars) = (&descriptors, [T::ONE, T::ZERO].map(Aligned));
+            let [alpha, beta] = scalars.each_ref().map(Aligned::pointer);
             // SAFETY: the descriptors are live, and `last` is what this stage takes.
             self.check(unsafe {
                 stage(
