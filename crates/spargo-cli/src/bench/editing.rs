@@ -87,7 +87,7 @@ pub fn transpose<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurem
         Ok(phases::transpose(a.view(), tally, columns.as_mut_slice(), values.as_mut_slice())?)
     };
     let into_arrays = race(device, &mut [Box::new(phase)])?[0];
-    let written = Csr::new(expected.shape, offsets, columns, values)?.into_canonical()?;
+    let written = Csr::new(expected.shape, offsets, columns, values)?;
     expected.check("spargo's phase", &Plain::of(&written)?)?;
 
     let bytes = bytes_of(a) + expected.bytes();
