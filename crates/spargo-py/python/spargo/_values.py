@@ -11,7 +11,7 @@ from ._libraries import lend
 from ._native import Matrix
 from ._numbers import chosen_dtype, is_scalar, promoted, scalar, value_dtype
 from ._operator import Operator
-from ._storage import Storage, flat_values, moved, scaled, shaped_values
+from ._storage import Storage, blocks_of, flat_values, moved, scaled, shaped_values
 
 
 class Values(Operator):
@@ -36,7 +36,7 @@ class Values(Operator):
         _dense.check_device("data", given.device, self.device)
         if given.shape != (shape := shaped_values(matrix).shape):
             raise ValueError(f"data has shape {given.shape}, not {shape}")
-        column_major = matrix.blocks is not None and matrix.blocks[1]
+        _, column_major = blocks_of(matrix)
         flat = flat_values(given, value_dtype(given.dtype), self.device, column_major)
         storage.replace(matrix.with_values(flat), values)
 

@@ -46,8 +46,8 @@ struct Args {
     to_base: u32,
 }
 
-/// Queues an attempt on a pattern with entries, given the row of each. The word that it gives ends up zero if the pattern
-/// suited, and otherwise the output is untouched.
+/// Queues an attempt on a pattern with entries, given the row of each. The word that it gives ends up
+/// zero if the pattern suited, and otherwise the output is untouched.
 pub fn attempt<L: Pod, X: Indices>(
     gpu: &Gpu,
     a: PatternView<'_, X>,
