@@ -34,3 +34,4 @@ EMULATOR_INLINE unsigned __ballot_sync(unsigned mask, int vote) {
 
 EMULATOR_INLINE void __syncwarp() { emulator::collective(emulator::SyncWarp); }
 template <class Item> EMULATOR_INLINE Item __ldcs(const Item* from) { return *from; }
+template <class Item> EMULATOR_INLINE void __stcs(Item* to, Item item) { *to = item; }

@@ -13,3 +13,4 @@ EMULATOR_INLINE unsigned long long __ballot(int vote) { return emulator::collect
 EMULATOR_INLINE void __builtin_amdgcn_wave_barrier() { emulator::collective(emulator::SyncWarp); }
 EMULATOR_INLINE void __builtin_amdgcn_fence(int, const char*) {}
 template <class Item> EMULATOR_INLINE Item __builtin_nontemporal_load(const Item* from) { return *from; }
+template <class Item> EMULATOR_INLINE void __builtin_nontemporal_store(Item item, Item* to) { *to = item; }

@@ -159,3 +159,9 @@ pub fn grid_of_warps(gpu: &Gpu, warps: usize, block: u32) -> Grid {
 pub fn grid_striding(gpu: &Gpu, items: usize, block: u32) -> Grid {
     grid_of_threads(items.min(gpu.info().multiprocessors as usize * 8192), block)
 }
+
+/// The blocks that look for long rows among `rows`, as `long_rows.cuh` describes. They take rows in turn,
+/// so they are an odd number: in many graphs, the hubs' numbers are multiples of powers of two.
+pub fn helpers(gpu: &Gpu, per_multiprocessor: usize, rows: usize) -> u32 {
+    rows.min((gpu.info().multiprocessors as usize * per_multiprocessor - 1) | 1) as u32
+}

@@ -48,6 +48,7 @@ DEVICE u32 word_from(u32 word, int lane) { return __shfl(word, lane); }
 DEVICE u32 word_from_below(u32 word, int distance) { return __shfl_up(word, distance); }
 template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __builtin_nontemporal_load(from); }
 template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return *from; }
+template <class Raw> DEVICE void raw_store_streamed(Raw* to, Raw raw) { __builtin_nontemporal_store(raw, to); }
 
 DEVICE void sync_warp() {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
@@ -65,7 +66,14 @@ DEVICE u32 word_from(u32 word, int lane) { return __shfl_sync(~0u, word, lane); 
 DEVICE u32 word_from_below(u32 word, int distance) { return __shfl_up_sync(~0u, word, distance); }
 template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __ldcs(from); }
 template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return __ldg(from); }
+template <class Raw> DEVICE void raw_store_streamed(Raw* to, Raw raw) { __stcs(to, raw); }
 DEVICE void sync_warp() { __syncwarp(); }
+
+// These take one instruction here, and are preferred to the templates of `warp.cuh`.
+#if __CUDA_ARCH__ >= 800
+DEVICE u32 warp_min(u32 word) { return __reduce_min_sync(~0u, word); }
+DEVICE u32 warp_any(u32 bits) { return __reduce_or_sync(~0u, bits); }
+#endif
 
 #endif
 
@@ -161,6 +169,15 @@ template <class Item> DEVICE Item load_cached(const Item* from) { return load_pi
 // Streams N items by the widest loads. The address is a multiple of their size, or of 16.
 template <int N, class Item> DEVICE Array<Item, N> load_aligned(const Item* from) {
     return load_pieces<true, sizeof(Item) * N>((const Array<Item, N>*)from);
+}
+
+// Writes data that this kernel does not read, so that it leaves the caches first.
+template <class Item> DEVICE void store_streamed(Item* to, Item item) {
+    typedef typename RawOf<alignof(Item)>::Type Raw;
+    constexpr int PIECES = sizeof(Item) / sizeof(Raw);
+    const auto raw = bit_cast<Array<Raw, PIECES>>(item);
+#pragma unroll
+    for (int i = 0; i < PIECES; i++) raw_store_streamed((Raw*)to + i, raw[i]);
 }
 
 // Asks the far cache for the line at `address`, which is wanted soon.

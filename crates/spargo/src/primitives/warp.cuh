@@ -15,6 +15,11 @@ template <class Item> DEVICE Item warp_min(Item item) {
     return warp_reduce(item, [](Item a, Item b) { return smaller(a, b); });
 }
 
+// The bits that any lane has.
+template <class Bits> DEVICE Bits warp_any(Bits bits) {
+    return warp_reduce(bits, [](Bits a, Bits b) { return a | b; });
+}
+
 // The sum of the items of this lane and those below.
 template <class Item> DEVICE Item warp_scan(Item item) {
 #pragma unroll

@@ -17,7 +17,7 @@ const WALK: Walk = Walk { items: 4 };
 static NORMS: Program<Args> = program!(
     "block_norms",
     ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "walk.cuh"],
-    ["../reblock/locate.cuh", "norms.cu"]
+    ["../reblock/gpu/locate.cuh", "norms.cu"]
 );
 
 #[derive(Clone, Copy, NoUninit)]

@@ -7,7 +7,7 @@ use spargo_gpu::{Address, Define, Gpu, Program};
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
 use crate::primitives::launch::{
     CoefficientArg, IndexTypes, ValueType, flag, grid_of_tiles, grid_of_warps, grid_striding,
-    program,
+    helpers, program,
 };
 use crate::{BsrView, Coefficient, Indices, Layout, Op, Result, Scalar, Slice, SliceMut};
 
@@ -138,10 +138,12 @@ pub fn multiply<T: Scalar, X: Indices>(
     // No row is long that is a small part of a multiprocessor's work.
     let most_blocks = (STEPS * team.side * team.span / width)
         .max(a.block_count() * strips_per_row / (multiprocessors * 256));
-    let helpers = (rows * strips_per_row).min(multiprocessors * HELPERS_PER_MULTIPROCESSOR);
+    let helpers = helpers(gpu, HELPERS_PER_MULTIPROCESSOR, rows * strips_per_row);
     let teams = grid_of_warps(gpu, (rows * strips_per_row).div_ceil(warp / team.lanes()), BLOCK);
     let kernel = gpu.kernel(&GATHER, &[&common[..], &own].concat(), "gather")?;
-    let args = Args { most_blocks, helpers: helpers as u32, ..args };
+    let args = Args { most_blocks, helpers, ..args };
     // SAFETY: the matrix is valid, and x and y have the lengths that its shape implies.
-    Ok(unsafe { gpu.launch(kernel, grid_of_tiles(helpers + teams.blocks as usize, BLOCK), &args) }?)
+    Ok(unsafe {
+        gpu.launch(kernel, grid_of_tiles((helpers + teams.blocks) as usize, BLOCK), &args)
+    }?)
 }

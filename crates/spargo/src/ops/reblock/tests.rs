@@ -45,6 +45,31 @@ cases! {
         }
     }
 
+    fn dense_rows_are_shared_and_staged_in_parts<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(7);
+        // Lengths that give each number of sharers, and long rows that are dense or scattered.
+        for (length, reach) in [(3, 40), (15, 12), (30, 200), (90, 60), (400, 160), (300, 3000)] {
+            let lengths: Vec<_> = (0..35).map(|_| rng.usize(length / 2..length * 2)).collect();
+            let sample = Sample::<T>::random(rng, &lengths, 2 * reach + 3, Columns::Near(reach)).canonical();
+            let a = sample.on::<X>(device, any_base(rng));
+            for block in [(1, 8), (3, 3), (8, 8), (32, 1), (16, 16), (5, 11)] {
+                let layout = any_layout(rng);
+                BlockSample::of(&sample, block, layout).assert_is(&a.to_bsr(block, layout).unwrap(), (length, block));
+            }
+        }
+    }
+
+    fn a_full_matrix_fills_whole_windows<T, X>(device: &Device) {
+        let sample = Sample::<T>::from_rows(390, (0..6).map(|row| (0..390).map(|column| (column, real((row + column % 9 + 1) as i32))).collect::<Vec<_>>()));
+        let mut a = sample.on::<X>(device, Base::Zero).to_bsr((3, 3), Layout::RowMajor).unwrap();
+        BlockSample::of(&sample, (3, 3), Layout::RowMajor).assert_is(&a, ());
+        // An old block spans several windows, and then a window holds several.
+        for block in [(2, 195), (3, 1), (1, 2)] {
+            a = a.to_bsr(block, Layout::ColumnMajor).unwrap();
+            BlockSample::of(&sample, block, Layout::ColumnMajor).assert_is(&a, block);
+        }
+    }
+
     fn repeats_are_summed<T, X>(device: &Device) {
         let a = Sample::<T>::from_rows(2, [vec![(0, real(1)), (0, real(2))], vec![]]).on::<X>(device, Base::Zero);
         assert_eq!(a.to_bsr((2, 2), Layout::RowMajor).unwrap().values().to_vec().unwrap(), reals(&[3, 0, 0, 0]));
@@ -103,6 +128,15 @@ fn threads_share_a_large_matrix() {
     expected.entries().assert_is(&a.to_csr().unwrap(), ());
     BlockSample::of(&expected.entries(), (4, 2), Layout::ColumnMajor)
         .assert_is(&a.to_bsr((4, 2), Layout::ColumnMajor).unwrap(), ());
+}
+
+#[test]
+fn teams_stride_over_more_rows_than_the_grid_holds() {
+    let Some(device) = emulator(Emulator::new(32, Order::Forward)) else { return };
+    let rng = &mut Rng::with_seed(8);
+    let sample = Sample::<f32>::random(rng, &[30; 4500], 4500, Columns::Near(60)).canonical();
+    let a = sample.on::<I32>(&device, Base::Zero).to_bsr((8, 4), Layout::RowMajor).unwrap();
+    BlockSample::of(&sample, (8, 4), Layout::RowMajor).assert_is(&a, ());
 }
 
 #[test]
