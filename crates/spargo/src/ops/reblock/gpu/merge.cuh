@@ -117,7 +117,7 @@ template <class Job> DEVICE Offset merge(const Args& args, Team team, Lists list
     const auto other = [&](Line list) { return Cursor::in(args, list, next < end, next, 0); };
     for (;;) {
         Line nearest = cursor.left;
-        for (Line list = own + WARP; IS_TALL && list < lists.end; list += WARP) nearest = smaller(nearest, other(list).left);
+        for (Line list = own + WARP; list < lists.end; list += WARP) nearest = smaller(nearest, other(list).left);
         nearest = team.min(nearest);
         next = nearest == NONE ? end : larger(next, nearest / args.to.width);
         if (!ballot(next < end)) return position;
@@ -125,7 +125,7 @@ template <class Job> DEVICE Offset merge(const Args& args, Team team, Lists list
         const Line after = next < end ? smaller<Line>(next + WARP, end) : 0;
         const Length from = cursor.at;
         Mask blocks = cursor.mark(args, next, after, team.sharers);
-        for (Line list = own + WARP; IS_TALL && list < lists.end; list += WARP) blocks |= other(list).mark(args, next, after, 1);
+        for (Line list = own + WARP; list < lists.end; list += WARP) blocks |= other(list).mark(args, next, after, 1);
         blocks = team.any(blocks);
         job.visit(args, team, Window{next, blocks, position, from, cursor.at});
         position += count_bits(blocks), next = larger(next, after);

@@ -13,7 +13,7 @@ use crate::{Indices, Result, Scalar};
 const BLOCK: u32 = 256;
 /// A block row is long if its lists would give this many new blocks each.
 const LONG: usize = 128;
-const HELPERS_PER_MULTIPROCESSOR: usize = 8;
+const HELPERS_PER_MULTIPROCESSOR: usize = 16;
 /// The most lanes that read one list.
 const MOST_SHARERS: usize = 8;
 /// The values that a thread stages, if the blocks are no wider.
@@ -85,7 +85,8 @@ impl<'a, X: Indices> Merge<'a, X> {
 
     /// Whether each row of a new block is one list, whose lane can stage it.
     pub fn can_write_blocks<T>(&self) -> bool {
-        self.is_from_csr() && !self.is_tall() && self.depth() * size_of::<T>() <= STAGE_BYTES
+        let has_lanes = self.lists <= self.gpu.info().warp_width as usize;
+        self.is_from_csr() && has_lanes && self.depth() * size_of::<T>() <= STAGE_BYTES
     }
 
     /// Writes the columns and the values, if it [can](Self::can_write_blocks).
@@ -102,15 +103,11 @@ impl<'a, X: Indices> Merge<'a, X> {
         self.a.blocking.block == (1, 1)
     }
 
-    fn is_tall(&self) -> bool {
-        self.lists > self.gpu.info().warp_width as usize
-    }
-
     fn depth(&self) -> usize {
         self.to.blocking.block.1.next_power_of_two().max(LEAST_DEPTH)
     }
 
-    fn defines(&self) -> [Define; 6] {
+    fn defines(&self) -> [Define; 5] {
         let index = IndexTypes::of::<X>();
         [
             index.offset,
@@ -118,7 +115,6 @@ impl<'a, X: Indices> Merge<'a, X> {
             Define::Int("BLOCK", BLOCK),
             Define::Int("MOST_SHARERS", MOST_SHARERS as u32),
             flag("FROM_CSR", self.is_from_csr()),
-            flag("IS_TALL", self.is_tall()),
         ]
     }
 
