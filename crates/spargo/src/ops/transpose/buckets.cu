@@ -22,7 +22,7 @@ struct Args {
     Offset* sizes;   // of each bucket; after the scan, where it starts in the output
     u32* listed;     // how many runs each bucket has
     u64* runs;       // RUNS for each bucket: a position among the dealt records, then 16 bits of length
-    u64* failed;
+    Gate fallback;   // opened if the pattern does not suit
     Offset* to_offsets;
     Column* to_columns;
     Load* to_loads;
@@ -74,7 +74,7 @@ constexpr u32 LAST_DIGIT = DIGITS - 1;
 // A hash table that gives a digit to each of a tile's buckets.
 struct BucketDigits {
     u32* names;  // a bucket plus one, or zero
-    u64* failed;
+    Gate fallback;
 
     DEVICE static u32 home(u32 name) { return name * 2654435761u / ((1ull << 32) / DIGITS); }
 
@@ -84,7 +84,7 @@ struct BucketDigits {
             const u32 digit = (home(name) + probe) % DIGITS, found = atomic_swap_if(names + digit, 0, name);
             if (found == 0 || found == name) return digit;
         }
-        store_live(failed, 1);
+        fallback.open();
         return 0;
     }
 };
@@ -97,7 +97,7 @@ RESIDENT_KERNEL(deal, BLOCK, 4) {
     Tile& tile = *shared;
     const i64 first = (i64)blockIdx.x * TILE;
     const int own = warp_in_block() * (WARP * ITEMS) + lane_id(), len = smaller<i64>(TILE, args.pattern.nnz - first);
-    if (threadIdx.x == 0) has_failed = load_live(args.failed);
+    if (threadIdx.x == 0) has_failed = load_live(args.fallback.word);
     tile.of_digit[threadIdx.x] = 0;
     sync_block();
     if (has_failed) return;
@@ -109,7 +109,7 @@ RESIDENT_KERNEL(deal, BLOCK, 4) {
     if (WORDS > 0) load_field<Load>(hand.loads, args.loads, own, len, {});
 
     // The threads' first records claim most of the digits, which spares the others an atomic operation.
-    const BucketDigits table = {tile.of_digit, args.failed};
+    const BucketDigits table = {tile.of_digit, args.fallback};
     const auto name_of = [&](int i) { return (u32)((columns[i] - (Column)args.pattern.base) >> args.shift) + 1; };
     if (own < len) table.claim(name_of(0));
     sync_block();
@@ -135,7 +135,7 @@ RESIDENT_KERNEL(deal, BLOCK, 4) {
     if (const u32 name = table.names[threadIdx.x]) {
         const i64 bucket = name - 1, run_len = smaller(span.len, len - span.start);
         const u32 slot = atomic_add(args.listed + bucket, 1);
-        if (atomic_add((Counter*)args.sizes + bucket, run_len) > LARGEST_BUCKET || slot >= RUNS) store_live(args.failed, 1);
+        if (atomic_add((Counter*)args.sizes + bucket, run_len) > LARGEST_BUCKET || slot >= RUNS) args.fallback.open();
         else args.runs[bucket * RUNS + slot] = (first + span.start) << 16 | run_len;
     }
 }
@@ -170,7 +170,7 @@ RESIDENT_KERNEL(collect, BLOCK, 4) {
     DYNAMIC_SHARED(Tile, shared);
     SHARED(Runs, runs);
     Tile& tile = *shared;
-    if (load_cached(args.failed)) return;
+    if (!args.fallback.is_shut()) return;
     const i64 bucket = blockIdx.x, first = load_cached(args.sizes + bucket), column = (bucket << args.shift) + threadIdx.x;
     const int size = load_cached(args.sizes + bucket + 1) - first, count = load_cached(args.listed + bucket);
     tile.of_digit[threadIdx.x] = 0;

@@ -9,7 +9,7 @@
 use bytemuck::{NoUninit, Pod};
 use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
 
-use crate::primitives::launch::{IndexTypes, PatternArg, grid_of_tiles, load_words, program};
+use crate::primitives::launch::{Gate, IndexTypes, PatternArg, grid_of_tiles, load_words, program};
 use crate::primitives::phases::Tally;
 use crate::primitives::scan::scan;
 use crate::{Indices, PatternView, Result, Slice, SliceMut, Vector};
@@ -23,7 +23,15 @@ const RUNS: u32 = 128;
 
 static BUCKETS: Program<Args> = program!(
     "transposition by buckets",
-    ["portable.cuh", "warp.cuh", "block.cuh", "search.cuh", "pattern.cuh", "digits.cuh"],
+    [
+        "portable.cuh",
+        "warp.cuh",
+        "block.cuh",
+        "search.cuh",
+        "pattern.cuh",
+        "gate.cuh",
+        "digits.cuh"
+    ],
     ["buckets.cu"]
 );
 
@@ -37,7 +45,7 @@ struct Args {
     sizes: Address,
     listed: Address,
     runs: Address,
-    failed: Address,
+    fallback: Gate,
     to_offsets: Address,
     to_columns: Address,
     to_loads: Address,
@@ -92,7 +100,7 @@ pub fn attempt<L: Pod, X: Indices>(
         sizes: sizes.as_slice().address(),
         listed: listed.address(),
         runs: runs.address(),
-        failed: failed.address(),
+        fallback: Gate::opened_by(&failed),
         to_offsets: tally.offsets.address(),
         to_columns: to_columns.address(),
         to_loads: to_loads.address(),
