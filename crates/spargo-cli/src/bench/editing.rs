@@ -77,7 +77,6 @@ pub fn transpose<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurem
     let expected = plain_transpose(&Plain::of(host)?);
     let (device, a) = (&arena.device, &host.to_device(&arena.device)?);
     let peer = arena.cusparse.as_ref().map(|cusparse| cusparse.transpose(a)).transpose()?;
-    let (seconds, peer) = time(arena, &expected, || a.transpose(), peer)?;
 
     let mut offsets = Vector::zeros(device, a.shape().1 + 1)?;
     let (mut columns, mut values) =
@@ -86,14 +85,17 @@ pub fn transpose<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurem
         let tally = Tally { base: Base::Zero, offsets: offsets.as_mut_slice() };
         Ok(phases::transpose(a.view(), tally, columns.as_mut_slice(), values.as_mut_slice())?)
     };
-    let into_arrays = race(device, &mut [Box::new(phase)])?[0];
+    let mut contenders = checked(&expected, || a.transpose(), peer)?;
+    contenders.insert(1, Box::new(phase));
+    let times = race(device, &mut contenders)?;
+    drop(contenders);
     let written = Csr::new(expected.shape, offsets, columns, values)?;
     expected.check("spargo's phase", &Plain::of(&written)?)?;
 
-    let bytes = bytes_of(a) + expected.bytes();
+    let (bytes, peer) = (bytes_of(a) + expected.bytes(), times.get(2).copied());
     Ok(vec![
-        Measurement::new("new matrix", seconds, bytes, peer),
-        Measurement::new("into arrays", into_arrays, bytes, peer),
+        Measurement::new("new matrix", times[0], bytes, peer),
+        Measurement::new("into arrays", times[1], bytes, peer),
     ])
 }
 
@@ -104,15 +106,24 @@ fn time<T: Scalar>(
     ours: impl Fn() -> spargo::Result<Csr<T>>,
     peer: Option<Peer<'_, T>>,
 ) -> Result<(f64, Option<f64>)> {
+    let times = race(&arena.device, &mut checked(expected, ours, peer)?)?;
+    Ok((times[0], times.get(1).copied()))
+}
+
+/// Ours and then the peer, once each has given the expected matrix.
+fn checked<'a, T: Scalar>(
+    expected: &Plain<T>,
+    ours: impl Fn() -> spargo::Result<Csr<T>> + 'a,
+    peer: Option<Peer<'a, T>>,
+) -> Result<Vec<Contender<'a>>> {
     expected.check("spargo", &Plain::of(&ours()?)?)?;
-    let mut contenders: Vec<Contender> = vec![Box::new(|| Ok(ours().map(drop)?))];
+    let mut contenders: Vec<Contender> = vec![Box::new(move || Ok(ours().map(drop)?))];
     if let Some((mut run, result)) = peer {
         run()?;
         expected.check("cuSPARSE", &result()?)?;
         contenders.push(run);
     }
-    let times = race(&arena.device, &mut contenders)?;
-    Ok((times[0], times.get(1).copied()))
+    Ok(contenders)
 }
 
 fn shifted<T: Scalar>(mut a: Plain<T>) -> Plain<T> {
