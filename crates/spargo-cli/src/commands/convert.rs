@@ -52,10 +52,16 @@ impl Convert {
         let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
         dispatch(
             settings.dtype.unwrap_or(a.dtype()),
-            Width::of(&a),
+            width_for(a.shape(), a.nnz_bound(), self.block),
             Conversion { command: self, settings, a, output },
         )
     }
+}
+
+/// Each entry may get a block to itself, and Matrix Market lists all of a block's values as entries.
+fn width_for(shape: (usize, usize), entries: usize, block: Option<BlockShape>) -> Width {
+    let values = entries.saturating_mul(block.map_or(1, BlockShape::area));
+    Width::fitting(shape, values.min(shape.0.saturating_mul(shape.1)).max(entries))
 }
 
 struct Conversion<'a> {
@@ -115,4 +121,18 @@ fn write_blocks<T: Scalar, X: Indices>(
         terminal::matrix(a)
     ));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_offsets_can_count_the_values_of_the_blocks() {
+        let (large, block) = ((1 << 20, 1 << 20), Some(BlockShape(64, 64)));
+        assert_eq!(width_for(large, 1 << 19, None), Width::I32);
+        assert_eq!(width_for(large, 1 << 18, block), Width::I32);
+        assert_eq!(width_for(large, 1 << 19, block), Width::I64I32);
+        assert_eq!(width_for((9000, 9000), 1 << 19, block), Width::I32);
+    }
 }
