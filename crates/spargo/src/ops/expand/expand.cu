@@ -5,7 +5,20 @@ struct Args {
     Blocks a, to;
     const Value* values;  // null for the pattern alone
     Value* to_values;
+    u64* total;
 };
+
+// If no block is cut on the right, a row's offset follows from its block row's, with no scan.
+KERNEL(start_rows, BLOCK) {
+    const Blocks& a = args.a;
+    for (i64 row = thread_in_grid(); row <= a.rows; row += threads_in_grid()) {
+        const Line block_row = (Line)row / a.height, above = (Line)row % a.height;
+        const i64 start = a.start_of(block_row), blocks = above ? a.start_of(block_row + 1) - start : 0;
+        const i64 before = (start * a.height.value + blocks * above) * a.width.value;
+        args.to.offsets[row] = before + args.to.base;
+        if (row == a.rows) *args.total = before;
+    }
+}
 
 KERNEL(measure_rows, BLOCK) {
     const Blocks& a = args.a;
@@ -13,7 +26,7 @@ KERNEL(measure_rows, BLOCK) {
     for (i64 row = thread_in_grid(); row < a.rows; row += threads_in_grid()) {
         const Line block_row = (Line)row / a.height;
         const Offset end = a.start_of(block_row + 1), blocks = end - a.start_of(block_row);
-        const bool is_cut = padding && blocks && a.column_at(end - 1) == a.block_cols - 1;
+        const bool is_cut = blocks && a.column_at(end - 1) == a.block_cols - 1;
         args.to.offsets[row] = (i64)blocks * a.width.value - (is_cut ? padding : 0);
     }
 }

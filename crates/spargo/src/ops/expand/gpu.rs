@@ -8,8 +8,9 @@ use crate::format::Blocking;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk, address};
 use crate::primitives::launch::{IndexTypes, ValueType, grid_striding, program};
 use crate::primitives::phases::{Count, Tally, Target};
-use crate::primitives::scan::scan;
+use crate::primitives::scan::{Chain, scan};
 use crate::{Indices, Result, Scalar};
+
 const WALK: Walk = Walk { items: 8 };
 
 static EXPAND: Program<Args> = program!(
@@ -25,6 +26,7 @@ struct Args {
     to: BlocksArg,
     values: Address,
     to_values: Address,
+    total: Address,
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
@@ -43,11 +45,22 @@ pub unsafe fn count<X: Indices>(
     tally: Tally<'_, X>,
 ) -> Result<Count<X>> {
     let to = Blocks::of_tally(Blocking::entries(a.blocking.shape), &tally);
-    let args = Args { a: a.into(), to: to.into(), values: 0, to_values: 0 };
-    let grid = grid_striding(gpu, a.blocking.shape.0, Walk::BLOCK);
-    // SAFETY: the caller vouches for the pattern, and the offsets were checked. No value is touched.
-    unsafe { gpu.launch(kernel::<f32, X>(gpu, "measure_rows")?, grid, &args) }?;
-    Ok(Count::queued(gpu, scan(gpu, tally.offsets, tally.base as usize)?, tally.base))
+    let (rows, cols) = a.blocking.shape;
+    let launch = |entry, total| -> Result<()> {
+        let args = Args { a: a.into(), to: to.into(), values: 0, to_values: 0, total };
+        let grid = grid_striding(gpu, rows + 1, Walk::BLOCK);
+        // SAFETY: the caller vouches for the pattern, and the offsets were checked. No value is touched.
+        Ok(unsafe { gpu.launch(kernel::<f32, X>(gpu, entry)?, grid, &args) }?)
+    };
+    let chain = if cols.is_multiple_of(a.blocking.block.1) {
+        let chain = Chain::new(gpu, 0)?;
+        launch("start_rows", chain.address())?;
+        chain
+    } else {
+        launch("measure_rows", 0)?;
+        scan(gpu, tally.offsets, tally.base as usize)?
+    };
+    Ok(Count::queued(gpu, chain, tally.base))
 }
 
 /// # Safety
@@ -60,7 +73,13 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     target: Target<'_, T, X>,
 ) -> Result<()> {
     let to = Blocks::of_target(Blocking::entries(a.blocking.shape), &target).into();
-    let args = Args { a: a.into(), to, values: address(values), to_values: address(target.values) };
+    let args = Args {
+        a: a.into(),
+        to,
+        values: address(values),
+        to_values: address(target.values),
+        total: 0,
+    };
     let grid = WALK.grid_over(gpu, a);
     // SAFETY: the caller vouches for the input and the target.
     Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "write_entries")?, grid, &args) }?)
