@@ -1,7 +1,7 @@
 use fastrand::Rng;
 use spargo_emu::{Emulator, Order};
 
-use super::{count, fill};
+use super::{count, fill, reblock};
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
 use crate::primitives::phases::{Tally, Target};
@@ -137,6 +137,31 @@ fn teams_stride_over_more_rows_than_the_grid_holds() {
     let sample = Sample::<f32>::random(rng, &[30; 4500], 4500, Columns::Near(60)).canonical();
     let a = sample.on::<I32>(&device, Base::Zero).to_bsr((8, 4), Layout::RowMajor).unwrap();
     BlockSample::of(&sample, (8, 4), Layout::RowMajor).assert_is(&a, ());
+}
+
+#[test]
+fn unsorted_rows_from_c_stay_inside_the_arrays() {
+    // The emulator fails a launch that strays.
+    let Some(device) = emulator(Emulator::new(32, Order::Forward)) else { return };
+    let rng = &mut Rng::with_seed(9);
+    for (length, cols) in [(20, 3000), (50, 300), (100, 900), (400, 900)] {
+        let mut sample =
+            Sample::<f32>::random(rng, &[length; 20], cols, Columns::Anywhere).canonical();
+        for ends in sample.offsets.windows(2) {
+            rng.shuffle(&mut sample.columns[ends[0]..ends[1]]);
+        }
+        let a = sample.on::<I32>(&device, Base::Zero);
+        for (from, to) in [((1, 1), (2, 2)), ((1, 1), (8, 8)), ((1, 1), (33, 1)), ((1, 3), (4, 2))]
+        {
+            let blocking =
+                |block| Blocking::new((20, cols * from.1), block, Layout::RowMajor).unwrap();
+            let values = Vector::<f32>::zeros(&device, a.nnz() * from.1).unwrap();
+            let blocks = Blocks::new(blocking(from), a.view().pattern());
+            // SAFETY: the order of the columns is all that is wrong, and the result is not used.
+            unsafe { reblock(blocks, Some(values.as_slice().as_ptr()), blocking(to)) }.unwrap();
+            device.synchronize().unwrap();
+        }
+    }
 }
 
 #[test]

@@ -2,6 +2,8 @@
 //
 // In each step a team of lanes finds the nearest new block, and marks all those of the WARP block
 // columns from there on. So a cluster of blocks takes one step, and a gap takes none.
+//
+// A C caller may forget to sort its rows. The result is then void, but stays inside its arrays.
 
 struct Args {
     Blocks a, to;
@@ -80,10 +82,10 @@ struct Cursor {
         Mask bits = 0;
         for (; left < until; advance(args.a, stride)) {
             if (FROM_CSR) {
-                bits |= (Mask)1 << (left - from) / to_width;
+                bits |= (Mask)1 << (left - from) / to_width % WARP;
             } else {
                 const Line right = left + width(args.a);
-                const u32 low = (larger(left, from) - from) / to_width, high = (smaller(right, until) - 1 - from) / to_width;
+                const u32 low = (larger(left, from) - from) / to_width, high = (smaller(right, until) - 1 - from) / to_width % WARP;
                 bits |= ((Mask)2 << high) - ((Mask)1 << low);
                 if (right > until) break;
             }
@@ -99,7 +101,7 @@ struct Window {
     Offset position;  // of the first block, among all
     Length from, to;  // where this lane's cursor was before the step and after it
 
-    DEVICE int rank(u32 bit) const { return count_bits(blocks & (((Mask)1 << bit) - 1)); }
+    DEVICE int rank(u32 bit) const { return count_bits(blocks & (((Mask)1 << bit % WARP) - 1)); }
 
     DEVICE void write_columns(const Blocks& pattern, Team team) const {
         const Mask one_in_each_team = ballot(team.member() == 0);
@@ -108,9 +110,10 @@ struct Window {
     }
 };
 
-// Has `job` visit the new blocks in the block columns [next, end), which begin at `position`, and
-// gives the position after them. A warp's teams step together, so a window may be empty.
-template <class Job> DEVICE Offset merge(const Args& args, Team team, Lists lists, Line next, Line end, Offset position, Job job) {
+// Has `job` visit the new blocks in the block columns [next, end), and gives the position after them.
+// They begin at `position`, and may not pass `limit`. A warp's teams step together, so a window may be empty.
+template <class Job>
+DEVICE Offset merge(const Args& args, Team team, Lists lists, Line next, Line end, Job job, Offset position = 0, Offset limit = 0) {
     const Line own = lists.first + team.list();
     Cursor cursor = Cursor::in(args, own, own < lists.end && next < end, next, team.member() & (team.sharers - 1));
     // Lists beyond a warp's worth keep no place, and are searched anew.
@@ -127,6 +130,7 @@ template <class Job> DEVICE Offset merge(const Args& args, Team team, Lists list
         Mask blocks = cursor.mark(args, next, after, team.sharers);
         for (Line list = own + WARP; list < lists.end; list += WARP) blocks |= other(list).mark(args, next, after, 1);
         blocks = team.any(blocks);
+        if (Job::WRITES && count_bits(blocks) > limit - position) blocks = 0;
         job.visit(args, team, Window{next, blocks, position, from, cursor.at});
         position += count_bits(blocks), next = larger(next, after);
     }

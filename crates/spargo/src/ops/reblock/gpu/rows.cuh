@@ -40,9 +40,9 @@ template <class Job> DEVICE void merge_long_row(const Args& args, Line row, Job 
     };
 
     const Line from = cut(own), end = cut(own + 1);
-    const Offset count = merge(args, team, lists, from, end, 0, Counting());
+    const Offset count = merge(args, team, lists, from, end, Counting());
     const Prefix<Offset> prefix = scan_block(team.member() == team.size - 1 ? count : 0);
-    if (Job::WRITES) merge(args, team, lists, from, end, to.start_of(row) + prefix.before, job);
+    if (Job::WRITES) merge(args, team, lists, from, end, job, to.start_of(row) + prefix.before, to.start_of(row + 1));
     else if (threadIdx.x == 0) to.offsets[row] = prefix.total;
 }
 
@@ -60,11 +60,18 @@ template <class Job> DEVICE void merge_rows(const Args& args, Job job) {
         const Lists lists = Lists::of(args, row);
         const bool is_own = index < to.block_rows && !lists.is_long(args);
 
-        constexpr int STRIDE = LINE / 8;
+        // The merge waits for each load, so its lines are asked for first.
+        constexpr int STRIDE = LINE / sizeof(u64);
         const Length stop = is_own ? a.start_of(lists.end) : 0;
-        for (Length block = a.start_of(lists.first) + team.member() * STRIDE; block < stop; block += team.size * STRIDE) job.expect(args, block);
+        for (Length block = a.start_of(lists.first) + team.member() * STRIDE; block < stop; block += team.size * STRIDE)
+            job.expect(args, block);
 
-        const Offset end = merge(args, team, lists, 0, is_own ? to.block_cols : 0, Job::WRITES ? to.start_of(row) : 0, job);
-        if (!Job::WRITES && is_own && team.member() == 0) to.offsets[row] = end;
+        const Line end = is_own ? to.block_cols : 0;
+        if (Job::WRITES) {
+            merge(args, team, lists, 0, end, job, to.start_of(row), to.start_of(row + 1));
+        } else {
+            const Offset count = merge(args, team, lists, 0, end, job);
+            if (is_own && team.member() == 0) to.offsets[row] = count;
+        }
     }
 }

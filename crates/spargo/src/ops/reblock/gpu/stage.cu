@@ -24,16 +24,18 @@ struct Staging : Counting {
         window.write_columns(to, team);
         const int count = count_bits(window.blocks), room = team.size * DEPTH / to.area;
         for (int done = 0; ballot(done < count); done += room) {
-            window.from = lay_out(args, team, window, done, room);
+            const int blocks = larger(0, smaller(count - done, room));
+            window.from = lay_out(args, team, window, done, blocks);
             sync_warp();
-            flush(team, (Value*)args.to_values + to.position(window.position + done, 0, 0), smaller(count - done, room) * (int)to.area.value);
+            flush(team, (Value*)args.to_values + to.position(window.position + done, 0, 0), blocks * to.area.value);
             sync_warp();
         }
     }
 
-    // Stages this lane's entries of `room` blocks from the window's `first`, and gives its next entry.
-    DEVICE Length lay_out(const Args& args, Team team, Window window, int first, int room) const {
+    // Stages this lane's entries of so many blocks from the window's `first`, and gives its next entry.
+    DEVICE Length lay_out(const Args& args, Team team, Window window, int first, u32 blocks) const {
         const Blocks &a = args.a, &to = args.to;
+        const Line left = window.first * to.width.value;
         Length at = window.from;
 #pragma unroll 1
         while (at < window.to) {
@@ -42,12 +44,13 @@ struct Staging : Counting {
 #pragma unroll
             for (int k = 0; k < BATCH; k++) {
                 const Length entry = smaller(at + k * team.sharers, window.to - team.sharers);
-                values[k] = load_cached((const Value*)args.values + entry), columns[k] = a.column_at(entry) - window.first * to.width.value;
+                values[k] = load_cached((const Value*)args.values + entry), columns[k] = a.column_at(entry) - left;
             }
 #pragma unroll
             for (int k = 0; k < BATCH; k++, at += team.sharers) {
-                const int block = window.rank(columns[k] / to.width) - first;
-                if (at == window.to || block >= room) return at;
+                const u32 block = window.rank(columns[k] / to.width) - first;
+                const bool is_unsorted = (i32)columns[k] < 0;
+                if (at == window.to || block >= blocks || is_unsorted) return at;
                 const u32 place = block * to.area.value + team.list() * to.row_stride + columns[k] % to.width * to.column_stride;
                 (own - team.member())[(place >> lowest_bit(team.size)) * ROW + (place & (team.size - 1))] = values[k];
             }
@@ -58,7 +61,10 @@ struct Staging : Counting {
     DEVICE void flush(Team team, Value* to, int places) const {
         Value* from = own;
 #pragma unroll 1
-        for (int place = team.member(); place < places; place += team.size, from += ROW) store_streamed(to + place, *from), *from = Value{};
+        for (int place = team.member(); place < places; place += team.size, from += ROW) {
+            store_streamed(to + place, *from);
+            *from = Value{};
+        }
     }
 };
 
