@@ -4,11 +4,13 @@
 use bytemuck::{NoUninit, Pod};
 use spargo_gpu::{Address, Define, Gpu, Grid};
 
-use super::launch::grid_of_warps;
+use super::launch::{IndexTypes, ValueType, grid_of_warps};
 use super::phases::{Tally, Target};
 use crate::format::{Blocking, Rows};
 use crate::index::check_fit;
-use crate::{Base, BsrView, Device, Error, Index, Indices, Layout, PatternView, Result, Slice};
+use crate::{
+    Base, BsrView, Device, Error, Index, Indices, Layout, PatternView, Result, Scalar, Slice,
+};
 
 /// The positions of a matrix's blocks. The columns have no length, since only the device need
 /// know the last offset.
@@ -164,8 +166,10 @@ impl Walk {
     /// The most warps to launch when the host does not know how much there is to do.
     const BLIND_WARPS_PER_MULTIPROCESSOR: usize = 2048;
 
-    pub fn defines(self) -> [Define; 2] {
-        [Define::Int("BLOCK", Self::BLOCK), Define::Int("ITEMS", self.items)]
+    pub fn defines<T: Scalar, X: Indices>(self) -> [Define; 6] {
+        let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
+        let (block, items) = (Define::Int("BLOCK", Self::BLOCK), Define::Int("ITEMS", self.items));
+        [value.real, value.complex, index.offset, index.column, block, items]
     }
 
     pub fn grid(self, gpu: &Gpu, items: usize) -> Grid {

@@ -8,7 +8,7 @@ use spargo_gpu::{Address, Gpu, Kernel, Program};
 use crate::format::Blocking;
 use crate::ops::reblock::gpu::place;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
-use crate::primitives::launch::{IndexTypes, ValueType, grid_of_threads, program};
+use crate::primitives::launch::{grid_of_threads, program};
 use crate::primitives::rank::rows_of_entries;
 use crate::{Base, BsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut};
 
@@ -44,10 +44,7 @@ impl Args {
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
-    let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let [block, items] = WALK.defines();
-    let defines = [value.real, value.complex, index.offset, index.column, block, items];
-    Ok(gpu.kernel(&NORMS, &defines, entry)?)
+    Ok(gpu.kernel(&NORMS, &WALK.defines::<T, X>(), entry)?)
 }
 
 pub fn norms<T: Scalar, X: Indices>(

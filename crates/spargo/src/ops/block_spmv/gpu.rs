@@ -90,10 +90,6 @@ pub fn multiply<T: Scalar, X: Indices>(
         (a.block_shape(), ValueType::of::<T>(), IndexTypes::of::<X>());
     let number = |name, value: usize| Define::Int(name, value as u32);
     let common = [
-        value.real,
-        value.complex,
-        index.offset,
-        index.column,
         number("HEIGHT", height),
         number("WIDTH", width),
         flag("ROW_MAJOR", a.layout() == Layout::RowMajor),
@@ -111,7 +107,7 @@ pub fn multiply<T: Scalar, X: Indices>(
     };
 
     if op != Op::None {
-        let own = WALK.defines();
+        let own = WALK.defines::<T, X>();
         let kernel = |entry| gpu.kernel(&SCATTER, &[&common[..], &own].concat(), entry);
         // SAFETY: the matrix is valid, and x and y have the lengths that its shape implies.
         unsafe {
@@ -127,6 +123,10 @@ pub fn multiply<T: Scalar, X: Indices>(
     let (rows, warp) = (a.blocking.grid().0, gpu.info().warp_width as usize);
     let team = Team::new((height, width), a.layout(), a.block_count() / rows.max(1), warp);
     let own = [
+        value.real,
+        value.complex,
+        index.offset,
+        index.column,
         number("SIDE", team.side),
         number("STRIP", team.strip),
         number("SPAN", team.span),

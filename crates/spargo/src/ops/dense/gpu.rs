@@ -6,9 +6,7 @@ use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
 
 use crate::format::Blocking;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
-use crate::primitives::launch::{
-    CoefficientArg, IndexTypes, ValueType, grid_of_tiles, grid_of_warps, program,
-};
+use crate::primitives::launch::{CoefficientArg, ValueType, grid_of_tiles, grid_of_warps, program};
 use crate::primitives::phases::{Arrays, Count};
 use crate::primitives::scan::scan;
 use crate::{
@@ -54,10 +52,8 @@ struct RelayArgs {
 }
 
 fn converter<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<ConvertArgs>> {
-    let (value, index, share) =
-        (ValueType::of::<T>(), IndexTypes::of::<X>(), Define::Int("SHARE", SHARE));
-    let own = [value.real, value.complex, index.offset, index.column, share];
-    Ok(gpu.kernel(&CONVERT, &[&own[..], &WALK.defines()].concat(), entry)?)
+    let share = [Define::Int("SHARE", SHARE)];
+    Ok(gpu.kernel(&CONVERT, &[&WALK.defines::<T, X>()[..], &share].concat(), entry)?)
 }
 
 /// The entries of a row-major matrix.

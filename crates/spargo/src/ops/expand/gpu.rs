@@ -6,7 +6,7 @@ use spargo_gpu::{Address, Gpu, Kernel, Program};
 
 use crate::format::Blocking;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk, address};
-use crate::primitives::launch::{IndexTypes, ValueType, grid_striding, program};
+use crate::primitives::launch::{grid_striding, program};
 use crate::primitives::phases::{Count, Tally, Target};
 use crate::primitives::scan::{Chain, scan};
 use crate::{Indices, Result, Scalar};
@@ -30,10 +30,7 @@ struct Args {
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
-    let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let [block, items] = WALK.defines();
-    let defines = [value.real, value.complex, index.offset, index.column, block, items];
-    Ok(gpu.kernel(&EXPAND, &defines, entry)?)
+    Ok(gpu.kernel(&EXPAND, &WALK.defines::<T, X>(), entry)?)
 }
 
 /// # Safety

@@ -6,7 +6,7 @@ use spargo_gpu::{Address, Gpu, Program};
 
 use super::Line;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
-use crate::primitives::launch::{IndexTypes, ValueType, program};
+use crate::primitives::launch::program;
 use crate::{BsrView, CsrView, Indices, Result, Scalar, Slice, SliceMut};
 
 const WALK: Walk = Walk { items: 4 };
@@ -51,13 +51,7 @@ fn launch<T: Scalar, X: Indices>(
     a: BsrView<'_, T, X>,
     vector: Address,
 ) -> Result<()> {
-    let (value, index, [block, items]) =
-        (ValueType::of::<T>(), IndexTypes::of::<X>(), WALK.defines());
-    let kernel = gpu.kernel(
-        &LINES,
-        &[value.real, value.complex, index.offset, index.column, block, items],
-        entry,
-    )?;
+    let kernel = gpu.kernel(&LINES, &WALK.defines::<T, X>(), entry)?;
     let args = Args { a: Blocks::from(a).into(), values: a.values.address(), vector };
     // SAFETY: the matrix is valid, and the vector has the length that this kernel needs.
     Ok(unsafe { gpu.launch(kernel, WALK.grid(gpu, a.block_count() * a.block_shape().0), &args) }?)

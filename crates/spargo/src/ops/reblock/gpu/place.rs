@@ -5,7 +5,7 @@ use bytemuck::NoUninit;
 use spargo_gpu::{Address, Gpu, Kernel, Program};
 
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk, address};
-use crate::primitives::launch::{IndexTypes, ValueType, grid_striding, program};
+use crate::primitives::launch::{grid_striding, program};
 use crate::{Indices, Result, Scalar};
 
 const WALK: Walk = Walk { items: 4 };
@@ -26,10 +26,7 @@ struct Args {
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {
-    let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
-    let [block, items] = WALK.defines();
-    let defines = [value.real, value.complex, index.offset, index.column, block, items];
-    Ok(gpu.kernel(&PLACE, &defines, entry)?)
+    Ok(gpu.kernel(&PLACE, &WALK.defines::<T, X>(), entry)?)
 }
 
 /// Writes zeros to the blocks of `to`, unless the values of `a` will fill them.
