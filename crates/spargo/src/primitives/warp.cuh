@@ -1,9 +1,10 @@
 // Sums and scans across the lanes of a warp. Each adds in a fixed order.
 
-// Combines the items of all lanes, and gives every lane the result.
-template <class Item, class Combine> DEVICE Item warp_reduce(Item item, Combine combine) {
+// Combines the items of each group of `lanes`, a power of two, and gives every lane its group's result.
+template <class Item, class Combine> DEVICE Item warp_reduce(Item item, Combine combine, u32 lanes = WARP) {
 #pragma unroll
-    for (int distance = WARP / 2; distance > 0; distance /= 2) item = combine(item, from_lane(item, lane_id() ^ distance));
+    for (u32 distance = WARP / 2; distance > 0; distance /= 2)
+        if (distance < lanes) item = combine(item, from_lane(item, lane_id() ^ distance));
     return item;
 }
 

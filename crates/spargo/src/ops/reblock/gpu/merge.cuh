@@ -36,17 +36,11 @@ struct Team {
     DEVICE u32 member() const { return threadIdx.x & (size - 1); }
     DEVICE u32 list() const { return member() >> lowest_bit(sharers); }
 
-    template <class Item, class Combine> DEVICE Item reduce(Item item, Combine combine) const {
-#pragma unroll
-        for (u32 distance = 1; distance < WARP; distance *= 2)
-            if (distance < size) item = combine(item, from_lane(item, lane_id() ^ distance));
-        return item;
-    }
     template <class Item> DEVICE Item min(Item item) const {
-        return size == WARP ? warp_min(item) : reduce(item, [](Item a, Item b) { return smaller(a, b); });
+        return size == WARP ? warp_min(item) : warp_reduce(item, [](Item a, Item b) { return smaller(a, b); }, size);
     }
     DEVICE Mask any(Mask bits) const {
-        return size == WARP ? warp_any(bits) : reduce(bits, [](Mask a, Mask b) { return a | b; });
+        return size == WARP ? warp_any(bits) : warp_reduce(bits, [](Mask a, Mask b) { return a | b; }, size);
     }
 };
 
