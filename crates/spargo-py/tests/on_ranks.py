@@ -24,7 +24,7 @@ from mpi4py import MPI
 
 import spargo
 import spargo.mpi
-from spargo._libraries import lend
+from spargo._interop.libraries import lend
 from support import (
     DTYPES,
     ROOT,

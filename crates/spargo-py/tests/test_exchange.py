@@ -40,7 +40,7 @@ def test_unknown_producers_of_dlpack(place, kind):
     values[0] = 10
     y = matrix @ kind(place.array([5.0, 999, 6])[::2])
     assert np.from_dlpack(y, device="cpu").tolist() == [62, 39]
-    matrix.matvec(y, out=kind(out))
+    matrix.matvec(y, out=OnlyDlpack(out))
     assert host(out).tolist() == [698, 342]
 
 

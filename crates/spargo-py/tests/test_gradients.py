@@ -77,8 +77,8 @@ def test_values_that_change_before_the_backward_pass(torch_place):
     first.backward()
     assert_equal(x.grad, np.array([2.0]))
     values *= 2
-    with pytest.raises(RuntimeError, match="modified by an inplace operation"):
-        second.backward()
+    second.backward()
+    assert_equal(x.grad, np.array([4.0]))
 
 
 def test_lazy_views_and_bfloat16():

@@ -10,8 +10,9 @@ import scipy.sparse
 import scipy.sparse.linalg
 
 import spargo
-from spargo import _dense, _solvers
-from spargo._libraries import lend
+from spargo import _solvers
+from spargo._interop.dense import to_numpy
+from spargo._interop.libraries import lend
 from support import DTYPES, host, whole_numbers
 
 
@@ -105,17 +106,17 @@ def test_parts_that_share_a_global_sum_agree_with_the_whole(method):
 
     def solve_part(rank):
         def gather(array):
-            brought[rank] = _dense.to_numpy(array).copy()
+            brought[rank] = to_numpy(array).copy()
             barrier.wait()
             everything = list(brought)
             barrier.wait()
             return everything
 
         def apply(x, y):
-            _dense.to_numpy(y)[:] = S[parts[rank]] @ np.concatenate(gather(x))
+            to_numpy(y)[:] = S[parts[rank]] @ np.concatenate(gather(x))
 
         def global_sum(sums):
-            _dense.to_numpy(sums)[:] = sum(gather(sums))
+            to_numpy(sums)[:] = sum(gather(sums))
 
         diagonal = lend(S.diagonal()[parts[rank]], "the diagonal")
         return solve_with(_solvers.Callbacks(apply, diagonal, global_sum), method, b[parts[rank]])
@@ -132,7 +133,7 @@ def test_a_callbacks_exception_ends_the_solve_and_its_arrays_outlive_it():
     kept = []
 
     def apply(x, y):
-        kept.append(_dense.to_numpy(y))
+        kept.append(to_numpy(y))
         kept[0][:] = 7
         raise ZeroDivisionError("ours")
 

@@ -8,13 +8,13 @@ array([3., 3.])
 """
 
 from ._add import AddPlan, add
-from ._device_array import DeviceArray
-from ._devices import get_num_threads, set_num_threads, synchronize
 from ._files import generate, read, write
-from ._formats import bsr_array, csr_array, eye_array, sparray, sparse_view
+from ._interop.device_array import DeviceArray
+from ._interop.devices import get_num_threads, set_num_threads, synchronize
+from ._matrix import bsr_array, csr_array, eye_array, sparray, sparse_view
 from ._native import __version__
+from ._ops.vectors import axpby, norm, vdot
 from ._solvers import SolveReport, bicgstab, cg
-from ._vectors import axpby, norm, vdot
 
 __all__ = [
     "AddPlan",

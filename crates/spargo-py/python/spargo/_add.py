@@ -1,12 +1,14 @@
 """Sums with coefficients, once or by a plan."""
 
+import typing
 from typing import Any, overload
 
 from . import _native
 from ._distributed import Distributed
-from ._formats import as_sparray, bsr_array, check_terms, combine, csr_array, sparray
-from ._numbers import Dtype, promoted, scalar
-from ._storage import cast
+from ._interop.numbers import Dtype, promoted, scalar
+from ._matrix import as_sparray, bsr_array, combine, csr_array, sparray, wrap
+from ._ops.add import check_terms
+from ._ops.convert import cast
 
 
 @overload
@@ -63,12 +65,10 @@ class AddPlan:
         target = None if out is None else _general(out, "out")
         if out is not None and out.dtype != dtype:
             raise TypeError(f"out holds {out.dtype}, but the sum is {dtype}")
+        if out is not None:
+            out._storage.prepare_write("out")
         total = self._plan(dtype).run(alpha, cast(a, dtype), beta, cast(b, dtype), target)
-        if out is None:
-            result: csr_array = A._derived(total)
-            return result
-        out._storage.note_change()
-        return out
+        return typing.cast(csr_array, wrap(total, A._storage.origin)) if out is None else out
 
     def _plan(self, dtype: Dtype) -> _native.AddPlan:
         if dtype in self._plans:

@@ -3,9 +3,13 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from ._protocols import Protocols
 
-class Distributed(ABC):
+
+class Distributed(Protocols, ABC):
     """A matrix on several processes. It checks arguments itself, so that all raise or none does."""
+
+    _to_scipy = "A.to_local().to_scipy()"
 
     @abstractmethod
     def _add(self, alpha: Any, beta: Any, other: Any) -> Any:

@@ -8,9 +8,9 @@ from typing import Any, Literal
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._exports import warn_of_padding
-from ._formats import as_sparray, csr_array, wrap
-from ._numbers import chosen_dtype
+from ._interop.numbers import chosen_dtype
+from ._matrix import as_sparray, csr_array, wrap
+from ._ops.export import warn_of_padding
 from ._reading import Reading
 
 

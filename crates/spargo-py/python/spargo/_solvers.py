@@ -1,17 +1,19 @@
 """Conjugate gradients and BiCGStab."""
 
+import functools
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from . import _dense, _native
+from . import _native
 from ._distributed import Distributed
-from ._formats import as_sparray
-from ._libraries import lend, library_of
+from ._interop import dense
+from ._interop.libraries import lend, library_of
+from ._interop.numbers import Dtype, promoted, real
+from ._matrix import as_sparray
 from ._native import Array, Matrix
-from ._numbers import Dtype, promoted, real
-from ._storage import cast
+from ._ops.convert import cast
 
 Outcome = Literal[
     "converged", "maxiter", "stagnated", "indefinite", "breakdown", "not_finite", "zero_diagonal"
@@ -19,27 +21,60 @@ Outcome = Literal[
 Preconditioner = Literal["jacobi"] | None
 
 
-@dataclass(frozen=True, kw_only=True)
+@functools.total_ordering
+@dataclass(frozen=True, kw_only=True, eq=False)
 class SolveReport:
     """What a solve achieved. ``str(report)`` says it in words.
 
     `residual` is ‖b − A·x‖, from a product with the x that was returned, and `relative_residual`
     is its share of ‖b‖.
+
+    The report also serves as scipy's status, in comparisons, in ``int`` and in ``if``. That is 0
+    if the solve converged, the number of iterations if they ran out or stagnated, and else -1.
+
+    >>> import spargo
+    >>> x, info = spargo.cg(spargo.eye_array(2), [1.0, 2.0])
+    >>> info == 0, bool(info), info.converged
+    (True, False, True)
     """
 
     outcome: Outcome
     iterations: int
     residual: float
     relative_residual: float
-    _message: str = field(repr=False, compare=False)
+    _message: str = field(repr=False)
 
     @property
     def converged(self) -> bool:
         """Whether the true residual is within the tolerance."""
         return self.outcome == "converged"
 
+    def __index__(self) -> int:
+        if self.outcome in ("maxiter", "stagnated"):
+            return max(self.iterations, 1)
+        return 0 if self.converged else -1
+
+    def __bool__(self) -> bool:
+        return not self.converged
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, SolveReport):
+            return int(self) == other
+        facts = operator.attrgetter("outcome", "iterations", "residual", "relative_residual")
+        return bool(facts(self) == facts(other))
+
+    def __lt__(self, other: float) -> bool:
+        return int(self) < other
+
+    def __hash__(self) -> int:
+        return hash(int(self))
+
     def __str__(self) -> str:
         return self._message
+
+    def __format__(self, specification: str) -> str:
+        is_number = specification.endswith(("d", "n"))
+        return format(int(self) if is_number else str(self), specification)
 
 
 def cg(
@@ -130,12 +165,12 @@ def solve(
 ) -> tuple[Any, SolveReport]:
     """Solve for `rows` unknowns of this type, on this device."""
     library = library_of(b)
-    right = _dense.packed(lend_vector(b, "b", rows, device), dtype)
+    right = dense.packed(lend_vector(b, "b", rows, device), dtype)
     result, x = library.allocate(b, device, (rows,), dtype)
     if x0 is None:
         _native.axpby(0j, right, 0j, x)
     else:
-        _dense.assign(x, lend_vector(x0, "x0", rows, device))
+        dense.assign(x, lend_vector(x0, "x0", rows, device))
     outcome, iterations, residual, relative, message = _native.solve(system, right, x, settings)
     report = SolveReport(
         outcome=outcome,
@@ -169,5 +204,5 @@ def lend_vector(given: Any, name: str, rows: int, device: str) -> Array:
     items = lend(given, name)
     if items.shape not in ((rows,), (rows, 1)):
         raise ValueError(f"dimension mismatch: {name} has shape {items.shape}, not ({rows},)")
-    _dense.check_device(name, items.device, device)
-    return items if len(items.shape) == 1 else _dense.packed(items, items.dtype).reshaped((rows,))
+    dense.check_device(name, items.device, device)
+    return items if len(items.shape) == 1 else dense.packed(items, items.dtype).reshaped((rows,))

@@ -1,51 +1,181 @@
-"""What a matrix and its views share, and what the classes ask of a native matrix."""
+"""What a matrix and its views share: a pattern, and values with their owner and their version."""
 
 import math
-from typing import Any, Literal
+import weakref
+from typing import Any, TypeVar
 
-from . import _dense
-from ._gradients import is_tensor, note_change, refuse_gradient
-from ._libraries import NUMPY, Library, library_for
+from ._interop import dense
+from ._interop.device_array import DeviceArray
+from ._interop.libraries import NUMPY, TORCH, Library, library_for
+from ._interop.numbers import Dtype
+from ._interop.owners import Owner, Tensor
+from ._interop.tensors import note_change, refuse_gradient, refuse_tracer
 from ._native import Array, Matrix
-from ._numbers import Dtype, Pair, pair
 
-Order = Literal["C", "F"]
+T = TypeVar("T")
+
+
+class Version:
+    """The values as they were at one time, for as long as a backward pass holds this."""
+
+    def __init__(self, items: Array) -> None:
+        self.items = items
+
+
+class Values:
+    """The memory of a matrix's values, and who else can write it.
+
+    Values with no `owner` are ours alone, and every write to them is announced. A version of them
+    is then the same memory, until it is about to be written or shown to other code.
+    """
+
+    def __init__(self, items: Array, owner: Owner | None = None) -> None:
+        self.items, self.owner = items, owner
+        # The versions of values that others can write, which are copies. The newest is last.
+        self.copies: list[weakref.ref[Version]] = []
+        self._version: weakref.ref[Version] | None = None
+        self._host_view: weakref.ref[dense.Host] | None = None
+
+    @property
+    def tensor(self) -> Any:
+        """The tensor that holds the values, if one does."""
+        return self.owner and self.owner.tensor
+
+    @property
+    def host_view(self) -> Any:
+        """The numpy array that shows the values, while it or a view of it is alive."""
+        return _target(self._host_view)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether no other code can write the values."""
+        return self.owner is None and self.host_view is None
+
+    def version(self) -> Version:
+        """The present version of private values."""
+        if (version := _target(self._version)) is None:
+            version = Version(self.items)
+            self._version = weakref.ref(version)
+        return version
+
+    def end_version(self) -> None:
+        """Give the present version memory of its own, if anyone holds it."""
+        if (version := _target(self._version)) is not None:
+            version.items, self._version = dense.copied(self.items), None
+
+    def shared_with(self, library: Library, matrix: Matrix) -> Any:
+        """The values of this matrix as a library's array, or None if that would not be safe."""
+        if self.tensor is not None:
+            # No other library's view would follow a tensor's memory when it moves.
+            return self.tensor if library is TORCH else None
+        if library is not NUMPY and not self.items.writable:
+            return None  # Only numpy's arrays can be read-only.
+        self.end_version()
+        if library is NUMPY:
+            if (view := self.host_view) is None:
+                view = dense.to_numpy(shaped_values(matrix))
+                self._host_view = weakref.ref(view)
+            return view
+        self.owner = self.owner or Owner()
+        return library.wrap(shaped_values(matrix))
+
+
+def _target(reference: "weakref.ref[T] | None") -> T | None:
+    return None if reference is None else reference()
 
 
 class Storage:
-    """A native matrix, with what Python knows of its values."""
+    """A native matrix, with what Python knows of its values.
 
-    def __init__(self, matrix: Matrix, origin: Library = NUMPY, tensor: Any = None) -> None:
-        self.origin = origin
-        self.device = matrix.values.device
-        self.replace(matrix, tensor)
+    `unchecked` is that matrix for questions about its pattern. Its values may be freed memory,
+    unless it comes from `current` or `matrix`. `origin` is the library of the source, and
+    `is_boolean` says that the values stand for a source's booleans.
+    """
 
-    def replace(self, matrix: Matrix, tensor: Any) -> None:
-        """Take new values, which came from `tensor` if that is PyTorch's."""
-        self.unchecked = matrix
-        self.dtype = matrix.values.dtype
-        # A gradient can be asked of these at any later time.
-        self.tensors = [tensor] if is_tensor(tensor) else []
-        self.shown: Any = None
+    def __init__(
+        self,
+        matrix: Matrix,
+        origin: Library = NUMPY,
+        values: Values | None = None,
+        is_boolean: bool = False,
+    ) -> None:
+        self.origin, self.device = origin, matrix.values.device
+        self.replace(matrix, values or Values(matrix.values))
+        self.is_boolean = is_boolean
 
-    def matrix(self) -> Matrix:
-        """The matrix, for an operation that gives its values no gradient."""
-        for tensor in self.tensors:
-            refuse_gradient(tensor, "the matrix's values")
+    def replace(self, matrix: Matrix, values: Values) -> None:
+        """Take a matrix of the same pattern, and its values."""
+        self.unchecked, self.values, self.dtype = matrix, values, matrix.values.dtype
+        self.is_boolean = False
+        self._items = values.items
+        self._shown: Any = None
+
+    def derived(self, matrix: Matrix) -> "Storage":
+        """The storage of the same entries, or of some, in other memory."""
+        return Storage(matrix, self.origin, is_boolean=self.is_boolean)
+
+    def can_share(self, matrix: Matrix) -> bool:
+        """Whether a matrix that was made from this one has the same values, in the same format."""
+        return matrix.blocks == self.unchecked.blocks and matrix.values.overlaps(self.values.items)
+
+    def sharing(self, matrix: Matrix) -> "Storage":
+        """The storage of a matrix that can share these values."""
+        return Storage(matrix, self.origin, self.values, self.is_boolean)
+
+    def current(self) -> Matrix:
+        """The matrix, with its values wherever their owner has them."""
+        values = self.values
+        if values.owner is not None and (moved := values.owner.moved_to()) is not None:
+            values.items = flat_values(moved, self.dtype, self.device, self.is_column_major)
+        if (items := values.items) is not self._items:
+            self.unchecked, self._items = self.unchecked.with_values(items), items
         return self.unchecked
 
-    def note_change(self) -> None:
-        """Tell PyTorch that the values were overwritten."""
-        for tensor in self.tensors:
-            note_change(tensor)
+    def matrix(self) -> Matrix:
+        """The matrix, for an operation that PyTorch can neither differentiate nor trace."""
+        if self.values.owner is None:
+            return self.unchecked
+        if (tensor := self.values.tensor) is not None:
+            refuse_gradient(tensor, "the matrix's values")
+            refuse_tracer(tensor, "the matrix's values")
+        return self.current()
+
+    def prepare_write(self, name: str = "the matrix") -> Matrix:
+        """The matrix, whose values the caller is about to overwrite."""
+        matrix, values = self.matrix(), self.values
+        if not matrix.values.writable:
+            raise ValueError(f"{name} is read-only, as is the array that it shares; use copy()")
+        values.end_version()
+        if values.tensor is not None:
+            note_change(values.tensor)
+        self.is_boolean = False
+        return matrix
+
+    @property
+    def is_column_major(self) -> bool:
+        blocks = self.unchecked.blocks
+        return blocks is not None and blocks[1]
 
     def data(self) -> Any:
         """The values as another library's array."""
-        if self.shown is None:
-            self.shown = library_for(self.device, self.origin).wrap(shaped_values(self.unchecked))
-            if is_tensor(self.shown):
-                self.tensors.append(self.shown)
-        return self.shown
+        values = self.values
+        if values.tensor is not None:
+            return values.tensor
+        library, matrix = library_for(self.device, self.origin), self.current()
+        if library is NUMPY:
+            return values.shared_with(library, matrix)
+        if self._shown is None:
+            shown = values.shared_with(library, matrix)
+            self._shown = DeviceArray(shaped_values(matrix)) if shown is None else shown
+            if library is TORCH and shown is not None:
+                # A gradient can be asked of it at any later time, and it can be given other memory.
+                values.owner = Tensor(shown)
+        return self._shown
+
+    def is_shown_as(self, array: object) -> bool:
+        """Whether this is the array that `data` gave."""
+        shown = self.values.tensor, self._shown, self.values.host_view
+        return array is not None and any(array is it for it in shown)
 
 
 def shaped_values(matrix: Matrix) -> Array:
@@ -62,36 +192,4 @@ def shaped_values(matrix: Matrix) -> Array:
 def flat_values(values: Array, dtype: Dtype, device: str, column_major: bool = False) -> Array:
     """The inverse of `shaped_values`. It copies only what it must."""
     stored = values.transposed() if column_major else values
-    return _dense.moved(_dense.packed(stored, dtype), device).reshaped((math.prod(values.shape),))
-
-
-def cast(matrix: Matrix, dtype: Dtype) -> Matrix:
-    """The matrix, or one with the same pattern if its type is another."""
-    return matrix if matrix.values.dtype == dtype else scaled(matrix, dtype)
-
-
-def scaled(
-    matrix: Matrix, dtype: Dtype | None = None, factor: complex = 1, conjugate: bool = False
-) -> Matrix:
-    """A multiple of the matrix or of its conjugate, with values of its own."""
-    if matrix.structure == "hermitian" and factor.imag:
-        matrix = matrix.general()
-    return matrix.with_values(_dense.copied(matrix.values, dtype, factor, conjugate))
-
-
-def moved(matrix: Matrix, device: str) -> Matrix:
-    return matrix.with_values(_dense.moved(matrix.values, device))
-
-
-def blocks_of(matrix: Matrix) -> tuple[Pair, bool]:
-    """The shape of a block, and whether it is column-major."""
-    return matrix.blocks or ((1, 1), False)
-
-
-def blocked(matrix: Matrix, blocksize: Pair | None, order: Order | None) -> Matrix:
-    if order not in (None, "C", "F"):
-        raise ValueError(f"order is {order!r}, not 'C' or 'F'")
-    block, column_major = blocks_of(matrix)
-    block = block if blocksize is None else pair(blocksize, "blocksize")
-    blocks = block, column_major if order is None else order == "F"
-    return matrix if blocks == matrix.blocks else matrix.blocked(*blocks)
+    return dense.moved(dense.packed(stored, dtype), device).reshaped((math.prod(values.shape),))

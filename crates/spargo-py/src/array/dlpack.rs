@@ -21,7 +21,7 @@ const ROCM_HOST: i32 = 11;
 const CUDA_MANAGED: i32 = 13;
 
 const READ_ONLY: u64 = 1;
-const IS_COPY: u64 = 2;
+const IS_COPIED: u64 = 2;
 
 #[repr(C)]
 struct Tensor {
@@ -61,23 +61,22 @@ trait Managed: Sized + 'static {
     /// The capsule's name before and after a consumer takes it.
     const NAMES: [&CStr; 2];
 
-    fn new(tensor: Tensor, writable: bool) -> PyResult<Self>;
-    /// The tensor, and whether writes reach the producer's array.
-    fn open(&self) -> PyResult<(&Tensor, bool)>;
+    fn new(tensor: Tensor, flags: u64) -> PyResult<Self>;
+    /// The tensor, and its flags if this kind has any.
+    fn open(&self) -> PyResult<(&Tensor, Option<u64>)>;
     fn deleter(&self) -> Deleter<Self>;
 }
 
 impl Managed for Versioned {
     const NAMES: [&CStr; 2] = [c"dltensor_versioned", c"used_dltensor_versioned"];
 
-    fn new(tensor: Tensor, writable: bool) -> PyResult<Self> {
-        let (context, flags) = (ptr::null_mut(), if writable { 0 } else { READ_ONLY });
-        Ok(Self { version: [1, 0], context, deleter: Some(delete), flags, tensor })
+    fn new(tensor: Tensor, flags: u64) -> PyResult<Self> {
+        Ok(Self { version: [1, 0], context: ptr::null_mut(), deleter: Some(delete), flags, tensor })
     }
 
-    fn open(&self) -> PyResult<(&Tensor, bool)> {
+    fn open(&self) -> PyResult<(&Tensor, Option<u64>)> {
         match self.version[0] {
-            1 => Ok((&self.tensor, self.flags & (READ_ONLY | IS_COPY) == 0)),
+            1 => Ok((&self.tensor, Some(self.flags))),
             major => Err(PyBufferError::new_err(format!("DLPack {major} is not supported"))),
         }
     }
@@ -90,15 +89,15 @@ impl Managed for Versioned {
 impl Managed for Legacy {
     const NAMES: [&CStr; 2] = [c"dltensor", c"used_dltensor"];
 
-    fn new(tensor: Tensor, writable: bool) -> PyResult<Self> {
-        if !writable {
+    fn new(tensor: Tensor, flags: u64) -> PyResult<Self> {
+        if flags & READ_ONLY != 0 {
             return Err(PyBufferError::new_err("only DLPack 1 can pass a read-only array"));
         }
         Ok(Self { tensor, context: ptr::null_mut(), deleter: Some(delete) })
     }
 
-    fn open(&self) -> PyResult<(&Tensor, bool)> {
-        Ok((&self.tensor, true))
+    fn open(&self) -> PyResult<(&Tensor, Option<u64>)> {
+        Ok((&self.tensor, None))
     }
 
     fn deleter(&self) -> Deleter<Self> {
@@ -121,32 +120,29 @@ impl<M: Managed> Drop for Taken<M> {
     }
 }
 
-pub fn import(capsule: &Bound<'_, PyCapsule>, reuse: Reuse) -> PyResult<Array> {
+/// A legacy capsule cannot say whether it may be written, so it may not unless `is_mutable`.
+pub fn import(capsule: &Bound<'_, PyCapsule>, is_mutable: bool, reuse: Reuse) -> PyResult<Array> {
     if capsule.is_valid_checked(Some(Versioned::NAMES[0])) {
-        take::<Versioned>(capsule, reuse)
+        take::<Versioned>(capsule, is_mutable, reuse)
     } else {
-        take::<Legacy>(capsule, reuse)
+        take::<Legacy>(capsule, is_mutable, reuse)
     }
 }
 
-fn take<M: Managed>(capsule: &Bound<'_, PyCapsule>, reuse: Reuse) -> PyResult<Array> {
+fn take<M: Managed>(
+    capsule: &Bound<'_, PyCapsule>,
+    is_mutable: bool,
+    reuse: Reuse,
+) -> PyResult<Array> {
     let managed = capsule.pointer_checked(Some(M::NAMES[0]))?.cast::<M>();
     // SAFETY: the capsule was just found valid, so this cannot fail, and the name is static.
     unsafe { ffi::PyCapsule_SetName(capsule.as_ptr(), M::NAMES[1].as_ptr()) };
     let owner = Taken(managed);
     // SAFETY: a capsule of this name holds such a tensor, which lives as long as `owner`.
-    let (tensor, writable) = unsafe { managed.as_ref() }.open()?;
+    let (tensor, flags) = unsafe { managed.as_ref() }.open()?;
+    // Writes to a copy would not reach the producer's array.
+    let writable = flags.map_or(is_mutable, |flags| flags & (READ_ONLY | IS_COPIED) == 0);
 
-    let device = match tensor.device_type {
-        CPU | CUDA_HOST | ROCM_HOST => Device::cpu(),
-        CUDA | CUDA_MANAGED => queue::open(&format!("cuda:{}", tensor.device_id))?,
-        ROCM => queue::open(&format!("hip:{}", tensor.device_id))?,
-        other => {
-            return Err(PyBufferError::new_err(format!(
-                "DLPack's device {other} is not supported"
-            )));
-        }
-    };
     let element = Element::from_dlpack(tensor.code, tensor.bits, tensor.lanes)?;
     let per_axis = |numbers: *const i64| {
         // SAFETY: a tensor's shape and strides, where it has them, have a number for each axis.
@@ -164,8 +160,20 @@ fn take<M: Managed>(capsule: &Bound<'_, PyCapsule>, reuse: Reuse) -> PyResult<Ar
     if tensor.data.is_null() && layout.len() > 0 {
         return Err(PyBufferError::new_err("the array has items but no memory"));
     }
+    let device = device_holding(tensor, &layout)?;
     // SAFETY: the producer keeps the memory until its deleter is called.
     Ok(unsafe { Array::new(device, layout, owner, reuse) })
+}
+
+fn device_holding(tensor: &Tensor, layout: &Layout) -> PyResult<Device> {
+    match tensor.device_type {
+        CPU | CUDA_HOST | ROCM_HOST => Ok(Device::cpu()),
+        CUDA => queue::open(&format!("cuda:{}", tensor.device_id)),
+        // Its number is 0 whichever card it was allocated for.
+        CUDA_MANAGED => layout.cuda_card(),
+        ROCM => queue::open(&format!("hip:{}", tensor.device_id)),
+        other => Err(PyBufferError::new_err(format!("DLPack's device {other} is not supported"))),
+    }
 }
 
 /// DLPack's type and number of a device.
@@ -190,11 +198,18 @@ pub fn export<'py>(
     py: Python<'py>,
     array: &Array,
     versioned: bool,
+    is_copy: bool,
 ) -> PyResult<Bound<'py, PyCapsule>> {
-    if versioned { give::<Versioned>(py, array) } else { give::<Legacy>(py, array) }
+    let flags =
+        if array.layout.writable { 0 } else { READ_ONLY } | if is_copy { IS_COPIED } else { 0 };
+    if versioned { give::<Versioned>(py, array, flags) } else { give::<Legacy>(py, array, flags) }
 }
 
-fn give<'py, M: Managed>(py: Python<'py>, array: &Array) -> PyResult<Bound<'py, PyCapsule>> {
+fn give<'py, M: Managed>(
+    py: Python<'py>,
+    array: &Array,
+    flags: u64,
+) -> PyResult<Bound<'py, PyCapsule>> {
     let layout @ Layout { element, .. } = &array.layout;
     if layout.strides.iter().any(|stride| stride % element.bytes as isize != 0) {
         return Err(PyBufferError::new_err("DLPack needs strides of whole items"));
@@ -215,8 +230,7 @@ fn give<'py, M: Managed>(py: Python<'py>, array: &Array) -> PyResult<Bound<'py, 
         strides: strides.as_ptr(),
         byte_offset: 0,
     };
-    let given =
-        Given { managed: M::new(tensor, layout.writable)?, shape, strides, array: array.clone() };
+    let given = Given { managed: M::new(tensor, flags)?, shape, strides, array: array.clone() };
     let pointer = NonNull::from(Box::leak(Box::new(given))).cast();
     // SAFETY: the pointer is to a managed tensor, which lives until its deleter is called.
     unsafe {

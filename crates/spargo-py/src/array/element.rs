@@ -74,9 +74,13 @@ impl Element {
         ALL.into_iter().find(|element| element.code == code).ok_or_else(|| unsupported(typestr))
     }
 
-    /// From the spelling of the buffer protocol: `d`.
+    /// From the spelling of the buffer protocol: `d`, or `<d` with this machine's byte order.
     pub fn from_format(format: &[u8], bytes: usize) -> PyResult<Self> {
-        let kind = match format.strip_prefix(b"=").unwrap_or(format) {
+        let code = match format {
+            [order, code @ ..] if [b'@', b'=', NATIVE_ORDER as u8].contains(order) => code,
+            code => code,
+        };
+        let kind = match code {
             b"e" | b"f" | b"d" => Some(Kind::Real),
             b"Zf" | b"Zd" => Some(Kind::Complex),
             b"b" | b"h" | b"i" | b"l" | b"q" => Some(Kind::Signed),

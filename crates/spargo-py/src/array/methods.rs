@@ -41,11 +41,12 @@ impl Array {
         Ok(unsafe { Self::new(Device::cpu(), layout, buffer, Reuse::InOrder) })
     }
 
-    /// Consumes a DLPack capsule. A `fresh` array was allocated for this call, on the current stream.
+    /// Consumes a DLPack capsule. A legacy one is read-only, unless its library's arrays are known
+    /// to be `mutable`. A `fresh` array was allocated for this call, on the current stream.
     #[staticmethod]
-    #[pyo3(signature = (capsule, fresh = false))]
-    fn from_dlpack(capsule: &Bound<'_, PyCapsule>, fresh: bool) -> PyResult<Self> {
-        dlpack::import(capsule, if fresh { Reuse::InOrder } else { Reuse::AnyTime })
+    #[pyo3(signature = (capsule, mutable = false, fresh = false))]
+    fn from_dlpack(capsule: &Bound<'_, PyCapsule>, mutable: bool, fresh: bool) -> PyResult<Self> {
+        dlpack::import(capsule, mutable, if fresh { Reuse::InOrder } else { Reuse::AnyTime })
     }
 
     /// Borrows what the CUDA array interface of `owner` describes, after the work on its stream.
@@ -65,11 +66,7 @@ impl Array {
         if layout.strides.len() != layout.shape.len() {
             return Err(PyValueError::new_err("the array's shape and strides differ in length"));
         }
-        let card = match layout.len() {
-            0 => spargo_gpu::Platform::Cuda.current(),
-            _ => spargo_gpu::cuda_card_holding(address as u64),
-        };
-        let device = queue::open(&format!("cuda:{}", card.map_err(raise)?))?;
+        let device = layout.cuda_card()?;
         if let Some(gpu) = device.as_gpu()
             // SAFETY: the interface has a producer keep its stream for as long as the array.
             && let Some(producer) = stream.and_then(|it| unsafe { queue::other_stream(gpu, it) })
@@ -116,6 +113,20 @@ impl Array {
     #[getter]
     fn is_matrix(&self) -> bool {
         self.frame().is_some()
+    }
+
+    /// The addresses of the lowest item and of the end of the highest.
+    #[getter]
+    fn span(&self) -> (usize, usize) {
+        let span = self.layout.span();
+        (span.start, span.end)
+    }
+
+    /// The same items, which also keep `pin` alive for as long as any view of them lives.
+    fn keeping(&self, pin: Py<PyAny>) -> Self {
+        let (device, layout) = (self.device().clone(), self.layout.clone());
+        // SAFETY: the new owner holds the old one.
+        unsafe { Self::new(device, layout, (self.memory.clone(), pin), Reuse::InOrder) }
     }
 
     /// Whether the two may share a byte.
@@ -186,9 +197,14 @@ impl Array {
         dlpack::device_of(self.device())
     }
 
-    /// A capsule of DLPack 1, or else of the older kind.
-    fn to_dlpack<'py>(&self, py: Python<'py>, versioned: bool) -> PyResult<Bound<'py, PyCapsule>> {
+    /// A capsule of DLPack 1, or else of the older kind. `is_copy` says that it alone has the items.
+    fn to_dlpack<'py>(
+        &self,
+        py: Python<'py>,
+        versioned: bool,
+        is_copy: bool,
+    ) -> PyResult<Bound<'py, PyCapsule>> {
         self.memory.export();
-        dlpack::export(py, self, versioned)
+        dlpack::export(py, self, versioned, is_copy)
     }
 }

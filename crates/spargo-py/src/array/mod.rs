@@ -19,7 +19,8 @@ use spargo::{Device, Slice, SliceMut, Vector};
 
 pub use self::element::Element;
 use self::memory::{Memory, Reuse};
-use crate::queue::Loan;
+use crate::error::raise;
+use crate::queue::{self, Loan};
 
 /// A view of memory that it keeps allocated. Clones share the items.
 ///
@@ -74,6 +75,15 @@ impl Layout {
             (extent == 1 || stride == step as isize).then_some(step * extent)
         });
         self.len() == 0 || whole.is_some() && self.is_aligned()
+    }
+
+    /// The NVIDIA card that the driver says holds the items, or the current one if there are none.
+    fn cuda_card(&self) -> PyResult<Device> {
+        let card = match self.len() {
+            0 => spargo_gpu::Platform::Cuda.current(),
+            _ => spargo_gpu::cuda_card_holding(self.address as u64),
+        };
+        queue::open(&format!("cuda:{}", card.map_err(raise)?))
     }
 
     /// The addresses from the lowest item to the end of the highest.

@@ -1,13 +1,12 @@
 //! Sums, once or by a plan.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use spargo::{Complex, Dtype, Structure};
+use spargo::{Complex, Csr, Dtype, Structure};
 
-use super::pattern::{Pattern, Width, widening};
+use super::pattern::{Pattern, Plan, Width, widening};
 use super::{Format, Matrix};
 use crate::array::Element;
 use crate::dispatch::{scalar, with_types};
@@ -45,12 +44,20 @@ pub fn once(py: Python<'_>, (alpha, a): Term<'_>, (beta, b): Term<'_>) -> PyResu
 /// A [`spargo::AddPlan`] for general CSR matrices of one value type.
 #[pyclass(frozen, module = "spargo._native")]
 pub struct AddPlan {
-    plan: Mutex<Box<dyn Any + Send>>,
+    /// The plans that no thread is running; one that finds none makes another. It is locked only
+    /// under the GIL, so a fork never copies it locked.
+    idle: Mutex<Vec<Plan>>,
     dtype: Dtype,
     shape: (usize, usize),
     inputs: [Arc<Pattern>; 2],
     /// Every result shares this, and so its plans for products.
     pattern: Arc<Pattern>,
+}
+
+impl AddPlan {
+    fn idle(&self) -> MutexGuard<'_, Vec<Plan>> {
+        self.idle.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 #[pymethods]
@@ -65,12 +72,12 @@ impl AddPlan {
                     let plan =
                         spargo::AddPlan::<T, X>::new(X::of(&a.pattern)?, X::of(&b.pattern)?)?;
                     let pattern = X::erase(plan.pattern().clone());
-                    Ok((Box::new(plan) as Box<dyn Any + Send>, pattern))
+                    Ok((Box::new(plan) as Plan, pattern))
                 })
             })
         })?;
         let inputs = [a.pattern.clone(), b.pattern.clone()];
-        Ok(Self { plan: Mutex::new(plan), dtype, shape: a.shape, inputs, pattern })
+        Ok(Self { idle: Mutex::new(vec![plan]), dtype, shape: a.shape, inputs, pattern })
     }
 
     /// αA + βB, in the values of `out` or else in new ones.
@@ -98,22 +105,28 @@ impl AddPlan {
             }
             out.values.check_output("out", &[("A", &a.values), ("B", &b.values)])?;
         }
+        let mut taken = self.idle().pop();
         let values = queue::run(py, a.device(), || {
-            let mut plan = self.plan.lock().unwrap_or_else(PoisonError::into_inner);
             with_types!(self.dtype, self.pattern.is_wide(), |T, X| {
+                let (alpha, a, beta, b) =
+                    (scalar::<T>(alpha), &a.csr::<T, X>()?, scalar::<T>(beta), &b.csr::<T, X>()?);
+                let plan = match &mut taken {
+                    Some(plan) => plan,
+                    none => none
+                        .insert(Box::new(spargo::AddPlan::<T, X>::new(a.pattern(), b.pattern())?)),
+                };
                 let plan: &mut spargo::AddPlan<T, X> =
                     plan.downcast_mut().expect("made with these types");
-                let (alpha, a, beta, b) =
-                    (scalar::<T>(alpha), &a.csr()?, scalar::<T>(beta), &b.csr()?);
-                match out {
-                    Some(out) => plan
-                        .run_into(alpha, a, beta, b, &mut out.csr()?)
-                        .map(|()| out.values.clone()),
-                    None => Ok(Matrix::from(plan.run(alpha, a, beta, b)?).values),
-                }
+                let Some(out) = out else {
+                    return Ok(Matrix::from(plan.run(alpha, a, beta, b)?).values);
+                };
+                // Each plan knows only its own copy of the sum's pattern.
+                let mut sum = Csr::from_pattern(plan.pattern().clone(), out.values.adopted())?;
+                plan.run_into(alpha, a, beta, b, &mut sum).map(|()| out.values.clone())
             })
-        })?;
+        });
+        self.idle().extend(taken);
         let (format, pattern) = (Format::Entries(Structure::General), self.pattern.clone());
-        Ok(Matrix { shape: self.shape, format, pattern, values, dtype: self.dtype })
+        Ok(Matrix { shape: self.shape, format, pattern, values: values?, dtype: self.dtype })
     }
 }

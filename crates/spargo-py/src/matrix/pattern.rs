@@ -17,7 +17,7 @@ pub struct Pattern {
 /// The products that a plan serves.
 pub type Purpose = (Dtype, Op, Structure);
 
-/// A [`spargo::SpmvPlan`] of any types.
+/// One of the library's plans, of any types.
 pub type Plan = Box<dyn Any + Send>;
 
 impl Pattern {

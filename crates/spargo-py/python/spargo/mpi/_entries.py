@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _formats, _native
-from .._dense import Host
-from .._numbers import Pair
+from .. import _matrix, _native
+from .._interop.dense import Host
+from .._interop.numbers import Pair
 from ._ranks import Ranks
 
 
@@ -18,11 +18,11 @@ class Entries(NamedTuple):
     columns: Host
     values: Host
 
-    def matrix(self, shape: Pair) -> _formats.csr_array:
-        return _formats.csr_array((self.values, (self.rows, self.columns)), shape)
+    def matrix(self, shape: Pair) -> _matrix.csr_array:
+        return _matrix.csr_array((self.values, (self.rows, self.columns)), shape)
 
 
-def entries_of(matrix: _formats.sparray, rows: Host, columns: Host | int) -> Entries:
+def entries_of(matrix: _matrix.sparray, rows: Host, columns: Host | int) -> Entries:
     """A matrix's entries, renumbered. `columns` lists the new numbers, or gives the first."""
     stored = matrix.to("cpu").tocsr()
     own = stored.indices.astype(np.int64)
@@ -47,7 +47,7 @@ def balanced(ranks: Ranks, rows: Host, length: int) -> list[int]:
     return _native.balance(length, ranks.size, entries_before)
 
 
-def delivered(ranks: Ranks, held: list[Host], bounds: list[int], width: int) -> _formats.csr_array:
+def delivered(ranks: Ranks, held: list[Host], bounds: list[int], width: int) -> _matrix.csr_array:
     """This rank's rows, of the entries that all hold. Repeats are summed in the ranks' order.
 
     `held` has the three arrays of `Entries`. It is emptied, so that each is freed once it is sent.

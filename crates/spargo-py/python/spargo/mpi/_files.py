@@ -8,8 +8,8 @@ from mpi4py import MPI
 from numpy.typing import DTypeLike
 
 from .. import _native
-from .._dense import to_numpy
-from .._numbers import chosen_dtype
+from .._interop.dense import to_numpy
+from .._interop.numbers import chosen_dtype
 from .._reading import Reading
 from ._entries import balanced, delivered
 from ._matrix import csr_array, wrap

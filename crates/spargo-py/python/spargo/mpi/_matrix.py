@@ -9,10 +9,13 @@ from typing import Any
 from mpi4py import MPI
 from numpy.typing import DTypeLike
 
-from .. import _dense, _formats, _product, _solvers
+from .. import _matrix, _solvers
 from .._distributed import Distributed
-from .._formats import sparray
-from .._numbers import Dtype, Pair, cut_of, scalar
+from .._interop import dense
+from .._interop.numbers import Dtype, Pair, cut_of, scalar
+from .._matrix import sparray
+from .._ops import multiply
+from .._ops.add import check_terms
 from ._part import Layout, Part
 from ._product import Product
 from ._ranks import Ranks
@@ -45,8 +48,6 @@ class csr_array(Distributed):
     """
 
     ndim = 2
-    # numpy and CuPy then leave `np.float64(2) * A` to this class.
-    __array_ufunc__ = None
 
     def __init__(
         self,
@@ -60,7 +61,7 @@ class csr_array(Distributed):
     ) -> None:
         ranks = Ranks.of(comm)
         with ranks.together("csr_array") as facts:
-            rows = _formats.csr_array(source, shape, dtype=dtype)
+            rows = _matrix.csr_array(source, shape, dtype=dtype)
             name = rows.device if device is None else ranks.device(device)
             facts.update({"the number of columns": rows.shape[1], "the type": rows.dtype.name})
         bounds = [0, *itertools.accumulate(ranks.comm.allgather(rows.shape[0]))]
@@ -127,7 +128,7 @@ class csr_array(Distributed):
         """The matrix stored by rows. A view's entries are sent to the owners of theirs."""
         return wrap(self._part.stored()) if self._part.is_transposed else self
 
-    def to_local(self) -> _formats.csr_array:
+    def to_local(self) -> _matrix.csr_array:
         """A copy of this rank's rows, with all the columns, as an ordinary matrix on its device."""
         part = self._part.stored()
         with self._together("to_local"):
@@ -158,19 +159,19 @@ class csr_array(Distributed):
         inner = self._part.inner
         with self._together("matvec") as facts:
             alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
-            given, result, target, dtype = _product.operands(
+            given, result, target, dtype = multiply.operands(
                 inner.shape, inner.dtype, inner.device, alpha, x, beta, out
             )
-            source, sums = _dense.packed(given, dtype), target
+            source, sums = dense.packed(given, dtype), target
             if not target.is_packed or target.dtype != dtype or target.overlaps(source):
-                sums = _product.scratch(target, dtype, beta)
+                sums = multiply.scratch(target, dtype, beta)
             product = self._product(dtype, source.shape[1:])
             facts.update({"the type": dtype.type, "x.shape[1:]": given.shape[1:]})
             facts.update(alpha=complex(alpha), beta=complex(beta))
         product(source, sums, alpha, beta)
         if sums is not target:
-            _dense.assign(target, sums)
-        return _product.finish(x, out, result, inner.device)
+            dense.assign(target, sums)
+        return multiply.finish(x, out, result, inner.device)
 
     def __matmul__(self, x: Any) -> Any:
         return self.matvec(x)
@@ -216,7 +217,7 @@ class csr_array(Distributed):
                 raise TypeError(f"the other term is a {kind}, not a spargo.mpi.csr_array")
             if other.comm != self.comm:
                 raise ValueError("the terms are on different communicators")
-            _formats.check_terms(self, other)
+            check_terms(self, other)
             facts["the other term"] = other._part.name
             facts.update(alpha=complex(alpha), beta=complex(beta))
         part = self._part.stored()
@@ -231,8 +232,8 @@ class csr_array(Distributed):
             diagonal = inner._storage.matrix().extract("diagonal")
             callbacks = _solvers.Callbacks(
                 self._product(dtype),
-                _dense.copied(diagonal, dtype, conjugate=inner._conjugated),
-                lambda sums: ranks.sum(_dense.to_numpy(sums)),
+                dense.copied(diagonal, dtype, conjugate=inner._conjugated),
+                lambda sums: ranks.sum(dense.to_numpy(sums)),
             )
             facts.update(vars(settings), **{"the solve's type": dtype.name})
         return _solvers.solve(callbacks, settings, b, x0, rows, dtype, self.device)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .. import _formats, _native
-from .._dense import Host, to_numpy
-from .._formats import combine, sparray, wrap
+from .. import _matrix, _native
+from .._interop.dense import Host, to_numpy
+from .._interop.numbers import Pair
+from .._matrix import combine, sparray, wrap
 from .._native import Array
-from .._numbers import Pair
 from ._entries import Entries, delivered, entries_of, joined
 from ._ranks import Ranks
 
@@ -130,7 +130,7 @@ class Part:
 
     # The methods below are those of a part that is `stored`.
 
-    def rows(self) -> _formats.csr_array:
+    def rows(self) -> _matrix.csr_array:
         """This rank's rows, with all the columns, on the host."""
         return self._wide(self._entries(0))
 
@@ -155,7 +155,7 @@ class Part:
             own = Array.from_buffer(np.concatenate(values))
         return _native.percentile(own, percent, lambda counts: ranks.sum(to_numpy(counts)).tolist())
 
-    def _wide(self, entries: Entries) -> _formats.csr_array:
+    def _wide(self, entries: Entries) -> _matrix.csr_array:
         return entries.matrix((len(self.layout.rows), self.layout.shape[1]))
 
     def _entries(self, first_row: int) -> Entries:

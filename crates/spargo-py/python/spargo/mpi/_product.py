@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import numpy as np
 from mpi4py import MPI
 
-from .. import _formats, _native
-from .._dense import Host
+from .. import _matrix, _native
+from .._interop.dense import Host
+from .._interop.numbers import Dtype
 from .._native import Array, Matrix
-from .._numbers import Dtype
-from .._product import PLAIN, TRANSPOSE
-from .._storage import cast
+from .._ops.convert import cast
+from .._ops.multiply import PLAIN, TRANSPOSE
 from ._part import Part, Stretch
 
 
@@ -101,4 +101,4 @@ def _selection(listed: Host, length: int, dtype: Dtype, device: str) -> Matrix:
     """The matrix that picks the listed items from a vector. Its transpose adds them to one."""
     count = len(listed)
     arrays = np.ones(count, dtype), listed, np.arange(count + 1)
-    return _formats.csr_array(arrays, (count, length), device)._matrix()
+    return _matrix.csr_array(arrays, (count, length), device)._matrix()

@@ -10,8 +10,8 @@ import numpy as np
 from mpi4py import MPI
 
 from .. import _native
-from .._dense import Host
-from .._devices import device_name, limit_default_threads
+from .._interop.dense import Host
+from .._interop.devices import device_name, limit_default_threads
 
 # What another rank's exception can become. A subclass comes before its base.
 _KINDS = (

@@ -1,17 +1,21 @@
-"""From every kind of source to a native matrix."""
+"""From every kind of source to a matrix's storage."""
 
+import math
 import numbers
 import sys
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ._dense import usable
-from ._gradients import is_tensor, refuse_gradient
-from ._indices import extent, host_indices, of_one_width
-from ._libraries import library_of
-from ._native import Array, Matrix
-from ._numbers import Dtype, Pair, pair, value_dtype
-from ._storage import Storage, cast, flat_values, moved, scaled
+from .._interop.dense import usable
+from .._interop.indices import extent, host_indices, of_one_width
+from .._interop.libraries import Library, library_of
+from .._interop.numbers import Dtype, Pair, holds_bool, pair, value_dtype
+from .._interop.owners import borrow
+from .._interop.tensors import is_tensor, refuse_gradient
+from .._native import Array, Matrix
+from .._storage import Storage, Values, flat_values
+from .convert import cast, moved, scaled
+from .elementwise import truths
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,6 @@ class Wanted:
     shape: Pair | None = None
     dtype: Dtype | None = None
     device: str | None = None
-    copy: bool = False
 
     def shaped(self, shape: Any) -> "Wanted":
         """The same, for a source that knows its shape."""
@@ -30,6 +33,9 @@ class Wanted:
         if self.shape not in (None, tuple(shape)):
             raise ValueError(f"the source has shape {tuple(shape)}, not {self.shape}")
         return replace(self, shape=pair(shape, "shape"))
+
+    def is_boolean(self, given: Array) -> bool:
+        return self.dtype is None and given.dtype.kind == "b"
 
     def values(self, given: Array, column_major: bool = False) -> Array:
         dtype = value_dtype(given.dtype if self.dtype is None else self.dtype)
@@ -46,11 +52,16 @@ def is_sparse(source: Any) -> bool:
 
 
 def build(source: Any, wanted: Wanted) -> Storage:
-    """A block matrix if the source has blocks, and else CSR."""
+    """A block matrix if the source has blocks, and else CSR. It shares the values if it can."""
     refuse_gradient(source, "the matrix's values")
     if is_sparse(source):
         convert = _from_torch if is_tensor(source) else _from_scipy
-        return convert(source, wanted.shaped(source.shape))
+        wanted = wanted.shaped(source.shape)
+        if wanted.dtype is None or not holds_bool(source):
+            return convert(source, wanted)
+        # As in scipy, a matrix's repeated entries are merged before they are cast.
+        merged = convert(source, replace(wanted, dtype=None))
+        return Storage(cast(merged.matrix(), wanted.dtype), merged.origin)
     if not isinstance(source, tuple):
         return _from_dense(source, wanted)
     match source:
@@ -63,6 +74,12 @@ def build(source: Any, wanted: Wanted) -> Storage:
     raise ValueError(
         "a tuple must be (data, indices, indptr), (data, (row, col)) or (rows, columns)"
     )
+
+
+def apart(storage: Storage, matrix: Matrix) -> Storage:
+    """The storage of a matrix that was made from this one, with a copy of any shared values."""
+    is_shared = matrix.values.overlaps(storage.values.items)
+    return storage.derived(scaled(matrix) if is_shared else matrix)
 
 
 def _from_scipy(source: Any, wanted: Wanted) -> Storage:
@@ -92,17 +109,16 @@ def _from_torch(source: Any, wanted: Wanted) -> Storage:
 
 def _from_columns(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> Storage:
     assert wanted.shape is not None
-    flipped = replace(wanted, shape=wanted.shape[::-1], copy=False)
+    flipped = replace(wanted, shape=wanted.shape[::-1])
     try:
         transpose = _from_compressed(data, indices, indptr, flipped)
     except ValueError as error:
         raise ValueError(f"in the transpose of the source: {error}") from None
-    return Storage(transpose.matrix().transposed(), transpose.origin)
+    return transpose.derived(transpose.matrix().transposed())
 
 
 def _from_compressed(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> Storage:
-    library = library_of(data)
-    given = library.lend(data, "data")
+    given, owner = borrow(data, "data")
     if len(given.shape) not in (1, 3):
         raise ValueError(f"data has shape {given.shape}, not (entries,) or (blocks, rows, columns)")
     has_blocks = len(given.shape) == 3
@@ -117,9 +133,9 @@ def _from_compressed(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> St
         wanted.values(given, column_major),
         ((height, width), column_major) if has_blocks else None,
     )
-    if not matrix.values.overlaps(given):
-        return Storage(matrix, library)
-    return Storage(scaled(matrix), library) if wanted.copy else Storage(matrix, library, data)
+    if matrix.values.overlaps(given):
+        return Storage(matrix, library_of(data), Values(matrix.values, owner))
+    return _summed(matrix, library_of(data), given, wanted)
 
 
 def _from_triplets(data: Any, row: Any, col: Any, wanted: Wanted) -> Storage:
@@ -130,7 +146,7 @@ def _from_triplets(data: Any, row: Any, col: Any, wanted: Wanted) -> Storage:
     rows, columns = host_indices(row, "row"), host_indices(col, "col")
     shape = wanted.shape or (extent(rows), extent(columns))
     places = of_one_width(shape, rows, columns)
-    return Storage(Matrix.triplets(shape, *places, wanted.values(given)), library)
+    return _summed(Matrix.triplets(shape, *places, wanted.values(given)), library, given, wanted)
 
 
 def _from_dense(source: Any, wanted: Wanted) -> Storage:
@@ -140,4 +156,13 @@ def _from_dense(source: Any, wanted: Wanted) -> Storage:
     # Only the entries cross to another device, and an entry that a cast rounds to zero stays.
     matrix = Matrix.from_dense(usable(given, value_dtype(given.dtype)))
     matrix = matrix if wanted.dtype is None else cast(matrix, wanted.dtype)
-    return Storage(moved(matrix, wanted.device or given.device), library)
+    matrix = moved(matrix, wanted.device or given.device)
+    return Storage(matrix, library, is_boolean=wanted.is_boolean(given))
+
+
+def _summed(matrix: Matrix, library: Library, given: Array, wanted: Wanted) -> Storage:
+    """The storage of a matrix whose repeated entries were added up. True and True make True."""
+    is_boolean = wanted.is_boolean(given)
+    if is_boolean and matrix.values.shape[0] != math.prod(given.shape):
+        matrix = truths(matrix)
+    return Storage(matrix, library, is_boolean=is_boolean)

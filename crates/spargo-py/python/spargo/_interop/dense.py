@@ -4,8 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._native import Array
-from ._numbers import Dtype
+from .._native import Array
+from .numbers import Dtype
 
 Host: TypeAlias = np.ndarray[Any, Any]
 

@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from . import _dense, _native
-from ._libraries import NUMPY, lend, library_of
-from ._native import Array
-from ._numbers import Dtype, promoted, scalar, value_dtype
+from .. import _native
+from .._interop import dense
+from .._interop.libraries import NUMPY, lend, library_of
+from .._interop.numbers import Dtype, promoted, scalar, value_dtype
+from .._native import Array
 
 
 def axpby(alpha: Any, x: Any, beta: Any, y: Any) -> Any:
@@ -26,11 +27,11 @@ def axpby(alpha: Any, x: Any, beta: Any, y: Any) -> Any:
     dtype = target.dtype
     if dtype.char not in "fdFD":
         raise TypeError(f"y holds {dtype}, not float32, float64, complex64 or complex128")
-    items, sums = _dense.packed(source, dtype), _dense.packed(target, dtype)
-    items = _dense.copied(items) if items.overlaps(sums) else items
+    items, sums = dense.packed(source, dtype), dense.packed(target, dtype)
+    items = dense.copied(items) if items.overlaps(sums) else items
     _native.axpby(_factor(alpha, "alpha", target), items, _factor(beta, "beta", target), sums)
     if sums is not target:
-        _dense.assign(target, sums)
+        dense.assign(target, sums)
     for library in {library_of(x), library_of(y)}:
         library.settle(target.device)
     return y
@@ -44,7 +45,7 @@ def vdot(x: Any, y: Any) -> Any:
     first, second = lend(x, "x"), lend(y, "y")
     _check_alike(first, second)
     dtype = value_dtype(promoted(first.dtype, second.dtype))
-    result = _reduce(x, _dense.packed(first, dtype), _dense.packed(second, dtype), dtype)
+    result = _reduce(x, dense.packed(first, dtype), dense.packed(second, dtype), dtype)
     library_of(y).settle(first.device)
     return result
 
@@ -54,7 +55,7 @@ def norm(x: Any) -> Any:
     items = lend(x, "x")
     _check_alike(items, items)
     dtype = value_dtype(items.dtype)
-    return _reduce(x, _dense.packed(items, dtype), None, np.dtype(dtype.char.lower()))
+    return _reduce(x, dense.packed(items, dtype), None, np.dtype(dtype.char.lower()))
 
 
 def _reduce(like: Any, x: Array, y: Array | None, dtype: Dtype) -> Any:
@@ -80,7 +81,7 @@ def _factor(value: Any, name: str, y: Array) -> complex | Array:
         getattr(value, "ndim", None) == 0
         and (item := lend(value, name)).device == y.device != "cpu"
     ):
-        return _dense.copied(item.reshaped((1,)), y.dtype)
+        return dense.copied(item.reshaped((1,)), y.dtype)
     number = scalar(value, name)
     if number.imag and y.dtype.kind != "c":
         raise TypeError(f"{name} is {number}, but y holds {y.dtype}")

@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from . import _dense, _native
-from ._device_array import DeviceArray
-from ._gradients import is_tensor, note_change, refuse_gradient
-from ._native import Array
-from ._numbers import Dtype
+from .. import _native
+from .._native import Array
+from . import dense
+from .device_array import DeviceArray
+from .numbers import Dtype
+from .tensors import is_tensor, note_change, refuse_gradient, refuse_tracer
 
 _DLPACK_VERSION = (1, 0)
 # For each of DLPack's device types that has streams, its number for the default one.
@@ -65,19 +66,19 @@ class Numpy(Library):
         return result, Array.from_buffer(result) if shape else self.lend(result, "the result")
 
     def wrap(self, array: Array) -> Any:
-        return _dense.to_numpy(array)
+        return dense.to_numpy(array)
 
 
 class Cupy(Library):
     # The native half orders each call with the current stream, so these exports need not.
 
     def lend(self, array: Any, name: str) -> Array:
-        return Array.from_dlpack(array.__dlpack__(stream=-1))
+        return Array.from_dlpack(array.__dlpack__(stream=-1), mutable=True)
 
     def allocate(self, like: Any, device: str, shape: tuple[int, ...], dtype: Dtype) -> Any:
         with like.device:
             result = sys.modules["cupy"].empty(shape, dtype)
-        return result, Array.from_dlpack(result.__dlpack__(stream=-1), fresh=True)
+        return result, Array.from_dlpack(result.__dlpack__(stream=-1), mutable=True, fresh=True)
 
     def wrap(self, array: Array) -> Any:
         cupy = sys.modules["cupy"]
@@ -89,17 +90,23 @@ class Torch(Library):
     def lend(self, array: Any, name: str) -> Array:
         torch = sys.modules["torch"]
         refuse_gradient(array, name)
+        refuse_tracer(array, name)
         if array.layout != torch.strided:
             raise TypeError(f"{name} has the layout {array.layout}, not a dense one")
+        if array._is_zerotensor():  # Autograd's zeros have no memory.
+            array = torch.zeros(array.shape, dtype=array.dtype, device=array.device)
+        _check_storage(array, name)
         if array.dtype == torch.bfloat16:
             array = array.float()
         # A tensor may only note that it is conjugated or negated, which DLPack cannot pass on.
-        return Array.from_dlpack(torch.to_dlpack(array.resolve_conj().resolve_neg()))
+        return Array.from_dlpack(torch.to_dlpack(array.resolve_conj().resolve_neg()), mutable=True)
 
     def lend_output(self, array: Any, name: str) -> Array:
         torch = sys.modules["torch"]
         if array.is_conj() or array.is_neg() or array.dtype == torch.bfloat16:
             raise TypeError(f"{name} is bfloat16, or a conjugated or negated view")
+        if array._is_zerotensor():
+            raise ValueError(f"{name} is read-only")
         items = self.lend(array, name)
         note_change(array)
         return items
@@ -107,10 +114,22 @@ class Torch(Library):
     def allocate(self, like: Any, device: str, shape: tuple[int, ...], dtype: Dtype) -> Any:
         torch = sys.modules["torch"]
         result = like.new_empty(shape, dtype=getattr(torch, dtype.type.__name__))
-        return result, Array.from_dlpack(torch.to_dlpack(result), fresh=True)
+        return result, Array.from_dlpack(torch.to_dlpack(result), mutable=True, fresh=True)
 
     def wrap(self, array: Array) -> Any:
         return sys.modules["torch"].from_dlpack(DeviceArray(array))
+
+
+def _check_storage(tensor: Any, name: str) -> None:
+    """Refuse a tensor whose storage was shrunk under it, as sharded training does to free it."""
+    if not (count := tensor.numel()):
+        return
+    if not tensor.is_contiguous():
+        axes = zip(tensor.shape, tensor.stride(), strict=True)
+        count = 1 + sum((length - 1) * step for length, step in axes)
+    needed = (tensor.storage_offset() + count) * tensor.element_size()
+    if (held := tensor.untyped_storage().nbytes()) < needed:
+        raise RuntimeError(f"{name} needs {needed} bytes, but its storage was resized to {held}")
 
 
 class Foreign(Library):

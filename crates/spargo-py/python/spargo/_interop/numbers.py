@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._gradients import refuse_gradient
+from .tensors import refuse_gradient
 
 Dtype: TypeAlias = np.dtype[Any]
 Pair: TypeAlias = tuple[int, int]
@@ -34,6 +34,12 @@ def promoted(first: Dtype, second: Dtype, *coefficients: complex) -> Dtype:
     return dtype
 
 
+def holds_bool(array: object) -> bool:
+    """Whether this is any library's array of booleans."""
+    dtype = getattr(array, "dtype", None)
+    return dtype.kind == "b" if isinstance(dtype, np.dtype) else str(dtype) == "torch.bool"
+
+
 def is_scalar(value: object) -> bool:
     return isinstance(value, numbers.Number) or getattr(value, "ndim", None) == 0
 
@@ -47,6 +53,14 @@ def scalar(value: Any, name: str) -> complex:
     if not isinstance(number, numbers.Complex):
         raise TypeError(f"{name} is a {type(value).__name__}, not a number")
     return float(number) if isinstance(number, numbers.Real) else complex(number)
+
+
+def reciprocal(divisor: Any) -> Any:
+    """One over a scalar, in the type that numpy 2 gives it under any version of numpy."""
+    number = scalar(divisor, "the divisor")
+    if not isinstance(divisor, np.generic | np.ndarray):
+        return 1 / number
+    return np.reciprocal(np.asarray(number, value_dtype(divisor.dtype)))
 
 
 def real(value: Any, name: str) -> float:

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ._dense import Host, to_numpy
-from ._libraries import lend
-from ._native import Array
-from ._numbers import Pair
+from .._native import Array
+from .dense import Host, to_numpy
+from .libraries import lend
+from .numbers import Pair
 
 _NARROW = np.iinfo(np.int32)
 

@@ -3,8 +3,9 @@
 import operator
 import os
 import sys
+from typing import Any
 
-from . import _native
+from .. import _native
 
 # The caller's number of threads, and the most that there are by default. 0 is none.
 _threads = {"chosen": 0, "limit": 0}
@@ -15,7 +16,18 @@ def device_name(device: object) -> str:
     cuda = sys.modules.get("cupy.cuda")
     if cuda and isinstance(device, cuda.Device):
         device = f"{'hip' if cuda.runtime.is_hip else 'cuda'}:{device.id}"
+    torch = sys.modules.get("torch")
+    if torch and isinstance(device, torch.device):
+        device = _torch_name(torch, device)
     return _native.open_device(str(device))
+
+
+def _torch_name(torch: Any, device: Any) -> str:
+    if device.type != "cuda":
+        return str(device.type)
+    card = torch.cuda.current_device() if device.index is None else device.index
+    # ROCm's PyTorch calls its cards cuda too.
+    return f"{'hip' if torch.version.hip else 'cuda'}:{card}"
 
 
 def synchronize(device: object = "auto") -> None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from . import _dense
-from ._native import Array
-from ._numbers import Dtype, Pair
+from .._native import Array
+from . import dense
+from .numbers import Dtype, Pair
 
 _DLPACK_CPU = (1, 0)
 
@@ -44,16 +44,16 @@ class DeviceArray:
         """A view with the last two axes swapped."""
         return DeviceArray(self._array.transposed())
 
-    def to_numpy(self) -> _dense.Host:
+    def to_numpy(self) -> dense.Host:
         """A copy on the CPU."""
-        return _dense.to_numpy(self._array).copy()
+        return dense.to_numpy(self._array).copy()
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if not self.device.startswith("cuda"):
             raise AttributeError(f"an array on {self.device} has no CUDA array interface")
         # 1 is the legacy default stream, on which all of spargo's work is queued.
-        return {**_dense.interface(self._array), "stream": 1}
+        return {**dense.interface(self._array), "stream": 1}
 
     def __dlpack_device__(self) -> Pair:
         return self._array.dlpack_device()
@@ -68,14 +68,15 @@ class DeviceArray:
     ) -> Any:
         array = self._array
         if dl_device is None or tuple(dl_device) == array.dlpack_device():
-            array = _dense.copied(array) if copy else array
+            array = dense.copied(array) if copy else array
         elif tuple(dl_device) == _DLPACK_CPU and copy is not False:
-            array = _dense.moved(array, "cpu")
+            array = dense.moved(array, "cpu")
         else:
             raise BufferError(f"an array on {self.device} cannot be lent to device {dl_device}")
         # -1 asks for no ordering.
         array.export(None if stream == -1 else stream)
-        return array.to_dlpack(max_version is not None and max_version[0] >= 1)
+        is_versioned = max_version is not None and max_version[0] >= 1
+        return array.to_dlpack(is_versioned, array is not self._array)
 
     def __repr__(self) -> str:
         return f"<spargo.DeviceArray of {self.dtype} with shape {self.shape} on {self.device}>"

@@ -1,0 +1,1 @@
+"""The arrays, types and devices of numpy, CuPy, PyTorch and others. It knows no matrices."""

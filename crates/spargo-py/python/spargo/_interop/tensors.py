@@ -1,0 +1,62 @@
+"""Noticing that PyTorch differentiates or traces a call, without importing it."""
+
+import sys
+from typing import Any
+
+
+def is_tensor(value: object) -> bool:
+    torch = sys.modules.get("torch")
+    return torch is not None and isinstance(value, torch.Tensor)
+
+
+def is_tracked(value: Any) -> bool:
+    """Whether PyTorch would differentiate through this value, backward or forward."""
+    if not is_tensor(value):
+        return False
+    torch = sys.modules["torch"]
+    if value.requires_grad and torch.is_grad_enabled():
+        return True
+    dense = value.layout == torch.strided
+    return dense and torch.autograd.forward_ad.unpack_dual(value).tangent is not None
+
+
+def refuse_gradient(value: object, name: str) -> None:
+    if is_tracked(value):
+        raise NotImplementedError(
+            f"a gradient is asked of {name}, but spargo differentiates only A @ x with respect "
+            "to x; use detach() or torch.no_grad()"
+        )
+
+
+def is_traced(tensor: Any) -> bool:
+    """Whether something records or replaces PyTorch's operations, and so would miss ours."""
+    torch = sys.modules["torch"]
+    native = torch._C
+    return bool(
+        native._len_torch_dispatch_stack()
+        or native._is_tracing()
+        or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
+        or (
+            # torch.export records before the dispatcher, and always under such a mode.
+            native._is_torch_function_mode_enabled()
+            and torch._ops._len_torch_dispatch_stack_pre_dispatch()
+        )
+    )
+
+
+def is_transformed() -> bool:
+    """Whether the call is inside a transform of ``torch.func``, whose tensors have no memory."""
+    return bool(sys.modules["torch"]._C._are_functorch_transforms_active())
+
+
+def refuse_tracer(tensor: Any, name: str) -> None:
+    if is_traced(tensor):
+        raise NotImplementedError(
+            f"PyTorch is tracing {name}, but can see only A @ x of spargo's work; make this call "
+            "outside the traced function"
+        )
+
+
+def note_change(tensor: object) -> None:
+    """Make a backward pass that saved the old items fail, as after any other change in place."""
+    sys.modules["torch"].autograd.graph.increment_version(tensor)

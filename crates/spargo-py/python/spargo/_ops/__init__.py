@@ -1,0 +1,1 @@
+"""Functions on storage and on native matrices, of which the public classes are made."""
