@@ -130,6 +130,26 @@ class Torch(Numpy):
         return self.torch.cuda.current_stream().query()
 
 
+class OnlyDlpack:
+    """An array of a library that spargo does not know."""
+
+    def __init__(self, array):
+        self.array, self.shape = array, array.shape
+
+    def __dlpack__(self, **options):
+        return self.array.__dlpack__(**options)
+
+    def __dlpack_device__(self):
+        return self.array.__dlpack_device__()
+
+
+class OldDlpack(OnlyDlpack):
+    """One that predates DLPack 1, and so gives legacy capsules."""
+
+    def __dlpack__(self, stream=None):
+        return self.array.__dlpack__(stream=stream)
+
+
 def host(array):
     """Any library's array as numpy's."""
     if hasattr(array, "detach"):

@@ -90,7 +90,7 @@ def test_a_shape_alone_or_none():
 
 def test_values_are_shared_unless_a_copy_is_asked_for(place):
     values = place.array([1.0, 2.0])
-    shared, copied = (spargo.csr_array((values, [0, 1], [0, 2]), copy=c) for c in (False, True))
+    shared, copied = (spargo.csr_array((values, [0, 1], [0, 2]), copy=c) for c in (None, True))
     values[1] = 5
     assert (shared.toarray().tolist(), copied.toarray().tolist()) == ([[1, 5]], [[1, 2]])
 

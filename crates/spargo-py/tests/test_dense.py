@@ -63,7 +63,8 @@ def test_vector_work(place, n, dtype, step, seed):
     x, y = (place.array(items)[::step] for items in whole_numbers(seed, (2, n), dtype))
     product = np.vdot(host(x), host(y))
     assert_equal(spargo.vdot(x, y), product)
-    np.testing.assert_allclose(host(spargo.norm(x)), np.linalg.norm(host(x)), 1e-6, strict=True)
+    norm, exact = host(spargo.norm(x)), np.linalg.norm(host(x))
+    assert (norm.shape, norm.dtype, norm.item()) == ((), exact.dtype, pytest.approx(exact, 1e-6))
     expected = product * host(x) - 2 * host(y)
     assert spargo.axpby(spargo.vdot(x, y), x, -2, y) is y
     assert_equal(y, expected)

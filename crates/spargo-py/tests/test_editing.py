@@ -83,8 +83,13 @@ def test_bad_sums_are_refused():
 @given(matrices(), st.sampled_from([2, 0.5, 2j, np.float32(2), np.float64(2), np.int8(4)]), dtypes)
 def test_multiples_and_casts(place, matrix, factor, dtype):
     ours = place.matrix(matrix)
-    assert_stores(factor * ours, factor * matrix)
-    assert_equal((ours.H / factor).toarray(), matrix.T.conj().toarray() * (1 / factor))
+    # numpy 2's rule, spelled so that numpy 1, which goes by a scalar's value, agrees.
+    weak = np.complex64 if isinstance(factor, complex) else np.float32
+    strong = getattr(factor, "dtype", np.dtype(weak))
+    multiple = matrix.astype(np.promote_types(matrix.dtype, strong))
+    assert_stores(factor * ours, factor * multiple)
+    quotient = multiple.astype(np.promote_types(multiple.dtype, "d" if strong == "i1" else strong))
+    assert_equal((ours.H / factor).toarray(), quotient.T.conj().toarray() / factor)
     assert_stores(ours.conj(), matrix.conj())
     if np.can_cast(matrix.dtype, dtype, "same_kind"):
         assert_stores(ours.astype(dtype), matrix.astype(dtype))

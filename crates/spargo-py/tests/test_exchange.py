@@ -1,30 +1,26 @@
 """DLPack and the CUDA array interface: streams, owners and memory."""
 
+import ctypes
 import gc
 import os
 import weakref
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
 
 import spargo
-from support import Cupy, assert_equal, host, library, need_gpu
+from spargo._interop.devices import device_name
+from spargo._interop.libraries import lend
+from support import Cupy, OldDlpack, OnlyDlpack, assert_equal, host, library, need_gpu
 
 DENSE = np.array([[1.0, 2], [3, 4]])
 
 
-class OnlyDlpack:
-    """An array of a library that spargo does not know."""
-
-    def __init__(self, array):
-        self.__dlpack__, self.__dlpack_device__ = array.__dlpack__, array.__dlpack_device__
-
-
-class OldDlpack(OnlyDlpack):
-    def __init__(self, array):
-        super().__init__(array)
-        self.__dlpack__ = lambda stream=None: array.__dlpack__(stream=stream)
+def with_flags(array):
+    """An unknown producer of DLPack 1, whichever version the array's own library speaks."""
+    return OnlyDlpack(spargo.DeviceArray(lend(array, "array")))
 
 
 class OnlyInterface:
@@ -39,8 +35,8 @@ def test_unknown_producers_of_dlpack(place, kind):
     matrix = spargo.csr_array((kind(values), kind(place.array([0, 1, 0, 1])), [0, 2, 4]))
     values[0] = 10
     y = matrix @ kind(place.array([5.0, 999, 6])[::2])
-    assert np.from_dlpack(y, device="cpu").tolist() == [62, 39]
-    matrix.matvec(y, out=OnlyDlpack(out))
+    assert (y if place.device == "cpu" else np.from_dlpack(y, device="cpu")).tolist() == [62, 39]
+    matrix.matvec(y, out=with_flags(out))
     assert host(out).tolist() == [698, 342]
 
 
@@ -52,7 +48,7 @@ def test_a_result_joins_the_namespace_of_x():
             return Namespaced
 
     y = spargo.csr_array(DENSE) @ Namespaced(np.ones(2))
-    assert (type(y), np.from_dlpack(y).tolist()) == (Namespaced, [3, 7])
+    assert (type(y), y.array.tolist()) == (Namespaced, [3, 7])
 
 
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
@@ -70,13 +66,13 @@ def test_a_read_only_producer_is_not_written():
     out = np.zeros(2)
     out.flags.writeable = False
     with pytest.raises(ValueError, match="read-only"):
-        spargo.csr_array(DENSE).matvec(np.ones(2), out=OnlyDlpack(out))
+        spargo.csr_array(DENSE).matvec(np.ones(2), out=with_flags(out))
 
 
-@pytest.mark.parametrize("lend", [np.asarray, OnlyDlpack, OldDlpack])
-def test_an_owner_lives_as_long_as_its_values_are_used(lend):
+@pytest.mark.parametrize("kind", [np.asarray, OnlyDlpack, OldDlpack])
+def test_an_owner_lives_as_long_as_its_values_are_used(kind):
     values = np.array([1.0, 2.0])
-    owner, matrix = weakref.ref(values), spargo.csr_array((lend(values), [0, 1], [0, 2]))
+    owner, matrix = weakref.ref(values), spargo.csr_array((kind(values), [0, 1], [0, 2]))
     shown = matrix.T.data
     del values, matrix
     assert (owner() is not None, shown.tolist()) == (True, [1, 2])
@@ -95,6 +91,47 @@ def test_an_exported_capsule_releases_its_owner_used_or_not(version):
     assert owner() is not None
     del unused
     assert owner() is None
+
+
+def field(capsule, offset, kind):
+    """A field of the DLManagedTensorVersioned in a capsule."""
+    signature = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    pointer = signature(("PyCapsule_GetPointer", ctypes.pythonapi))
+    return kind.from_address(pointer(capsule, b"dltensor_versioned") + offset).value
+
+
+def test_an_exported_copy_is_flagged():
+    ours = spargo.DeviceArray(spargo._native.Array.from_buffer(np.ones(2)))
+    capsules = [ours.__dlpack__(max_version=(1, 0), copy=copy) for copy in (None, False, True)]
+    assert [field(capsule, 24, ctypes.c_uint64) for capsule in capsules] == [0, 0, 2]
+
+
+def test_managed_memory_is_on_the_card_that_it_was_allocated_for():
+    need_gpu()
+    cupy = library("cupy")
+    card = cupy.cuda.runtime.getDeviceCount() - 1
+    with cupy.cuda.Device(card), cupy.cuda.using_allocator(cupy.cuda.malloc_managed):
+        x = cupy.array([5.0, 6])
+        assert (spargo.csr_array(DENSE, device=f"cuda:{card}") @ x).tolist() == [17, 39]
+
+
+@pytest.mark.parametrize(("hip", "vendor"), [(None, "cuda"), ("6.4", "hip")])
+def test_pytorchs_devices_are_named_for_their_vendor(hip, vendor):
+    torch = library("torch")
+    with (
+        mock.patch("torch.version.hip", hip),
+        mock.patch("torch.cuda.current_device", return_value=3),
+        mock.patch("spargo._native.open_device", side_effect=str),
+    ):
+        names = [device_name(torch.device(name)) for name in ("cuda:1", "cuda", "cpu:0")]
+    assert names == [f"{vendor}:1", f"{vendor}:3", "cpu"]
+
+
+def test_a_device_array_is_not_taken_for_an_object():
+    ours = spargo.DeviceArray(spargo._native.Array.from_buffer(np.ones(2)))
+    for call in np.asarray, bool, lambda it: it == 1:
+        with pytest.raises(TypeError, match="to_numpy"):
+            call(ours)
 
 
 def test_memory_that_went_out_and_came_back_is_released(card):

@@ -1,10 +1,13 @@
 """PyTorch's gradients: those that flow, and those that are refused."""
 
+import operator
+import weakref
+
 import numpy as np
 import pytest
 
 import spargo
-from support import assert_equal, library
+from support import Torch, assert_equal, library
 
 REAL = np.array([[1.0, 0, 2], [0, -3, 4]])
 COMPLEX = REAL * [1, 1j, 2 - 1j]
@@ -69,16 +72,97 @@ def test_other_gradients_are_refused(torch_place):
         assert_equal(late @ tracked(np.ones(3)), np.ones(1))
 
 
-def test_values_that_change_before_the_backward_pass(torch_place):
-    values, x = torch_place.array([2.0]), torch_place.array([1.0]).requires_grad_()
-    matrix = spargo.csr_array((values, [0], [0, 1]))
-    first, second = matrix @ x, matrix @ x
-    matrix.data = torch_place.array([5.0])
-    first.backward()
-    assert_equal(x.grad, np.array([2.0]))
-    values *= 2
-    second.backward()
-    assert_equal(x.grad, np.array([4.0]))
+def scaled_by_a_product(matrix, place):
+    tenfold = 10 * spargo.eye_array(matrix.nnz, device=matrix.device)
+    tenfold.matvec(matrix.data, out=matrix.data)
+
+
+EDITS = {
+    "operator": lambda matrix, _: operator.imul(matrix, 10),
+    "view": lambda matrix, _: operator.imul(matrix.T, 10),
+    "rows": lambda matrix, place: matrix.scale_rows(place.array([10.0, 10])),
+    "data": lambda matrix, _: operator.imul(matrix.data, 10),
+    "assigned": lambda matrix, _: setattr(matrix, "data", 10 * matrix.data),
+    "twin": lambda matrix, _: operator.imul(spargo.csr_array(matrix, copy=False), 10),
+    "export": lambda matrix, _: matrix.to_torch(copy=False).values().mul_(10),
+    "out": scaled_by_a_product,
+}
+
+
+def check_each_gradient_is_of_its_own_values(place, matrix, edit):
+    """The matrix is REAL, and the edit multiplies it by ten."""
+    x, products = place.array(np.ones(3)).requires_grad_(), []
+    for _ in range(3):
+        products += [(matrix @ x).sum() for _ in range(3)]
+        edit()
+    for at, product in enumerate(products):
+        assert_equal(place.torch.autograd.grad(product, x)[0], 10 ** (at // 3) * REAL.sum(0))
+
+
+@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize("copy", [True, False])
+def test_edits_of_the_matrix_do_not_reach_the_backward_pass(torch_place, edit, copy):
+    matrix = torch_place.matrix(REAL, copy=copy)
+    check_each_gradient_is_of_its_own_values(
+        torch_place, matrix, lambda: EDITS[edit](matrix, torch_place)
+    )
+
+
+@pytest.mark.parametrize("held", ["source", "data"])
+def test_edits_that_pytorch_cannot_see_do_not_reach_it_either(place, held):
+    library("torch")
+    values = place.array(REAL[REAL != 0])
+    matrix = spargo.csr_array((values, REAL.nonzero()), REAL.shape)
+    if held == "source":
+        matrix.data = values
+    else:
+        values = matrix.data[:]
+    untracked = values.data if hasattr(values, "detach") else values
+    check_each_gradient_is_of_its_own_values(
+        Torch(place.device, False), matrix, lambda: operator.imul(untracked, 10)
+    )
+
+
+def test_time_steps_that_reuse_one_matrix(torch_place):
+    mass, stiffness = map(torch_place.matrix, (np.eye(2), np.array([[1.0, 2], [3, 4]])))
+    plan = spargo.AddPlan(mass, stiffness)
+    system = plan(mass, stiffness)
+    u = start = torch_place.array(np.ones(2)).requires_grad_()
+    for dt in 1, 2:
+        u = plan(mass, stiffness, beta=dt, out=system) @ u
+    u.sum().backward()
+    assert start.grad.tolist() == [57, 83]
+
+
+def test_values_are_copied_only_as_needed_and_freed_by_the_backward_pass(torch_place):
+    def versions(products):
+        return [product.grad_fn.factor.version for product in products]
+
+    x = torch_place.array(np.ones(3)).requires_grad_()
+    private, shared = (torch_place.matrix(REAL, copy=copy) for copy in (True, False))
+    assert versions([private @ x])[0].items is private._storage.values.items
+    products = [shared @ x for _ in range(50)]
+    copies = set(map(weakref.ref, versions(products)))
+    assert len(copies) <= 4
+    (loss := sum(products).sum()).backward()
+    assert not any(copy() for copy in copies)
+    with pytest.raises(RuntimeError, match="retain_graph"):
+        loss.backward()
+
+
+def test_pytorchs_own_graphs_learn_of_our_writes(torch_place):
+    values, x = torch_place.array([2.0]), torch_place.array([[1.0]]).requires_grad_()
+    shared, lender = spargo.csr_array((values, [0], [0, 1])), torch_place.matrix(np.eye(1))
+    for matrix, result in (shared, values * x), (lender, lender.to_torch(copy=False) @ x):
+        matrix *= 2
+        with pytest.raises(RuntimeError, match="modified by an inplace operation"):
+            result.backward()
+
+
+def test_a_hessian_of_zeros(torch_place):
+    matrix, hessian = torch_place.matrix(REAL), torch_place.torch.autograd.functional.hessian
+    found = hessian(lambda x: (matrix @ x).abs().sum(), torch_place.array(np.ones(3)))
+    assert_equal(found, np.zeros((3, 3)))
 
 
 def test_lazy_views_and_bfloat16():

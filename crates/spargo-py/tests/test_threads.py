@@ -52,17 +52,52 @@ def test_threads_share_a_matrix(place, large):
         assert sum(pool.map(work, range(8))) == 80
 
 
-@pytest.mark.filterwarnings("ignore:.*fork")
-def test_work_goes_on_in_a_forked_child(large):
-    x = np.ones(large.shape[1])
-    expected = large @ x
-    child = multiprocessing.get_context("fork").Process(
-        target=lambda: assert_equal(large @ x + (large + large) @ x, 3 * expected)
-    )
+def check_in_a_child(check):
+    child = multiprocessing.get_context("fork").Process(target=check)
     child.start()
     child.join(60)
     child.kill()
     assert child.exitcode == 0
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_work_goes_on_in_a_forked_child(large):
+    x = np.ones(large.shape[1])
+    expected = large @ x
+    check_in_a_child(lambda: assert_equal(large @ x + (large + large) @ x, 3 * expected))
+
+
+def test_threads_share_an_add_plan(large):
+    plan = spargo.AddPlan(large, large)
+
+    def work(beta):
+        total = plan(large, large)
+        return all(
+            np.array_equal(plan(large, large, 0, beta, out=total).data, beta * large.data)
+            for _ in range(10)
+        )
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(work, range(8)))
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_a_child_runs_a_plan_that_another_thread_was_running_at_the_fork(large):
+    plan, done = spargo.AddPlan(large, large), threading.Event()
+
+    def keep_running():
+        total = plan(large, large)
+        while not done.is_set():
+            plan(large, large, out=total)
+
+    other = threading.Thread(target=keep_running)
+    other.start()
+    try:
+        for _ in range(5):
+            check_in_a_child(lambda: assert_equal(plan(large, large).data, 2 * large.data))
+    finally:
+        done.set()
+        other.join()
 
 
 def test_the_number_of_threads_changes_no_bit():

@@ -7,7 +7,7 @@ from typing import Any, Literal, Self, cast
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._interop import dense
+from ._interop import dense, tensors
 from ._interop.devices import device_name
 from ._interop.libraries import NUMPY, Library, library_for
 from ._interop.numbers import (
@@ -23,7 +23,7 @@ from ._interop.numbers import (
     scalar,
     value_dtype,
 )
-from ._interop.tensors import is_tensor, is_traced, is_tracked, is_transformed
+from ._interop.tensors import is_tensor
 from ._native import Array, Matrix
 from ._ops import convert, elementwise, export, extract, multiply
 from ._ops.add import added, check_terms
@@ -167,14 +167,15 @@ class sparray(Protocols):
         >>> spargo.eye_array(2).matvec(np.array([1.0, 2.0]), alpha=2, beta=1, out=y)
         array([12., 24.])
         """
+        if (is_torch := is_tensor(x)) and tensors.is_compiled():
+            return tensors.outside_compiler(self.matvec)(x, alpha, beta, out)
         alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
         if self._storage.is_boolean and holds_bool(x) and elementwise.hold_booleans(self._storage):
             raise TypeError(
                 "the matrix and x both hold booleans, whose product in scipy is logical; to count, "
                 "use A.astype(float)"
             )
-        is_plain = out is None and beta == 0
-        if is_plain and is_tensor(x) and (is_transformed() or is_traced(x) or is_tracked(x)):
+        if is_torch and out is None and beta == 0 and tensors.is_watched(x):
             from .torch._autograd import product
 
             result = product(self._storage, self._transposed, self._conjugated, x)

@@ -33,6 +33,8 @@ class Values:
         self.items, self.owner = items, owner
         # The versions of values that others can write, which are copies. The newest is last.
         self.copies: list[weakref.ref[Version]] = []
+        # PyTorch's matrices that share the values, and that its own graphs may have saved.
+        self.sparse_tensors: list[weakref.ref[Any]] = []
         self._version: weakref.ref[Version] | None = None
         self._host_view: weakref.ref[dense.Host] | None = None
 
@@ -63,6 +65,15 @@ class Values:
         if (version := _target(self._version)) is not None:
             version.items, self._version = dense.copied(self.items), None
 
+    def give_away(self) -> None:
+        """Note that other code is getting the address, for a time that we cannot tell."""
+        self.end_version()
+        self.owner = self.owner or Owner()
+
+    def note_sparse_tensor(self, tensor: Any) -> None:
+        living = [reference for reference in self.sparse_tensors if reference() is not None]
+        self.sparse_tensors = [*living, weakref.ref(tensor)]
+
     def shared_with(self, library: Library, matrix: Matrix) -> Any:
         """The values of this matrix as a library's array, or None if that would not be safe."""
         if self.tensor is not None:
@@ -70,13 +81,13 @@ class Values:
             return self.tensor if library is TORCH else None
         if library is not NUMPY and not self.items.writable:
             return None  # Only numpy's arrays can be read-only.
-        self.end_version()
         if library is NUMPY:
+            self.end_version()
             if (view := self.host_view) is None:
                 view = dense.to_numpy(shaped_values(matrix))
                 self._host_view = weakref.ref(view)
             return view
-        self.owner = self.owner or Owner()
+        self.give_away()
         return library.wrap(shaped_values(matrix))
 
 
@@ -146,8 +157,11 @@ class Storage:
         if not matrix.values.writable:
             raise ValueError(f"{name} is read-only, as is the array that it shares; use copy()")
         values.end_version()
-        if values.tensor is not None:
-            note_change(values.tensor)
+        if values.owner is not None:
+            values.owner.note_change()
+        for reference in values.sparse_tensors:
+            if (tensor := reference()) is not None:
+                note_change(tensor)
         self.is_boolean = False
         return matrix
 

@@ -1,6 +1,6 @@
 """The array that spargo hands out when no other library's is at hand."""
 
-from typing import Any
+from typing import Any, NoReturn
 
 from .._native import Array
 from . import dense
@@ -47,6 +47,15 @@ class DeviceArray:
     def to_numpy(self) -> dense.Host:
         """A copy on the CPU."""
         return dense.to_numpy(self._array).copy()
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError(
+            "a DeviceArray does no arithmetic; use to_numpy(), or any library's from_dlpack"
+        )
+
+    # The defaults would compare by identity, and make an array that holds one object.
+    __array__ = __eq__ = __ne__ = __bool__ = _refuse
+    __hash__ = None  # type: ignore[assignment]
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:

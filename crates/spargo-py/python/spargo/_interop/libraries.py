@@ -11,7 +11,7 @@ from .._native import Array
 from . import dense
 from .device_array import DeviceArray
 from .numbers import Dtype
-from .tensors import is_tensor, note_change, refuse_gradient, refuse_tracer
+from .tensors import is_tensor, note_change, refuse_gradient, refuse_tracer, wait_for_sharing
 
 _DLPACK_VERSION = (1, 0)
 # For each of DLPack's device types that has streams, its number for the default one.
@@ -128,7 +128,8 @@ def _check_storage(tensor: Any, name: str) -> None:
         axes = zip(tensor.shape, tensor.stride(), strict=True)
         count = 1 + sum((length - 1) * step for length, step in axes)
     needed = (tensor.storage_offset() + count) * tensor.element_size()
-    if (held := tensor.untyped_storage().nbytes()) < needed:
+    wait_for_sharing(storage := tensor.untyped_storage())
+    if (held := storage.nbytes()) < needed:
         raise RuntimeError(f"{name} needs {needed} bytes, but its storage was resized to {held}")
 
 

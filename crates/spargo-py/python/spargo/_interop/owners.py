@@ -12,7 +12,7 @@ import numpy as np
 
 from .._native import Array
 from .libraries import NUMPY, TORCH, library_of
-from .tensors import is_tensor
+from .tensors import is_tensor, note_change, wait_for_sharing
 
 
 class Owner:
@@ -23,6 +23,9 @@ class Owner:
     def moved_to(self) -> Array | None:
         """The items, if they are somewhere else than when this was last asked."""
         return None
+
+    def note_change(self) -> None:
+        """Tell the owner's library that we overwrote the items."""
 
 
 class Tensor(Owner):
@@ -51,23 +54,30 @@ class Tensor(Owner):
         self._place = place
         return items
 
+    def note_change(self) -> None:
+        note_change(self.tensor)
+
     def _current_form(self) -> tuple[Any, ...]:
         it = self.tensor
         return it.shape, it.dtype, it.device, it.stride(), it.is_conj(), it.is_neg()
 
     def _look(self) -> tuple[tuple[Any, ...], tuple[int, int]]:
-        tensor = self.tensor
-        return self._current_form(), (tensor.data_ptr(), tensor.untyped_storage().nbytes())
+        wait_for_sharing(storage := self.tensor.untyped_storage())
+        return self._current_form(), (self.tensor.data_ptr(), storage.nbytes())
 
 
 class ViewOfTensor(Owner):
     """What ``tensor.numpy()`` made, which is left with freed memory if the tensor's moves."""
 
     def __init__(self, tensor: Any) -> None:
-        self._storage = tensor.untyped_storage()
+        self._base, self._storage = tensor, tensor.untyped_storage()
         self._address = self._storage.data_ptr()
 
+    def note_change(self) -> None:
+        note_change(self._base)
+
     def moved_to(self) -> None:
+        wait_for_sharing(self._storage)
         if self._storage.data_ptr() != self._address:
             raise RuntimeError(
                 "the matrix shares a numpy view of a tensor whose memory has moved; give the "

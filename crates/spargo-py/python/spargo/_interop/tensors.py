@@ -44,9 +44,20 @@ def is_traced(tensor: Any) -> bool:
     )
 
 
-def is_transformed() -> bool:
-    """Whether the call is inside a transform of ``torch.func``, whose tensors have no memory."""
-    return bool(sys.modules["torch"]._C._are_functorch_transforms_active())
+def is_compiled() -> bool:
+    """Whether ``torch.compile`` is reading this code, and not running it."""
+    return bool(sys.modules["torch"].compiler.is_dynamo_compiling())
+
+
+def outside_compiler(function: Any) -> Any:
+    """The function as one that ``torch.compile`` runs as it is, between two graphs."""
+    return sys.modules["torch"].compiler.disable(function)
+
+
+def is_watched(tensor: Any) -> bool:
+    """Whether PyTorch differentiates, traces or maps what is done with this tensor."""
+    is_transformed = sys.modules["torch"]._C._are_functorch_transforms_active()
+    return is_transformed or is_traced(tensor) or is_tracked(tensor)
 
 
 def refuse_tracer(tensor: Any, name: str) -> None:
@@ -55,6 +66,13 @@ def refuse_tracer(tensor: Any, name: str) -> None:
             f"PyTorch is tracing {name}, but can see only A @ x of spargo's work; make this call "
             "outside the traced function"
         )
+
+
+def wait_for_sharing(storage: Any) -> None:
+    """Let another thread finish moving a storage to shared memory, as a queue's does after put."""
+    if (moving := sys.modules["torch"].storage._share_memory_map.get(storage._cdata)) is not None:
+        with moving:
+            pass
 
 
 def note_change(tensor: object) -> None:

@@ -83,4 +83,7 @@ def to_torch(storage: Storage, matrix: Matrix, copy: bool) -> Any:
     make = torch.sparse_bsr_tensor if ready.blocks else torch.sparse_csr_tensor
     shape = padded_shape(ready)
     warn_of_padding(matrix, shape, "PyTorch", stacklevel=3)
-    return make(offsets, columns, values, shape, device=values.device, check_invariants=False)
+    result = make(offsets, columns, values, shape, device=values.device, check_invariants=False)
+    if values.data_ptr() == storage.values.items.span[0]:
+        storage.values.note_sparse_tensor(result)
+    return result

@@ -7,7 +7,7 @@ import numpy as np
 from .._interop import dense
 from .._interop.libraries import library_of
 from .._native import Array, Matrix
-from .convert import moved
+from .convert import cast, moved
 from .multiply import lend_output
 
 
@@ -28,5 +28,8 @@ def written(items: Array, out: Any) -> Any:
 def total(matrix: Matrix) -> Any:
     """The sum of all entries, as numpy's scalar in double precision."""
     # The stored values alone would leave out a mirrored triangle, and count a block's padding.
-    values = dense.to_numpy(matrix.general().values)
-    return values.sum(dtype=np.promote_types(values.dtype, np.float64))
+    matrix = matrix.general()
+    terms, wide = matrix.values, np.promote_types(matrix.values.dtype, np.float64)
+    if terms.device != "cpu" and max(matrix.shape) < terms.shape[0]:
+        terms = cast(matrix, wide).extract("rows")  # Fewer numbers then leave the card.
+    return dense.to_numpy(terms).sum(dtype=wide)

@@ -29,12 +29,12 @@ def values_of(storage: Storage) -> Any:
     if isinstance(values.owner, Tensor):
         refuse_gradient(values.tensor, "the matrix's values")
         values.owner.check_form()
-        tensor = values.tensor
-    elif (shared := values.shared_with(TORCH, storage.current())) is not None:
-        tensor = constant(shared)
-    else:
-        return constant(TORCH.wrap(dense.copied(values.items)))
-    return (tensor.mT if storage.is_column_major else tensor).flatten()
+        return (values.tensor.mT if storage.is_column_major else values.tensor).flatten()
+    items = storage.current().values
+    if not items.writable:
+        return constant(TORCH.wrap(dense.copied(items)))
+    values.give_away()
+    return constant(TORCH.wrap(items))
 
 
 def product(pattern: Matrix, values: Any, transposed: bool, conjugated: bool, x: Any) -> Any:
