@@ -99,7 +99,9 @@ class Torch(Library):
         if array.dtype == torch.bfloat16:
             array = array.float()
         # A tensor may only note that it is conjugated or negated, which DLPack cannot pass on.
-        return Array.from_dlpack(torch.to_dlpack(array.resolve_conj().resolve_neg()), mutable=True)
+        if array.is_conj() or array.is_neg():
+            array = array.resolve_conj().resolve_neg()
+        return Array.from_dlpack(torch.to_dlpack(array), mutable=True)
 
     def lend_output(self, array: Any, name: str) -> Array:
         torch = sys.modules["torch"]

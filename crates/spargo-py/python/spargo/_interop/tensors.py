@@ -16,8 +16,10 @@ def is_tracked(value: Any) -> bool:
     torch = sys.modules["torch"]
     if value.requires_grad and torch.is_grad_enabled():
         return True
-    dense = value.layout == torch.strided
-    return dense and torch.autograd.forward_ad.unpack_dual(value).tangent is not None
+    forward = torch.autograd.forward_ad
+    # Unpacking is slow, and there is nothing to find outside a dual level.
+    may_be_dual = forward._current_level >= 0 and value.layout == torch.strided
+    return may_be_dual and forward.unpack_dual(value).tangent is not None
 
 
 def refuse_gradient(value: object, name: str) -> None:
