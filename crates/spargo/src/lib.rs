@@ -30,8 +30,10 @@ mod error;
 mod format;
 mod host;
 mod index;
+mod operator;
 mod ops;
 mod partition;
+mod precond;
 mod primitives;
 mod scalar;
 mod solve;
@@ -47,6 +49,7 @@ pub use format::{
 pub use host::threads::{num_threads, set_num_threads};
 pub use index::{Base, I32, I64, I64I32, Index, Indices};
 pub use num_complex::Complex;
+pub use operator::Operator;
 pub use ops::add::{AddPlan, add};
 pub use ops::block_spmv::bsr_spmv;
 pub use ops::spmm::{bsr_spmm, spmm};
@@ -54,7 +57,7 @@ pub use ops::spmv::{Op, SpmvPlan, spmv};
 pub use ops::vector::{axpby, dot, dot_into, norm, norm_into};
 pub use partition::{Partition, Split};
 pub use scalar::{Dtype, Scalar};
-pub use solve::{Operator, Outcome, Preconditioner, SolveReport, Solver};
+pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
@@ -64,13 +67,16 @@ pub mod internal {
     pub use crate::host::threads::install;
     pub use crate::ops::dense::relaid;
     pub use crate::ops::prune::percentile_of_parts;
+    pub use crate::ops::residual::{Residual, Term, residual};
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {
         pub use crate::format::Blocking;
         pub use crate::ops::add::{count as add_count, fill as add_fill};
         pub use crate::ops::expand::{count as expand_count, fill as expand_fill};
-        pub use crate::ops::prune::{Keep, count as prune_count, fill as prune_fill, percentile};
+        pub use crate::ops::prune::{
+            Keep, Share, count as prune_count, fill as prune_fill, percentile,
+        };
         pub use crate::ops::reblock::{count as reblock_count, fill as reblock_fill};
         pub use crate::ops::transpose::{
             pattern_into as transpose_pattern, transpose_into as transpose,

@@ -88,6 +88,14 @@ pub(crate) fn magnitude<T: Scalar>(value: T) -> T::Real {
     T::Real::from_re_im(re.mul_add(re, im * im).sqrt() / scale, 0.0)
 }
 
+/// The distance from 1 to the next number, and the smallest positive number, of `T`'s parts.
+pub(crate) const fn precision<T: Scalar>() -> (f64, f64) {
+    match T::DTYPE {
+        Dtype::F32 | Dtype::C64 => (f32::EPSILON as f64, f32::from_bits(1) as f64),
+        Dtype::F64 | Dtype::C128 => (f64::EPSILON, f64::from_bits(1)),
+    }
+}
+
 mod sealed {
     pub trait Sealed {}
 }

@@ -152,7 +152,7 @@ pub fn pruning(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         report("prune", race(device, blank, |kept| prune(Keep::above(0.5), kept), by_threshold)?);
 
         // The C interface may remember nothing from one phase to the next, so each selects the threshold.
-        let select = || phases::percentile(a.values(), 50.0);
+        let select = || phases::percentile(a.values(), phases::Share::AtLeast(50.0));
         let selecting_twice = |kept: &mut Output| {
             phases::prune_count(a, Keep::above(&select()?), kept.tally())?.wait()?;
             Ok(phases::prune_fill(a, Keep::above(&select()?), kept.target())?)

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use spargo::internal::phases::{Keep, percentile, prune_count, prune_fill};
+use spargo::internal::phases::{Keep, Share, percentile, prune_count, prune_fill};
 use spargo::{Base, CsrView, Scalar};
 
 use crate::argument::{Arg, Object, Out, non_null};
@@ -122,7 +122,7 @@ impl<T: Real> Cut<T> {
             // Each phase selects anew: between the two, the buffer may serve another matrix. Here 0%
             // selects the smallest magnitude, where spargo's own rule selects none.
             Self::Percent(percent) => {
-                selected = percentile(a.values(), percent.max(f64::EPSILON))?;
+                selected = percentile(a.values(), Share::AtLeast(percent.max(f64::EPSILON)))?;
                 (&selected).into()
             }
         };

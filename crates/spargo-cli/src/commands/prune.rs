@@ -28,7 +28,7 @@ pub struct Prune {
     /// Drop magnitudes up to and including this
     #[arg(long, group = "rule", value_name = "t", allow_hyphen_values = true, value_parser = |text: &str| within(text, f64::INFINITY, "give a number that is not negative"))]
     threshold: Option<f64>,
-    /// Drop this share of the entries, smallest first, and any that tie
+    /// Drop up to this share of the entries, smallest first. Equal magnitudes all go or all stay
     #[arg(long, group = "rule", value_name = "p", allow_hyphen_values = true, value_parser = |text: &str| within(text, 100.0, "give a number from 0 to 100"))]
     percent: Option<f64>,
     /// Judge whole blocks of this shape, by their Frobenius norms

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use spargo::{Indices, Outcome, Preconditioner, Scalar, Solver};
+use spargo::{Dtype, Indices, Outcome, Preconditioner, Scalar, SolveReport, Solver};
 use spargo_io::{Contents, Writer};
 
 use crate::dispatch::{Job, Width, dispatch};
@@ -116,15 +116,23 @@ impl Solve {
             })
     }
 
-    /// What to try after an outcome.
-    fn advice(&self, outcome: Outcome) -> &'static str {
-        match outcome {
-            Outcome::Maxiter if self.method == Method::Cg => {
-                "; raise --maxiter, or if A is not symmetric, use --method bicgstab"
+    /// What to try after a failure.
+    fn advice(&self, report: &SolveReport, dtype: Dtype) -> &'static str {
+        let is_single = matches!(dtype, Dtype::F32 | Dtype::C64);
+        let is_plain = matches!(self.preconditioner, Inverse::None);
+        // Rounding alone leaves a small residual.
+        let is_near = report.relative_residual.max(report.scaled_residual) < 1e-2;
+        match report.outcome {
+            Outcome::Maxiter if is_near || self.maxiter.is_some() => "; raise --maxiter",
+            Outcome::Stagnated if is_near && is_single => "; raise --rtol, or use double precision",
+            Outcome::Stagnated if is_near => "; raise --rtol",
+            Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged if is_plain => {
+                "; A may be singular or badly scaled, so try --preconditioner jacobi"
             }
-            Outcome::Maxiter => "; raise --maxiter",
-            Outcome::Stagnated => "; raise --rtol",
-            Outcome::Indefinite => "; try --method bicgstab",
+            Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged => {
+                "; A may be singular, or too ill-conditioned for this method"
+            }
+            Outcome::Indefinite | Outcome::NotSymmetric => "; try --method bicgstab",
             Outcome::ZeroDiagonal => "; try --preconditioner none",
             _ => "",
         }
@@ -162,7 +170,7 @@ impl Job for System<'_> {
             terminal::duration(start.elapsed())
         );
         if !report.converged() {
-            bail!("{account}{}", self.command.advice(report.outcome));
+            bail!("{account}{}", self.command.advice(&report, T::DTYPE));
         }
         let x = x.into_vec()?;
         match self.output {

@@ -64,7 +64,7 @@ pub fn percentile(
     };
     let threshold = py.detach(|| {
         with_scalar!(dtype, |T| {
-            spargo::internal::percentile_of_parts::<T>(values.items(), percent, sum)
+            spargo::internal::percentile_of_parts::<T>(values.items(), spargo::internal::phases::Share::AtMost(percent), sum)
                 .map(|threshold| threshold.to_re_im().0)
         })
     });

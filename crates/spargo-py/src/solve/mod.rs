@@ -110,6 +110,8 @@ fn name(outcome: Outcome) -> &'static str {
         Outcome::Breakdown => "breakdown",
         Outcome::NotFinite => "not_finite",
         Outcome::ZeroDiagonal => "zero_diagonal",
+        Outcome::Diverged => "diverged",
+        Outcome::NotSymmetric => "not_symmetric",
         other => unreachable!("{other:?} has no name in Python"),
     }
 }

@@ -7,13 +7,13 @@
 /// The bytes that a cache fetches together.
 pub const LINE: usize = 64;
 
-/// Runs `work` with AVX2, if the processor has it. That reaches only what is inlined, so mark the
+/// Runs `work` with AVX2 and FMA, if the processor has them. That reaches only what is inlined, so mark the
 /// closure, and all that it calls, `#[inline(always)]`.
 #[inline(always)]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+        #[target_feature(enable = "avx2,fma")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }

@@ -6,6 +6,7 @@ pub mod launch;
 pub mod one_pass;
 pub mod phases;
 pub mod rank;
+pub mod row_teams;
 pub mod scan;
 pub mod sort;
 pub mod split;

@@ -7,6 +7,9 @@ struct Complex {
 
 typedef Choose<COMPLEX, Complex, Real>::Type Value;
 
+// As `precision` in scalar.rs.
+constexpr double EPSILON = sizeof(Real) == 4 ? 0x1p-23 : 0x1p-52, TINIEST = sizeof(Real) == 4 ? 0x1p-149 : 0x1p-1074;
+
 DEVICE Complex operator+(Complex a, Complex b) { return {a.re + b.re, a.im + b.im}; }
 DEVICE Complex operator*(Complex a, Complex b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
 
@@ -15,6 +18,11 @@ DEVICE Complex conjugate_if(bool wanted, Complex a) { return {a.re, wanted ? -a.
 
 DEVICE bool equals(Real a, Real real) { return a == real; }
 DEVICE bool equals(Complex a, Real real) { return a.re == real && a.im == 0; }
+
+// The factor of a row's sum. Where there are no entries, an infinite alpha must not make NaN of it.
+template <class IsEmpty> DEVICE Value factor_for(Value alpha, IsEmpty is_empty) {
+    return !equals(alpha * Value{}, 0) && is_empty() ? Value{} : alpha;
+}
 
 // The same bits as `magnitude` in scalar.rs. Scaling by a power of two keeps the squares in range.
 DEVICE Real magnitude(Real a) { return sizeof(Real) == 4 ? (Real)fabsf(a) : (Real)fabs(a); }

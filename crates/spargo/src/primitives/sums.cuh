@@ -14,6 +14,19 @@ DEVICE Value narrowed(Wide a) {
 }
 
 DEVICE Wide operator+(Wide a, Wide b) { return {a.re + b.re, a.im + b.im}; }
+DEVICE Wide operator-(Wide a) { return {-a.re, -a.im}; }
+DEVICE Wide operator*(Wide a, Wide b) { return {a.re * b.re - a.im * b.im, a.re * b.im + a.im * b.re}; }
+DEVICE Wide operator/(Wide a, double b) { return {a.re / b, a.im / b}; }
+DEVICE double l1_norm(Wide a) { return fabs(a.re) + fabs(a.im); }
+DEVICE bool is_zero(Wide a) { return a.re == 0 && a.im == 0; }
+DEVICE bool is_finite(Wide a) { return a.re - a.re == a.im - a.im; }
+
+// As `quotient` in sums.rs.
+DEVICE Wide quotient(Wide a, Wide b) {
+    const double size = l1_norm(b);
+    const Wide unit = b / size;
+    return a / size * Wide{unit.re, -unit.im} / (unit.re * unit.re + unit.im * unit.im);
+}
 
 // conj(scale * u) * (scale * v)
 DEVICE Wide inner(double scale, Value u, Value v) {
@@ -28,8 +41,8 @@ struct Sums {
 DEVICE Sums operator+(Sums a, Sums b) { return {a.first + b.first, a.second + b.second}; }
 
 // The sum of all threads' own, for thread 0.
-DEVICE Sums block_sum(Sums own) {
-    typedef Array<Sums, BLOCK / WARP> Totals;
+template <class Item> DEVICE Item block_sum(Item own) {
+    typedef Array<Item, BLOCK / WARP> Totals;
     SHARED(Totals, totals);
     own = warp_sum(own);
     if (lane_id() == 0) totals[threadIdx.x / WARP] = own;

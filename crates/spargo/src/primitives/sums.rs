@@ -65,6 +65,13 @@ pub fn narrowed<T: Scalar>(value: Complex<f64>) -> T {
     T::from_re_im(value.re, value.im)
 }
 
+/// a/b, with no square that could overflow. It is NaN if b is 0.
+#[inline]
+pub fn quotient(a: Complex<f64>, b: Complex<f64>) -> Complex<f64> {
+    let size = b.l1_norm();
+    a / size / (b / size)
+}
+
 /// The most items that a sweep on the CPU takes at a time. Several loops over them read memory once.
 pub const LEAF: usize = 256;
 

@@ -1,25 +1,35 @@
 //! Krylov solvers for A·x = b.
 //!
-//! `iteration.rs` has both methods, as products and fused passes over vectors. A pass's sums go
-//! through the global sum, if there is one, and then update a [`state::State`] that stays on the device.
+//! | part | job |
+//! |---|---|
+//! | `cg/`, `bicgstab/` | the methods' recurrences, over any [`Operator`] and preconditioner |
+//! | `driver.rs` | scaling, restarts, and the outcome |
+//! | `verdict/` | the test of convergence, on the true residual |
+//! | `passes.rs`, `state.rs` | fused loops over the vectors, and the scalars that stay on the device |
 
-mod cpu;
-mod gpu;
-mod iteration;
-mod operator;
+mod bicgstab;
+mod cg;
+mod driver;
+mod method;
+mod passes;
 mod report;
 mod state;
 #[cfg(test)]
 mod tests;
-mod workspace;
+mod verdict;
 
 use std::fmt;
 
-pub use operator::Operator;
 pub use report::{Outcome, SolveReport};
 
+use self::bicgstab::Bicgstab;
+use self::cg::Cg;
+use self::driver::Driver;
+use self::method::{Preconditioning, System};
+use self::passes::Passes;
 use crate::ops::vector::check_alike;
-use crate::{CsrView, Error, Indices, Result, Scalar, Slice, SliceMut, SpmvPlan};
+use crate::precond::Jacobi;
+use crate::{CsrView, Error, Indices, Operator, Result, Scalar, Slice, SliceMut, SpmvPlan, Vector};
 
 /// What stands for A⁻¹ to speed up a solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,8 +53,9 @@ type GlobalSum<'a> = dyn FnMut(SliceMut<'_, f64>) -> Result<()> + 'a;
 
 /// An iterative method for A·x = b, with its settings.
 ///
-/// A solve has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol), for a residual computed from the x
-/// that it returns. One that has not is no error: its [`SolveReport`] says why.
+/// A solve has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol), in exact arithmetic, for the x that it
+/// returns, and no huge rows hide the others: see [`SolveReport::scaled_residual`]. One that has not
+/// converged is no error: its [`SolveReport`] says why.
 ///
 /// ```
 /// use spargo::{Csr, Device, Solver, Vector};
@@ -143,14 +154,56 @@ impl<'a> Solver<'a> {
         b: impl Into<Slice<'b, T>>,
         x: impl Into<SliceMut<'b, T>>,
     ) -> Result<SolveReport> {
-        let (b, x) = (b.into(), x.into());
-        self.check(a.shape(), b, &x)?;
-        iteration::solve(self, &mut a, b, x)
+        self.run(&mut a, None, b.into(), x.into())
+    }
+
+    /// As [`solve_with`](Self::solve_with), with the operator `m` as the preconditioner. It should be
+    /// near A⁻¹, and for CG positive definite. It changes the speed of a solve, never its test.
+    pub fn solve_preconditioned<'b, T: Scalar>(
+        &mut self,
+        mut a: impl Operator<T>,
+        m: &mut dyn Operator<T>,
+        b: impl Into<Slice<'b, T>>,
+        x: impl Into<SliceMut<'b, T>>,
+    ) -> Result<SolveReport> {
+        self.run(&mut a, Some(m), b.into(), x.into())
+    }
+
+    fn run<T: Scalar>(
+        &mut self,
+        a: &mut dyn Operator<T>,
+        m: Option<&mut dyn Operator<T>>,
+        b: Slice<'_, T>,
+        x: SliceMut<'_, T>,
+    ) -> Result<SolveReport> {
+        self.check(a.shape(), m.as_ref().map(|m| m.shape()), b, &x)?;
+        let mut jacobi;
+        let m: Option<&mut dyn Operator<T>> = match (m, self.preconditioner) {
+            (Some(m), _) => Some(m),
+            (None, Preconditioner::None) => None,
+            (None, Preconditioner::Jacobi) => {
+                jacobi = Jacobi::new(a)?;
+                Some(&mut jacobi)
+            }
+        };
+        let (name, empty) = (self.name(), || Vector::unwritten(b.device(), 0));
+        let passes = Passes::new(b, self.global_sum.as_deref_mut().map(|sum| sum as _))?;
+        let m = Preconditioning::new(name, b, m)?;
+        let mut system = System { name, a, b, m, r: empty()?, allowances: empty()?, passes };
+        system.r = system.vector()?;
+        let method: &mut dyn method::Method<T> = match self.method {
+            Method::Cg => &mut Cg::new(&mut system)?,
+            Method::Bicgstab => &mut Bicgstab::new(&mut system)?,
+        };
+        let progress = self.progress.as_deref_mut().map(|progress| progress as _);
+        Driver { system, method, progress, rtol: self.rtol, atol: self.atol, maxiter: self.maxiter }
+            .run(x)
     }
 
     fn check<T: Scalar>(
         &self,
         (rows, cols): (usize, usize),
+        preconditioner: Option<(usize, usize)>,
         b: Slice<'_, T>,
         x: &SliceMut<'_, T>,
     ) -> Result<()> {
@@ -164,6 +217,11 @@ impl<'a> Solver<'a> {
         let mismatch = |cause| Err(Error::ShapeMismatch { operation, cause });
         if rows != cols {
             return mismatch(format!("a {rows}×{cols} matrix is not square"));
+        }
+        if let Some((height, width)) = preconditioner.filter(|&shape| shape != (rows, cols)) {
+            return mismatch(format!(
+                "the preconditioner is {height}×{width}, but the matrix is {rows}×{cols}"
+            ));
         }
         if b.len() != rows {
             return mismatch(format!(

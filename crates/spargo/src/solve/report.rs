@@ -6,11 +6,12 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Outcome {
-    /// The true residual is within the tolerance.
+    /// The exact residual is within the tolerance.
     Converged,
     /// All the iterations that were allowed are done.
     Maxiter,
-    /// The true residual has stopped falling: the tolerance is finer than this precision can reach.
+    /// Rounding keeps the true residual from falling further. If that is small, the tolerance is finer
+    /// than this precision can reach. If it is large, A is singular or nearly so.
     Stagnated,
     /// CG found that the matrix is not positive definite.
     Indefinite,
@@ -20,6 +21,10 @@ pub enum Outcome {
     NotFinite,
     /// Jacobi preconditioning would divide by a zero of the diagonal.
     ZeroDiagonal,
+    /// The residual has grown, and more iterations would not help.
+    Diverged,
+    /// CG failed on a matrix that is not symmetric, or for complex values not Hermitian.
+    NotSymmetric,
 }
 
 /// What a solve achieved. Whatever the outcome, the residuals are those of the x that it left.
@@ -31,13 +36,25 @@ pub struct SolveReport {
     pub outcome: Outcome,
     /// How many iterations changed x.
     pub iterations: usize,
-    /// ‖b − A·x‖, from a product with x and not from the method's recurrence.
+    /// ‖b − A·x‖, computed from x in twice double precision, and not by the method's recurrence.
     pub residual: f64,
     /// ‖b − A·x‖/‖b‖, or 0 if b is.
     pub relative_residual: f64,
+    /// The same, with each row of A and b divided by the row's largest entry. To converge it must be at
+    /// most 100·rtol and at most √rtol, unless the residual is within atol. It is the larger one where
+    /// a few huge rows, such as boundary values set by a penalty, make up nearly all of ‖b‖.
+    pub scaled_residual: f64,
 }
 
 impl SolveReport {
+    pub(super) const EXACT: Self = Self {
+        outcome: Outcome::Converged,
+        iterations: 0,
+        residual: 0.0,
+        relative_residual: 0.0,
+        scaled_residual: 0.0,
+    };
+
     /// Whether the outcome is [`Outcome::Converged`].
     pub fn converged(&self) -> bool {
         self.outcome == Outcome::Converged
@@ -49,9 +66,9 @@ impl fmt::Display for Outcome {
         f.pad(match self {
             Self::Converged => "converged",
             Self::Maxiter => "reached the limit of iterations",
-            Self::Stagnated => {
-                "stagnated, since the tolerance is finer than this precision can reach"
-            }
+            Self::Stagnated => "stagnated, since rounding keeps the residual from falling further",
+            Self::Diverged => "diverged",
+            Self::NotSymmetric => "found that the matrix is not symmetric or Hermitian",
             Self::Indefinite => "found that the matrix is not positive definite",
             Self::Breakdown => "broke down on a division by zero",
             Self::NotFinite => "met NaN or an infinity",
@@ -64,11 +81,14 @@ impl fmt::Display for Outcome {
 
 impl fmt::Display for SolveReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { outcome, iterations, relative_residual, .. } = self;
-        let plural = if *iterations == 1 { "" } else { "s" };
-        write!(
-            f,
-            "{outcome}; {iterations} iteration{plural}, relative residual {relative_residual:.2e}"
-        )
+        let Self {
+            outcome, iterations, relative_residual: relative, scaled_residual: scaled, ..
+        } = *self;
+        let plural = if iterations == 1 { "" } else { "s" };
+        write!(f, "{outcome}; {iterations} iteration{plural}, relative residual {relative:.2e}")?;
+        if !self.converged() && scaled > 10.0 * relative {
+            write!(f, ", or {scaled:.2e} with the rows scaled alike")?;
+        }
+        Ok(())
     }
 }

@@ -4,6 +4,7 @@
 mod blocks;
 mod dense;
 mod devices;
+mod exact;
 mod sample;
 mod shapes;
 
@@ -12,6 +13,7 @@ use std::fmt::Debug;
 pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
 pub use dense::Placed;
 pub use devices::{Emulated, IS_THOROUGH, emulator, for_pair, on_devices, real_card};
+pub use exact::{Exact, exact, exact_residual, fraction, row_size};
 pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};
 

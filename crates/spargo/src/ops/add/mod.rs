@@ -10,6 +10,7 @@ mod tests;
 
 pub use plan::AddPlan;
 
+use super::transpose::mirror_image;
 use crate::primitives::phases::{Arrays, Count, Tally, Target, check_offsets};
 use crate::{
     Coefficient, Csr, CsrView, Device, Error, Indices, Pattern, PatternView, Result, Scalar,
@@ -92,7 +93,9 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     }
 
     fn expanded(&self) -> Result<Self> {
-        self.as_canonical(|a| add_stored(T::ONE.into(), a, T::ONE.into(), &a.mirror_image()?))
+        self.as_canonical(|a| {
+            add_stored(T::ONE.into(), a, T::ONE.into(), &mirror_image(a.view(), true)?)
+        })
     }
 }
 

@@ -76,9 +76,9 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
 pub struct Ordering<X: Indices> {
     pub pattern: Pattern<X>,
     /// The given entries' positions, by row, then by column, then as given.
-    order: Vector<X::Offset>,
+    pub order: Vector<X::Offset>,
     /// Where in `order` each entry of the pattern starts.
-    starts: Vector<X::Offset>,
+    pub starts: Vector<X::Offset>,
 }
 
 impl<X: Indices> Ordering<X> {

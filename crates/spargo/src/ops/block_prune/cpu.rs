@@ -1,13 +1,14 @@
 //! Pruning blocks on the CPU.
 
 use crate::format::{Blocking, Rows};
+use crate::ops::assemble::Ordering;
 use crate::ops::reblock::sweep::{Move, Sweep};
 use crate::primitives::blocks::Blocks;
 use crate::primitives::split::{self, take};
 use crate::{BsrView, Index, Indices, Scalar};
 
 /// A sum of squares at three scales, one of which neither overflows nor underflows. It is the twin
-/// of `Squares` in `norms.cu`.
+/// of `Squares` in `squares.cuh`.
 #[derive(Clone, Copy, Default)]
 struct Squares([f64; 3]);
 
@@ -76,6 +77,21 @@ pub fn norms<T: Scalar, X: Indices>(
             }
         },
     );
+}
+
+pub fn grouped_norms<T: Scalar, X: Indices>(
+    values: &[T],
+    groups: &Ordering<X>,
+    [norms, spread]: [&mut [T::Real]; 2],
+) {
+    let (order, starts) = (groups.order.as_slice().host(), groups.starts.as_slice().host());
+    for (block, norm) in norms.iter_mut().enumerate() {
+        let end = starts.get(block + 1).map_or(order.len(), |end| end.to_usize());
+        let (entries, mut sum) = (&order[starts[block].to_usize()..end], Squares::default());
+        entries.iter().for_each(|entry| sum.add(values[entry.to_usize()]));
+        *norm = T::Real::from_re_im(sum.root(), 0.0);
+        entries.iter().for_each(|entry| spread[entry.to_usize()] = *norm);
+    }
 }
 
 pub fn spread<T: Scalar, X: Indices>(

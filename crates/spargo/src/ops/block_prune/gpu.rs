@@ -3,13 +3,15 @@
 #![allow(unsafe_code)]
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
 
 use crate::format::Blocking;
+use crate::ops::assemble::Ordering;
 use crate::ops::reblock::gpu::place;
 use crate::primitives::blocks::{Blocks, BlocksArg, Walk};
-use crate::primitives::launch::{grid_of_threads, program};
+use crate::primitives::launch::{IndexTypes, ValueType, grid_of_threads, grid_striding, program};
 use crate::primitives::rank::rows_of_entries;
+use crate::primitives::row_teams::Teams;
 use crate::{Base, BsrView, Indices, PatternView, Result, Scalar, Slice, SliceMut};
 
 const WALK: Walk = Walk { items: 4 };
@@ -17,7 +19,20 @@ const WALK: Walk = Walk { items: 4 };
 static NORMS: Program<Args> = program!(
     "block_norms",
     ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "walk.cuh"],
-    ["../reblock/gpu/locate.cuh", "norms.cu"]
+    ["../reblock/gpu/locate.cuh", "squares.cuh", "norms.cu"]
+);
+static GROUPED: Program<GroupedArgs> = program!(
+    "grouped_norms",
+    [
+        "portable.cuh",
+        "scalar.cuh",
+        "search.cuh",
+        "warp.cuh",
+        "sums.cuh",
+        "long_rows.cuh",
+        "row_teams.cuh"
+    ],
+    ["squares.cuh", "grouped.cu"]
 );
 
 #[derive(Clone, Copy, NoUninit)]
@@ -30,6 +45,19 @@ struct Args {
     norms: Address,
     spread: Address,
     team: usize,
+}
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct GroupedArgs {
+    values: Address,
+    order: Address,
+    starts: Address,
+    norms: Address,
+    spread: Address,
+    blocks: usize,
+    entries: usize,
+    teams: Teams,
 }
 
 impl Args {
@@ -62,6 +90,31 @@ pub fn norms<T: Scalar, X: Indices>(
     let grid = grid_of_threads(blocks.nnz() * team, Walk::BLOCK);
     // SAFETY: the patterns are valid, and there is a row and a norm for each block.
     Ok(unsafe { gpu.launch(kernel::<T, X>(gpu, "measure")?, grid, &args) }?)
+}
+
+pub fn grouped_norms<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    values: Slice<'_, T>,
+    groups: &Ordering<X>,
+    [norms, spread]: [SliceMut<'_, T::Real>; 2],
+) -> Result<()> {
+    let (value, (blocks, entries)) = (ValueType::of::<T>(), (norms.len(), values.len()));
+    let defines = [
+        value.real,
+        value.complex,
+        IndexTypes::of::<X>().offset,
+        Define::Int("BLOCK", Teams::BLOCK),
+    ];
+    let (teams, grid) = Teams::new(gpu, blocks, entries);
+    let [order, starts] = [&groups.order, &groups.starts].map(|list| list.as_slice().address());
+    let (values, norms, spread) = (values.address(), norms.address(), spread.address());
+    let args = GroupedArgs { values, order, starts, norms, spread, blocks, entries, teams };
+    // SAFETY: the groups list each of the values once, and the outputs have those two lengths.
+    unsafe {
+        gpu.launch(gpu.kernel(&GROUPED, &defines, "measure")?, grid, &args)?;
+        let grid = grid_striding(gpu, entries, Teams::BLOCK);
+        Ok(gpu.launch(gpu.kernel(&GROUPED, &defines, "spread")?, grid, &args)?)
+    }
 }
 
 pub fn spread<T: Scalar, X: Indices>(

@@ -9,12 +9,14 @@ mod gpu;
 #[cfg(test)]
 mod tests;
 
-use super::prune::percentile;
-use super::reblock::reblock;
+use super::assemble::Ordering;
+use super::prune::{Share, percentile};
+use super::reblock::{grouped, reblock};
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
 use crate::{
-    Bsr, BsrView, Coefficient, Csr, Indices, Layout, Pattern, PatternView, Result, Scalar, Vector,
+    Bsr, BsrView, Coefficient, Csr, Indices, Layout, Pattern, PatternView, Result, Scalar, Slice,
+    Vector,
 };
 
 #[derive(Clone, Copy)]
@@ -30,8 +32,8 @@ impl<T: Scalar, X: Indices> Bsr<T, X> {
         self.cut(Cut::At(threshold.into()))
     }
 
-    /// The matrix without its smallest blocks: `percent` of them, rounded up, and any that tie
-    /// with the largest of those. A block that holds NaN stays, and is not counted.
+    /// The matrix without its smallest blocks: at most `percent` of them, by the rule of
+    /// [`Csr::prune_percent`]. A block that holds NaN stays, and is not counted.
     pub fn prune_percent(&self, percent: f64) -> Result<Self> {
         self.cut(Cut::Percent(percent))
     }
@@ -82,27 +84,30 @@ fn prune<T: Scalar, X: Indices>(
     cut: Cut<'_, T::Real>,
 ) -> Result<(Pattern<X>, Vector<T>)> {
     let judged = Blocking::new(a.shape(), block, Layout::RowMajor)?;
-    let is_own = block == a.block_shape();
-    let blocks = if is_own {
-        pattern.clone()
+    // A norm for each judged block, and where those are not A's own, for each entry that of its block.
+    let (norms, spread) = if block == a.block_shape() {
+        (norms(a, judged, pattern.view())?, None)
+    } else if let Some(grouped) = grouped(pattern.view(), judged)? {
+        let (norms, spread) = grouped_norms(a.values(), &grouped)?;
+        (norms, Some(spread))
     } else {
         // SAFETY: the pattern is valid and canonical.
-        unsafe { reblock::<T, X>(a.into(), None, judged) }?.0
+        let (blocks, _) = unsafe { reblock::<T, X>(a.into(), None, judged) }?;
+        let norms = norms(a, judged, blocks.view())?;
+        let spread = spread(a, Blocks::new(judged, blocks.view()), &norms)?;
+        (norms, Some(spread))
     };
-    let mut norms = norms(a, judged, blocks.view())?;
 
     let selected;
     let threshold = match cut {
         Cut::At(threshold) => threshold,
         Cut::Percent(percent) => {
-            selected = percentile(norms.as_slice(), percent)?;
+            selected = percentile(norms.as_slice(), Share::AtMost(percent))?;
             Coefficient::from(&selected)
         }
     };
-    if !is_own {
-        norms = spread(a, Blocks::new(judged, blocks.view()), &norms)?;
-    }
-    let (kept, _) = Csr::from_pattern(pattern.clone(), norms)?.prune(threshold)?.into_parts();
+    let (kept, _) =
+        Csr::from_pattern(pattern.clone(), spread.unwrap_or(norms))?.prune(threshold)?.into_parts();
     let values = restrict(a, kept.view())?;
     Ok((kept, values))
 }
@@ -119,6 +124,22 @@ fn norms<T: Scalar, X: Indices>(
         None => cpu::norms(a, blocking, blocks.host(), norms.as_mut_slice().host()),
     }
     Ok(norms)
+}
+
+/// The norm of each group of entries, and for each entry that of its group.
+#[allow(clippy::type_complexity)]
+fn grouped_norms<T: Scalar, X: Indices>(
+    values: Slice<'_, T>,
+    groups: &Ordering<X>,
+) -> Result<(Vector<T::Real>, Vector<T::Real>)> {
+    let mut norms = Vector::unwritten(values.device(), groups.starts.len())?;
+    let mut spread = Vector::unwritten(values.device(), values.len())?;
+    let outputs = [norms.as_mut_slice(), spread.as_mut_slice()];
+    match values.device().as_gpu() {
+        Some(gpu) => gpu::grouped_norms(gpu, values, groups, outputs)?,
+        None => cpu::grouped_norms(values.host(), groups, outputs.map(|output| output.host())),
+    }
+    Ok((norms, spread))
 }
 
 /// For each entry of `a`, whose blocks are 1×1, the norm of the block that it falls in.

@@ -22,8 +22,8 @@ fn above_percent<T: Scalar>(
     let blocks = BlockSample::of(a, block, Layout::RowMajor);
     let mut sorted = squares(&blocks);
     sorted.sort_by(f64::total_cmp);
-    let bar =
-        (sorted.len() * percent).div_ceil(100).checked_sub(1).map_or(-1.0, |rank| sorted[rank]);
+    let first_kept = sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::INFINITY);
+    let bar = sorted.iter().copied().rfind(|&square| square < first_kept).unwrap_or(-0.5);
     let kept = blocks.blocks.iter().zip(squares(&blocks)).filter(|(_, square)| *square > bar);
     let kept: BTreeSet<_> = kept.map(|(block, _)| (block.0, block.1)).collect();
     let entries =
@@ -46,6 +46,16 @@ cases! {
             let found = a.prune_blocks_percent(block, percent as f64).unwrap();
             above_percent(&sample.canonical(), block, percent).0.assert_is(&found, (block, percent));
         }
+    }
+
+    fn tall_blocks_cost_their_entries_and_not_their_rows<T, X>(device: &Device) {
+        // Looking at each row for each block would take 10¹⁰ steps on the CPU.
+        let n = if device.is_gpu() { 900 } else { 100_000 };
+        let sample = Sample::<T>::from_rows(n, (0..n).map(|row| [(0, T::ONE), (1 + row * 7 % (n - 1), real((row % 2) as f64))]));
+        let a = sample.on::<X>(device, Base::One);
+        assert_eq!(a.count_blocks((n, 1)).unwrap(), n);
+        let first_column = Sample::from_rows(n, (0..n).map(|_| [(0, T::ONE)]));
+        first_column.assert_is(&a.prune_blocks((n, 1), real::<T::Real>(2)).unwrap(), ());
     }
 
     fn blocks_go_whole_and_padding_has_no_say<T, X>(device: &Device) {

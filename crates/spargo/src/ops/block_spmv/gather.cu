@@ -73,7 +73,7 @@ struct Lane {
         return sum;
     }
 
-    DEVICE void finish(Value alpha, Value sum) const { args.y[row] = alpha * sum + scaled(args.beta.get(), args.y + row); }
+    DEVICE void finish(Value alpha, Value sum) const { args.y[row] = (blocks ? alpha * sum : sum) + scaled(args.beta.get(), args.y + row); }
 };
 
 // The teams of a block each take a part of the strip, and the first adds their sums in order.

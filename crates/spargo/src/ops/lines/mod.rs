@@ -1,4 +1,4 @@
-//! A matrix's rows, columns and diagonal as vectors: their sums, their scaling, and the identity.
+//! A matrix's rows, columns and diagonal as vectors: their scaling, and the identity.
 
 mod cpu;
 mod gpu;
@@ -8,8 +8,8 @@ mod tests;
 use crate::host::memory;
 use crate::index::check_fit;
 use crate::{
-    Base, Bsr, BsrView, Csr, CsrView, Device, Error, Index, Indices, Op, Pattern, Result, Scalar,
-    Slice, Vector, spmv,
+    Base, Bsr, BsrView, Csr, CsrView, Device, Error, Index, Indices, Pattern, Result, Scalar,
+    Slice, Vector,
 };
 
 /// Which of its two indices picks an entry's factor.
@@ -36,31 +36,6 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// The main diagonal, with zeros where nothing is stored.
     pub fn diagonal(&self) -> Result<Vector<T>> {
         diagonal(BsrView::of_entries(self.view()))
-    }
-
-    /// The sum of each row, which is the product with a vector of ones.
-    ///
-    /// ```
-    /// let mut a: spargo::Csr<f64> = spargo::Csr::new((2, 2), vec![0, 2, 3], vec![0, 1, 0], vec![1.0, 3.0, 2.0])?;
-    /// let shares: Vec<_> = a.row_sums()?.to_vec()?.iter().map(|sum| 1.0 / sum).collect();
-    /// a.scale_rows(&shares)?;
-    /// assert_eq!(a.column_sums()?.to_vec()?, [1.25, 0.75]);
-    /// # Ok::<(), spargo::Error>(())
-    /// ```
-    pub fn row_sums(&self) -> Result<Vector<T>> {
-        self.times_ones(Op::None, self.shape())
-    }
-
-    /// The sum of each column, which is the transpose's product with a vector of ones.
-    pub fn column_sums(&self) -> Result<Vector<T>> {
-        self.times_ones(Op::Transpose, (self.shape().1, self.shape().0))
-    }
-
-    fn times_ones(&self, op: Op, (rows, cols): (usize, usize)) -> Result<Vector<T>> {
-        let ones = Vector::filled(self.device(), cols, T::ONE)?;
-        let mut sums = Vector::unwritten(self.device(), rows)?;
-        spmv(op, T::ONE, self, &ones, T::ZERO, &mut sums)?;
-        Ok(sums)
     }
 
     /// Multiplies each row by its factor, in place. Plans stay valid. A symmetric or Hermitian

@@ -6,36 +6,20 @@ use crate::testing::{
 };
 use crate::{Base, Csr, Device, I32, Scalar, Structure, Vector};
 
-/// Adds each entry to the item that `place` picks, if it picks one.
-fn gathered<T: Scalar>(
-    a: &Sample<T>,
-    len: usize,
-    place: fn(usize, usize) -> Option<usize>,
-) -> Vec<T> {
-    let mut sums = vec![T::ZERO; len];
-    for (row, column, value) in a.entries() {
-        place(row, column).into_iter().for_each(|at| sums[at] += value);
-    }
-    sums
-}
-
 fn diagonal<T: Scalar>(a: &Sample<T>) -> Vec<T> {
-    gathered(a, a.shape.0.min(a.shape.1), |row, column| (row == column).then_some(row))
+    let mut items = vec![T::ZERO; a.shape.0.min(a.shape.1)];
+    a.entries().filter(|entry| entry.0 == entry.1).for_each(|(at, _, value)| items[at] += value);
+    items
 }
 
 cases! {
-    fn sums_scaling_and_the_diagonal_match_their_definitions<T, X>(device: &Device) {
+    fn scaling_and_the_diagonal_match_their_definitions<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(1);
         for (name, lengths) in awkward_rows(rng).into_iter().step_by(3).chain([("no rows", vec![])]) {
             let (rows, cols) = (lengths.len(), lengths.len().saturating_add_signed(rng.isize(-2..3)).max(1));
             let mut sample = Sample::<T>::random(rng, &lengths, cols, Columns::Near(3));
             let mut a = sample.on::<X>(device, any_base(rng));
-            let same = |found: crate::Result<Vector<T>>, expected: Vec<T>| {
-                assert_same(&found.unwrap().to_vec().unwrap(), &expected, name);
-            };
-            same(a.diagonal(), diagonal(&sample));
-            same(a.row_sums(), gathered(&sample, rows, |row, _| Some(row)));
-            same(a.column_sums(), gathered(&sample, cols, |_, column| Some(column)));
+            assert_same(&a.diagonal().unwrap().to_vec().unwrap(), &diagonal(&sample), name);
 
             let (left, right) = (small_values::<T>(rng, rows), small_values::<T>(rng, cols));
             a.scale_rows(&Vector::from_slice(device, &left).unwrap()).unwrap();
@@ -63,13 +47,12 @@ cases! {
 }
 
 #[test]
-fn one_triangle_is_summed_as_both_and_is_not_scaled() {
+fn one_triangle_is_not_scaled() {
     let sample = Sample::<f64>::from_dense(2, &reals(&[1, 2, 0, 3]));
     let mut a = sample.on::<I32>(&Device::cpu(), Base::Zero);
     let message = a.scale_columns(&[1.0; 3]).unwrap_err().to_string();
     assert_eq!(message, "scale_columns: a 2×2 matrix needs 2 factors, not 3");
     let mut a = a.with_structure(Structure::Symmetric).unwrap();
-    assert_eq!(a.row_sums().unwrap().to_vec().unwrap(), [3.0, 5.0]);
     assert!(a.scale_rows(&[1.0; 2]).unwrap_err().to_string().contains("one triangle"));
 }
 

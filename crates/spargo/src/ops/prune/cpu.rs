@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use super::Keep;
+use super::{Keep, Share};
 use crate::primitives::one_pass;
 use crate::primitives::phases::{Arrays, Count, Tally, Target};
 use crate::primitives::split;
@@ -101,7 +101,7 @@ fn compact<T: Scalar, X: Indices>(
 
 pub fn percentile<T: Scalar>(
     values: &[T],
-    percent: f64,
+    share: Share,
     global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
 ) -> Result<T::Real> {
     let parts = split::evenly(values.len(), split::part_count(values.len(), 1));
@@ -125,7 +125,10 @@ pub fn percentile<T: Scalar>(
         let counts = global_sum((0..1 << DIGIT_BITS).map(count).collect())?;
         let rank = rank.get_or_insert_with(|| {
             let total: usize = counts.iter().sum();
-            total.min((total as f64 * percent / 100.0).ceil() as usize)
+            total.min(match share {
+                Share::AtLeast(percent) => (total as f64 * percent / 100.0).ceil() as usize,
+                Share::AtMost(percent) => (total as f64 * percent / 100.0) as usize + 1,
+            })
         });
         if *rank == 0 {
             return Ok(-T::Real::ONE);
@@ -137,5 +140,11 @@ pub fn percentile<T: Scalar>(
         }
         (found, unknown_bits) = (found | (digit as u64) << shift, shift);
     }
-    Ok(T::Real::from_re_im(f64::from_bits(found), 0.0))
+    let threshold = match (share, f64::from_bits(found)) {
+        (Share::AtLeast(_), size) => size,
+        (Share::AtMost(_), 0.0) => -1.0,
+        (Share::AtMost(_), size) if size_of::<T::Real>() == 4 => (size as f32).next_down().into(),
+        (Share::AtMost(_), size) => size.next_down(),
+    };
+    Ok(T::Real::from_re_im(threshold, 0.0))
 }

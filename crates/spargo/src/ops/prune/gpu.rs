@@ -5,7 +5,7 @@
 use bytemuck::NoUninit;
 use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
 
-use super::Keep;
+use super::{Keep, Share};
 use crate::primitives::launch::{
     CoefficientArg, IndexTypes, PatternArg, ValueType, flag, grid_of_tiles, grid_striding, program,
 };
@@ -58,6 +58,7 @@ struct SelectArgs {
     result: Address,
     len: usize,
     percent: f64,
+    is_at_most: u64,
     unknown_bits: u32,
     shift: u32,
 }
@@ -170,8 +171,9 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
 pub fn percentile<T: Scalar>(
     gpu: &Gpu,
     values: Slice<'_, T>,
-    percent: f64,
+    share: Share,
 ) -> Result<Vector<T::Real>> {
+    let (Share::AtLeast(percent) | Share::AtMost(percent)) = share;
     let value = ValueType::of::<T>();
     let defines = [
         value.real,
@@ -193,6 +195,7 @@ pub fn percentile<T: Scalar>(
             result,
             len: values.len(),
             percent,
+            is_at_most: matches!(share, Share::AtMost(_)).into(),
             unknown_bits,
             shift,
         };

@@ -70,10 +70,12 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         })
     }
 
-    /// The matrix without its smallest entries: `percent` of them, rounded up, and any that tie
-    /// with the largest of those. NaN stays, and is not counted; an entry that stands for two counts twice.
+    /// The matrix without its smallest entries: as many as can go without passing `percent` of them.
+    /// Entries of equal magnitude all go or all stay. NaN stays, and is not counted; an entry that
+    /// stands for two counts twice.
     pub fn prune_percent(&self, percent: f64) -> Result<Self> {
-        self.as_canonical(|a| a.prune(&a.as_general(|whole| percentile(whole.values(), percent))?))
+        let share = Share::AtMost(percent);
+        self.as_canonical(|a| a.prune(&a.as_general(|whole| percentile(whole.values(), share))?))
     }
 }
 
@@ -122,14 +124,41 @@ fn check<T: Scalar, X: Indices>(
     check_offsets(NAME, a.device(), a.shape().0, offsets)
 }
 
-/// Of the n magnitudes that are not NaN, the ⌈n·percent/100⌉-th smallest, or -1 if that is none.
-/// It is left on the values' device, without waiting.
+/// How many percent of the magnitudes that are not NaN should be at or below a threshold.
+#[derive(Clone, Copy, Debug)]
+pub enum Share {
+    /// The threshold is the smallest magnitude that takes in so many.
+    AtLeast(f64),
+    /// It is just below the smallest magnitude that would take in more.
+    AtMost(f64),
+}
+
+impl Share {
+    /// The share as the selection takes it. 16.1% of 1000 is 161, though the nearest double to 16.1
+    /// makes it a hair more, so each is moved by a hair against its rounding.
+    fn checked(self) -> Result<Self> {
+        let (Self::AtLeast(percent) | Self::AtMost(percent)) = self;
+        if !(0.0..=100.0).contains(&percent) {
+            let cause = format!("the percentage is {percent}, not between 0 and 100");
+            return Err(Error::InvalidArgument { operation: NAME, cause });
+        }
+        Ok(match self {
+            Self::AtMost(_) if percent < 100.0 => {
+                Self::AtMost(percent * (1.0 + 4.0 * f64::EPSILON))
+            }
+            _ => Self::AtLeast(percent * (1.0 - 4.0 * f64::EPSILON)),
+        })
+    }
+}
+
+/// The threshold for a share, which is negative if no magnitude may be at or below it. It is left on
+/// the values' device, without waiting.
 ///
 /// Magnitudes order as their bits do, so each pass finds a few more bits from a histogram.
-pub fn percentile<T: Scalar>(values: Slice<'_, T>, percent: f64) -> Result<Vector<T::Real>> {
+pub fn percentile<T: Scalar>(values: Slice<'_, T>, share: Share) -> Result<Vector<T::Real>> {
     match values.device().as_gpu() {
-        Some(gpu) => gpu::percentile(gpu, values, checked(percent)?),
-        None => Ok(vec![percentile_of_parts(values, percent, &mut Ok)?].into()),
+        Some(gpu) => gpu::percentile(gpu, values, share.checked()?),
+        None => Ok(vec![percentile_of_parts(values, share, &mut Ok)?].into()),
     }
 }
 
@@ -137,17 +166,8 @@ pub fn percentile<T: Scalar>(values: Slice<'_, T>, percent: f64) -> Result<Vecto
 /// gives the sum of a histogram over them all, and each of them calls it equally often.
 pub fn percentile_of_parts<T: Scalar>(
     values: Slice<'_, T>,
-    percent: f64,
+    share: Share,
     global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
 ) -> Result<T::Real> {
-    cpu::percentile(&values.to_host()?, checked(percent)?, global_sum)
-}
-
-fn checked(percent: f64) -> Result<f64> {
-    if !(0.0..=100.0).contains(&percent) {
-        let cause = format!("the percentage is {percent}, not between 0 and 100");
-        return Err(Error::InvalidArgument { operation: NAME, cause });
-    }
-    // 16.1% of 1000 is 161, though the nearest double to 16.1 makes it a hair more.
-    Ok(percent * (1.0 - 4.0 * f64::EPSILON))
+    cpu::percentile(&values.to_host()?, share.checked()?, global_sum)
 }

@@ -15,6 +15,7 @@ struct Args {
     Real* result;
     i64 len;
     double percent;
+    u64 is_at_most;
     int unknown_bits, shift;
 };
 
@@ -46,14 +47,14 @@ KERNEL(pick_digit, BLOCK) {
 
     if (args.unknown_bits == 8 * sizeof(Bits) - 1) {
         const double wanted = prefix.total * args.percent / 100;
-        rank = smaller(prefix.total, (u64)wanted + ((u64)wanted < wanted));
+        rank = smaller(prefix.total, (u64)wanted + (args.is_at_most || (u64)wanted < wanted));
     }
     if (rank == 0 && threadIdx.x == 0) *args.result = -1;
     for (int i = 0; i < OWN; i++) {
         if (prefix.before < rank && rank <= prefix.before + counts[i]) {
             selection.rank = rank - prefix.before;
             selection.found |= (u64)(threadIdx.x * OWN + i) << args.shift;
-            *args.result = bit_cast<Real>((Bits)selection.found);
+            *args.result = selection.found < args.is_at_most ? -1 : bit_cast<Real>((Bits)(selection.found - args.is_at_most));
         }
         prefix.before += counts[i];
         counts[i] = 0;

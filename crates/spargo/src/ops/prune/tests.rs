@@ -1,6 +1,6 @@
 use fastrand::Rng;
 
-use super::{Keep, count, fill, percentile};
+use super::{Keep, Share, count, fill, percentile};
 use crate::primitives::phases::{Arrays, Tally};
 use crate::testing::{
     Columns, Sample, any_base, awkward_rows, cases, filling_size, inexact_values, real, reals,
@@ -66,7 +66,7 @@ cases! {
 
     fn nan_does_not_spoil_a_percentage<T, X>(device: &Device) {
         let a = one_row::<T>(&reals(&[1.0, f64::NAN, 2.0, 3.0, 4.0]));
-        for (percent, bar) in [(0.0, 0.0), (1.0, 1.0), (50.0, 2.0), (100.0, 4.0)] {
+        for (percent, bar) in [(0.0, 0.0), (24.0, 0.0), (25.0, 1.0), (50.0, 2.0), (100.0, 4.0)] {
             let pruned = a.on::<X>(device, Base::Zero).prune_percent(percent).unwrap();
             keeping(&a, |size| size.is_nan() || size > bar).assert_is(&pruned, percent);
         }
@@ -74,10 +74,16 @@ cases! {
 
     fn a_percentage_counts_the_whole_matrix_exactly<T, X>(device: &Device) {
         let a = one_row::<T>(&(1..=1000).map(real).collect::<Vec<_>>()).on::<X>(device, Base::Zero);
-        assert_eq!([16.1, 16.11, 100.0].map(|percent| a.prune_percent(percent).unwrap().nnz()), [839, 838, 0]);
+        assert_eq!([16.1, 16.09, 28.7, 99.99, 100.0].map(|percent| a.prune_percent(percent).unwrap().nnz()), [839, 840, 713, 1, 0]);
         let upper = Sample::<T>::from_dense(2, &reals(&[3, 1, 0, 2])).on::<X>(device, Base::Zero);
         let pruned = upper.with_structure(Structure::Symmetric).unwrap().prune_percent(50.0).unwrap();
         Sample::from_dense(2, &reals::<T>(&[3, 0, 0, 2])).assert_is(&pruned, ());
+    }
+
+    fn ties_never_take_more_than_the_share<T, X>(device: &Device) {
+        let a = one_row::<T>(&reals(&[0, 0, 1, -1, 1, 1, 1, 2, 3, 3])).on::<X>(device, Base::Zero);
+        let left = [1.0, 19.0, 20.0, 69.0, 70.0, 99.0, 100.0].map(|percent| a.prune_percent(percent).unwrap().nnz());
+        assert_eq!(left, [10, 10, 8, 8, 3, 2, 0]);
     }
 
     fn the_percentile_is_that_of_a_sort<T, X>(device: &Device) {
@@ -90,7 +96,7 @@ cases! {
             let values = Vector::from_slice(device, &values).unwrap();
             for percent in [5, 37, 100] {
                 let expected = (len * percent).div_ceil(100).checked_sub(1).map_or(-1.0, |rank| sizes[rank]);
-                assert_eq!(percentile(values.as_slice(), percent as f64).unwrap().to_vec().unwrap(), [real(expected)]);
+                assert_eq!(percentile(values.as_slice(), Share::AtLeast(percent as f64)).unwrap().to_vec().unwrap(), [real(expected)]);
             }
         }
     }

@@ -6,11 +6,13 @@
 mod cpu;
 pub(super) mod gpu;
 pub(super) mod sweep;
+mod tall;
 #[cfg(test)]
 mod tests;
 
 use std::ptr;
 
+pub(super) use self::tall::grouped;
 use super::expand;
 use crate::format::Blocking;
 use crate::primitives::blocks::Blocks;
@@ -42,10 +44,13 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// The number of blocks that [`to_bsr`](Self::to_bsr) would store, found from the pattern
     /// alone. The entries fill `nnz / (count · block.0 · block.1)` of them.
     pub fn count_blocks(&self, block: (usize, usize)) -> Result<usize> {
-        let rows = Blocking::new(self.shape(), block, Layout::RowMajor)?.grid().0;
-        let mut offsets = Vector::unwritten(self.device(), rows + 1)?;
-        let tally = Tally { base: self.pattern().base(), offsets: offsets.as_mut_slice() };
+        let to = Blocking::new(self.shape(), block, Layout::RowMajor)?;
         self.as_general(|a| {
+            if let Some(grouped) = grouped(a.pattern().view(), to)? {
+                return Ok(grouped.pattern.nnz());
+            }
+            let mut offsets = Vector::unwritten(a.device(), to.grid().0 + 1)?;
+            let tally = Tally { base: a.pattern().base(), offsets: offsets.as_mut_slice() };
             // SAFETY: the matrix is canonical.
             unsafe { count(BsrView::of_entries(a.view()).into(), block, tally) }?.wait()
         })

@@ -150,7 +150,9 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
         &self,
         strip: &mut Strip<'_, T>,
     ) {
-        let (step, alpha, beta) = ((4 * WORDS / size_of::<T>()).max(1), self.alpha, strip.beta);
+        let (step, beta) = ((4 * WORDS / size_of::<T>()).max(1), strip.beta);
+        // An infinite α must not make NaN of a row with no entries.
+        let alpha = if strip.blocks.is_empty() { T::ZERO } else { self.alpha };
         if strip.columns.len() < step {
             return;
         }

@@ -49,6 +49,23 @@ fn check<T: Scalar>(
 }
 
 cases! {
+    fn an_infinite_alpha_spares_the_rows_that_have_no_entries<T, X>(device: &Device) {
+        let sample = Sample::<T>::from_entries((6, 6), [(2, 2, T::ONE), (2, 3, T::ONE), (3, 3, T::ONE)]);
+        let a = sample.on::<X>(device, Base::Zero);
+        let (blocks, mirrored) = (a.to_bsr((2, 2), Layout::RowMajor).unwrap(), a.view().assume_structure(Structure::Symmetric).unwrap());
+        for (width, op, form) in [1, 8].into_iter().flat_map(|width| [0, 1, 2].map(|form| OPS[..2].iter().map(move |&op| (width, op, form)))).flatten() {
+            let [x, mut y] = [(); 2].map(|()| Dense::new((6, width), Layout::RowMajor, Vector::filled(device, 6 * width, T::ONE).unwrap()).unwrap());
+            let (alpha, beta) = (real::<T>(f64::INFINITY), real::<T>(2));
+            match form {
+                0 => spmm(op, alpha, &a, &x, beta, &mut y),
+                1 => spmm(op, alpha, mirrored, &x, beta, &mut y),
+                _ => bsr_spmm(op, alpha, &blocks, &x, beta, &mut y),
+            }.unwrap();
+            let spared: Vec<_> = y.values().to_vec().unwrap().chunks(width).map(|row| row.iter().all(|&item| item == beta)).collect();
+            assert_eq!(spared, [true, true, false, false, true, true], "{width} columns, {op:?}, form {form}");
+        }
+    }
+
     fn awkward_rows_match_the_definition<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(size_of::<T>() as u64);
         let long = ("rows with many carries", vec![3, 70_000, 1, 40_000]);

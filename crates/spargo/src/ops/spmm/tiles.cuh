@@ -71,6 +71,7 @@ struct Job {
 
     // y = alpha * sums + beta * y, in this strip of a block row.
     DEVICE void store(const Args& args, Line block_row, Value alpha, const Sums& sums, Value beta) const {
+        alpha = factor_for(alpha, [&] { return args.a.start_of(block_row) == args.a.start_of(block_row + 1); });
 #pragma unroll
         for (int i = 0; i < STRIP; i++) {
             const Line row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;

@@ -73,14 +73,11 @@ pub fn conjugate<T: Scalar>(values: &mut [T]) {
     });
 }
 
-/// The pattern is canonical.
 pub fn clear_diagonal<T: Scalar, X: Indices>(pattern: PatternView<'_, X>, values: &mut [T]) {
     let rows = pattern.host();
     for (row, entries) in rows.each(0..rows.count()).enumerate() {
-        if let Ok(at) =
-            rows.columns[entries.clone()].binary_search(&X::Column::from_usize(row + rows.base))
-        {
-            values[entries.start + at] = T::ZERO;
+        for at in entries.filter(|&at| rows.column(at) == row) {
+            values[at] = T::ZERO;
         }
     }
 }

@@ -51,22 +51,23 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         conjugate::<T, X>(transposed.values_mut())?;
         Ok(transposed)
     }
+}
 
-    /// What a symmetric or Hermitian matrix stands for and does not store, with zeros where it has a
-    /// diagonal entry.
-    pub(crate) fn mirror_image(&self) -> Result<Self> {
-        let image = if self.structure() == Structure::Hermitian {
-            self.conjugate_transpose()
-        } else {
-            self.transpose()
-        };
-        let (pattern, mut values) = image?.into_parts();
-        match self.device().as_gpu() {
-            Some(gpu) => values::clear_diagonal(gpu, pattern.view(), values.as_mut_slice())?,
-            None => cpu::clear_diagonal(pattern.view(), values.as_mut_slice().host()),
-        }
-        Self::from_pattern(pattern, values)
+/// What a symmetric or Hermitian matrix stands for and does not store, with zeros where it has a
+/// diagonal entry. Repeats stay apart, so it is canonical if A is.
+pub(crate) fn mirror_image<T: Scalar, X: Indices>(
+    a: CsrView<'_, T, X>,
+    is_canonical: bool,
+) -> Result<Csr<T, X>> {
+    let (pattern, mut values) = sorted_by_column(a, is_canonical)?.into_parts();
+    if a.structure() == Structure::Hermitian {
+        conjugate::<T, X>(values.as_mut_slice())?;
     }
+    match a.device().as_gpu() {
+        Some(gpu) => values::clear_diagonal(gpu, pattern.view(), values.as_mut_slice())?,
+        None => cpu::clear_diagonal(pattern.view(), values.as_mut_slice().host()),
+    }
+    Csr::from_pattern(pattern, values)
 }
 
 /// Conjugates a matrix's values in place.

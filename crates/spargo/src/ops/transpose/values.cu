@@ -70,7 +70,7 @@ KERNEL(clear_diagonal, BLOCK) {
     const Pattern& pattern = args.pattern;
     for (i64 row = thread_in_grid(); row < pattern.rows; row += threads_in_grid()) {
         const i64 end = pattern.start_of(row + 1);
-        const i64 at = first_where(pattern.start_of(row), end, [&](i64 at) { return pattern.column_at(at) >= row; });
-        if (at < end && pattern.column_at(at) == row) args.values[at] = Value{};
+        i64 at = first_where(pattern.start_of(row), end, [&](i64 at) { return pattern.column_at(at) >= row; });
+        for (; at < end && pattern.column_at(at) == row; at++) args.values[at] = Value{};
     }
 }

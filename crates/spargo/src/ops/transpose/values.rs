@@ -63,7 +63,7 @@ pub fn conjugate<T: Scalar, X: Indices>(gpu: &Gpu, values: SliceMut<'_, T>) -> R
     )
 }
 
-/// The pattern is canonical, and the values are its own.
+/// The rows are sorted, and the values are the pattern's own.
 pub fn clear_diagonal<T: Scalar, X: Indices>(
     gpu: &Gpu,
     pattern: PatternView<'_, X>,

@@ -2,7 +2,7 @@
 
 use crate::host::simd::vectorised;
 use crate::primitives::split::{self, GRAIN};
-use crate::primitives::sums::{Sums, inner, narrowed, sweep};
+use crate::primitives::sums::{Sums, inner, narrowed, quotient, sweep, widened};
 use crate::{Complex, Scalar};
 
 /// β·y, which does not depend on y if β is 0.
@@ -25,6 +25,26 @@ pub(super) fn axpby<T: Scalar>(alpha: T, x: &[T], beta: T, y: &mut [T]) {
 
 pub(super) fn fill<T: Scalar>(items: &mut [T], value: T) {
     split::in_pieces(items, 4 * GRAIN, &|_, items| items.fill(value));
+}
+
+pub(super) fn multiply<T: Scalar>(x: &[T], y: &[T], z: &mut [T]) {
+    split::in_pieces(z, GRAIN, &|start, z| {
+        for ((z, &x), &y) in z.iter_mut().zip(&x[start..]).zip(&y[start..]) {
+            *z = x * y;
+        }
+    });
+}
+
+pub(super) fn invert<T: Scalar>(items: &mut [T]) {
+    split::in_pieces(items, GRAIN, &|_, items| {
+        for item in items {
+            *item = match widened(*item) {
+                Complex::ZERO => T::ZERO,
+                wide if T::DTYPE.is_complex() => narrowed(quotient(Complex::ONE, wide)),
+                wide => T::from_re_im(1.0 / wide.re, 0.0),
+            };
+        }
+    });
 }
 
 pub(super) fn dot<T: Scalar>(x: &[T], y: &[T]) -> T {

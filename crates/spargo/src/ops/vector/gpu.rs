@@ -45,6 +45,21 @@ pub fn fill<T: Scalar>(gpu: &Gpu, items: SliceMut<'_, T>, value: T) -> Result<()
     launch(gpu, ValueType::of::<T>(), "fill", len, &args)
 }
 
+pub fn multiply<T: Scalar>(
+    gpu: &Gpu,
+    x: Slice<'_, T>,
+    y: Slice<'_, T>,
+    z: SliceMut<'_, T>,
+) -> Result<()> {
+    let (len, x, y, out) = (z.len(), x.address(), y.address(), z.address());
+    launch(gpu, ValueType::of::<T>(), "multiply", len, &Args { len, x, y, out, ..Args::default() })
+}
+
+pub fn invert<T: Scalar>(gpu: &Gpu, items: SliceMut<'_, T>) -> Result<()> {
+    let args = Args { len: items.len(), out: items.address(), ..Args::default() };
+    launch(gpu, ValueType::of::<T>(), "invert", args.len, &args)
+}
+
 pub fn reduce<T: Pod>(
     gpu: &Gpu,
     value: ValueType,

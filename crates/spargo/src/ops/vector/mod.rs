@@ -121,6 +121,28 @@ pub(crate) fn fill<T: Scalar>(items: SliceMut<'_, T>, value: T) -> Result<()> {
     Ok(())
 }
 
+/// Computes zᵢ ← xᵢ·yᵢ, for vectors that are alike and apart from z.
+pub(crate) fn multiply<T: Scalar>(
+    x: Slice<'_, T>,
+    y: Slice<'_, T>,
+    z: SliceMut<'_, T>,
+) -> Result<()> {
+    match z.device().as_gpu() {
+        Some(gpu) => gpu::multiply(gpu, x, y, z)?,
+        None => cpu::multiply(x.host(), y.host(), z.host()),
+    }
+    Ok(())
+}
+
+/// Replaces each item but the zeros by its reciprocal.
+pub(crate) fn invert<T: Scalar>(items: SliceMut<'_, T>) -> Result<()> {
+    match items.device().as_gpu() {
+        Some(gpu) => gpu::invert(gpu, items)?,
+        None => cpu::invert(items.host()),
+    }
+    Ok(())
+}
+
 /// The one item that `compute` leaves on the device.
 fn fetched<R: Pod>(
     device: &Device,

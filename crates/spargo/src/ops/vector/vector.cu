@@ -15,6 +15,17 @@ KERNEL(fill, BLOCK) {
     sweep(args.len, [&](i64 i) { args.out[i] = args.alpha.value; });
 }
 
+KERNEL(multiply, BLOCK) {
+    sweep(args.len, [&](i64 i) { args.out[i] = args.x[i] * args.y[i]; });
+}
+
+KERNEL(invert, BLOCK) {
+    sweep(args.len, [&](i64 i) {
+        const Wide item = widened(args.out[i]);
+        args.out[i] = is_zero(item) ? Value{} : narrowed(COMPLEX ? quotient({1, 0}, item) : Wide{1 / item.re, 0});
+    });
+}
+
 KERNEL(sum_products, BLOCK) {
     args.partials.gather(args.len, [&](i64 i) { return Sums{inner(1, args.x[i], args.y[i]), {}}; });
 }

@@ -60,8 +60,10 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     }
 
     #[inline(always)]
-    fn finish(&self, sums: &[T], y: &mut [T]) {
-        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.alpha * sum + scaled(self.beta, *y));
+    fn finish(&self, is_empty: bool, sums: &[T], y: &mut [T]) {
+        // An infinite α must not make NaN of a row with no entries.
+        let alpha = if is_empty { T::ZERO } else { self.alpha };
+        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = alpha * sum + scaled(self.beta, *y));
     }
 
     /// Keeps a sum for each place of a block, so that lanes meet only at the end of a row.
@@ -69,7 +71,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     fn gather_square<const N: usize>(&self, rows: Range<usize>, y: &mut [T]) {
         let row_major = self.blocking.layout == Layout::RowMajor;
         for (blocks, y) in self.a.each(rows).zip(y.chunks_mut(N)) {
-            let mut sums = [T::ZERO; N];
+            let (mut sums, is_empty) = ([T::ZERO; N], blocks.is_empty());
             if row_major {
                 let places = self.sum_places::<N>(blocks, &mut sums, |_, j| j);
                 (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[i][j]));
@@ -77,7 +79,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
                 let places = self.sum_places::<N>(blocks, &mut sums, |j, _| j);
                 (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[j][i]));
             }
-            self.finish(&sums, y);
+            self.finish(is_empty, &sums, y);
         }
     }
 
@@ -116,6 +118,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
         let (height, strides) = (self.blocking.block.0, self.blocking.strides());
         let mut sums = vec![T::ZERO; height.min(y.len())];
         for (blocks, y) in self.a.each(rows).zip(y.chunks_mut(height)) {
+            let is_empty = blocks.is_empty();
             sums.fill(T::ZERO);
             for (column, block) in self.blocks(blocks, self.blocking.area()) {
                 prefetch_after(block);
@@ -127,7 +130,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
                     |value| value,
                 );
             }
-            self.finish(&sums, y);
+            self.finish(is_empty, &sums, y);
         }
     }
 

@@ -6,7 +6,7 @@ use spargo_gpu::{Address, Define, Gpu, Grid, Program};
 
 use super::codes::{Codes, Coding, Holding};
 use super::tiling::{BLOCK, Tiling, TilingArg};
-use crate::ops::prune::percentile;
+use crate::ops::prune::{Share, percentile};
 use crate::primitives::launch::{ValueType, counters, grid_of_tiles, grid_striding, program};
 use crate::primitives::rank::rows_of_entries;
 use crate::primitives::scan::scan;
@@ -158,7 +158,8 @@ pub fn hot<X: Indices>(
         ..Args::default()
     };
     run(gpu, tiling, "count_uses", grid_striding(gpu, nnz.div_ceil(SAMPLING), BLOCK), args)?;
-    let bar = percentile(uses.as_slice(), 100.0 * (cols - most) as f64 / cols as f64)?;
+    let bar =
+        percentile(uses.as_slice(), Share::AtLeast(100.0 * (cols - most) as f64 / cols as f64))?;
     let served = run(
         gpu,
         tiling,

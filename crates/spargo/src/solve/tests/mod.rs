@@ -1,14 +1,17 @@
+mod verdicts;
+
 use std::cell::Cell;
 use std::sync::{Barrier, Mutex};
 
 use fastrand::Rng;
 
+use self::verdicts::Opaque;
 use crate::device::CPU;
 use crate::primitives::sums::widened;
 use crate::testing::{Sample, cases, inexact_values, real, reals};
 use crate::{
     Base, Complex, Csr, Device, Error, I32, Indices, Layout, Op, Operator, Outcome, Preconditioner,
-    Result, Scalar, Slice, SliceMut, SolveReport, Solver, Vector, spmv,
+    Result, Scalar, Slice, SliceMut, SolveReport, Solver, SpmvPlan, Vector, spmv,
 };
 
 const PRECONDITIONERS: [Preconditioner; 2] = [Preconditioner::None, Preconditioner::Jacobi];
@@ -78,7 +81,6 @@ cases! {
         let [cg, bicgstab] = [Solver::cg, Solver::bicgstab];
         let plain = |solver: Solver<'static>| solver.preconditioner(Preconditioner::None);
         let (nan, ones) = (f64::NAN, [1.0, 1.0]);
-        let largest = if size_of::<T::Real>() == 4 { f32::MAX.into() } else { f64::MAX };
         let cases = [
             (cg(), [1.0, 2.0, 2.0, 1.0], [1.0, -2.0], Outcome::Indefinite),
             (cg(), [1.0, 2.0, 2.0, 1.0], [1.0, 0.0], Outcome::Indefinite),
@@ -93,7 +95,7 @@ cases! {
             (cg(), [1.0, nan, nan, 1.0], ones, Outcome::NotFinite),
             (bicgstab(), [1.0, 0.0, 0.0, 1.0], [1.0, nan], Outcome::NotFinite),
             (cg(), [1.0, 0.0, 0.0, 1.0], [f64::INFINITY, 1.0], Outcome::NotFinite),
-            (cg(), [1.0, 0.0, 0.0, 1.0], [largest, largest], Outcome::NotFinite),
+            (cg(), [1.0, 0.0, 0.0, 1.0], [f64::MAX, f64::MAX], Outcome::NotFinite),
             (bicgstab(), [2.0, 0.0, 0.0, 4.0], ones, Outcome::Converged),
             (cg().maxiter(1), [2.0, 1.0, 1.0, 4.0], ones, Outcome::Maxiter),
             (bicgstab().maxiter(0), [2.0, 1.0, 1.0, 4.0], ones, Outcome::Maxiter),
@@ -105,6 +107,18 @@ cases! {
             assert_eq!(report.outcome, outcome, "{dense:?} and {b:?}: {report}");
             let error = (report.relative_residual - relative_residual(&a, &b, &x)).abs();
             assert!(outcome == Outcome::NotFinite || error < 1e-6, "{dense:?}: {report}, x = {x:?}");
+        }
+    }
+
+    fn any_operator_can_precondition<T, X>(device: &Device) {
+        let (a, b) = (chain::<T>(60, 0.0), Vector::filled(device, 60, T::ONE).unwrap());
+        let inverse = |row| a.row(row).filter(move |entry| entry.0 == row).map(|(at, value)| (at, real::<T>(1.0 / value.to_re_im().0)));
+        let (a, m) = (a.on::<X>(device, Base::Zero), &mut Opaque(Sample::from_rows(60, (0..60).map(inverse)).on(device, Base::Zero)));
+        for mut solver in methods() {
+            let [mut x, mut fused] = [(); 2].map(|()| Vector::zeros(device, 60).unwrap());
+            let report = solver.solve_preconditioned((&mut SpmvPlan::new(&a).unwrap(), &a), m, &b, &mut x).unwrap();
+            assert!(report.converged(), "{report}");
+            assert_eq!(report.iterations, solver.solve(&a, &b, &mut fused).unwrap().iterations);
         }
     }
 
@@ -228,6 +242,28 @@ fn blocks_are_an_operator() {
         a.on::<I32>(&Device::cpu(), Base::Zero).to_bsr((3, 2), Layout::ColumnMajor).unwrap();
     assert!(Solver::bicgstab().solve_with(&blocks, &b, &mut x).unwrap().converged());
     assert!(relative_residual(&a, &b, &x) <= 1e-5);
+}
+
+#[test]
+fn a_preconditioner_has_no_say_in_the_test() {
+    let [a, m] = [1.0, 1e-12].map(|last| {
+        Opaque(Sample::from_dense(2, &[1.0, 0.0, 0.0, last]).on(&Device::cpu(), Base::Zero))
+    });
+    let (mut m, mut x) = (m, [0.0_f64; 2]);
+    let report =
+        Solver::cg().rtol(1e-8).solve_preconditioned(a, &mut m, &[1.0; 2], &mut x).unwrap();
+    assert!(report.converged() && (x[1] - 1.0).abs() < 2e-8, "{report}: {x:?}");
+
+    let error = Solver::cg().solve_preconditioned(
+        Opaque(Csr::identity(&CPU, 1).unwrap()),
+        &mut m,
+        &[1.0],
+        &mut [0.0],
+    );
+    assert_eq!(
+        error.unwrap_err().to_string(),
+        "cg: the preconditioner is 2×2, but the matrix is 1×1"
+    );
 }
 
 #[test]

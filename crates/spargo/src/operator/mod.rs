@@ -1,13 +1,15 @@
-//! What a solver needs of a matrix.
+//! Linear maps: what a solver needs of a matrix, and of a preconditioner.
 
 use crate::ops::lines::diagonal;
+use crate::ops::residual::{Residual, residual};
+use crate::ops::transpose::mirror_image;
 use crate::{
     Bsr, BsrView, CsrView, Device, Error, Indices, Op, Result, Scalar, Slice, SliceMut, SpmvPlan,
     Vector, bsr_spmv,
 };
 
-/// A linear map that a [`Solver`](crate::Solver) can invert: `&Bsr`, a plan with its matrix as
-/// `(&mut plan, &a)`, or a type of your own, which fails with [`Error::callback`].
+/// A linear map that a [`Solver`](crate::Solver) can invert, or use as a preconditioner: `&Bsr`, a plan
+/// with its matrix as `(&mut plan, &a)`, or a type of your own, which fails with [`Error::callback`].
 ///
 /// ```
 /// use spargo::{Operator, Preconditioner, Result, Slice, SliceMut, Solver};
@@ -42,6 +44,23 @@ pub trait Operator<T: Scalar> {
         Err(Error::InvalidArgument { operation: "solve", cause })
     }
 
+    /// The factors, if the map multiplies each item by one. A solver then applies it as a
+    /// preconditioner within its own passes over the vectors, and never calls `apply`.
+    fn as_scaling(&self) -> Option<Slice<'_, T>> {
+        None
+    }
+
+    /// Computes b − A·x with a bound on its error, if the operator can see its entries.
+    #[doc(hidden)]
+    fn residual(
+        &mut self,
+        _b: Slice<'_, T>,
+        _x: Slice<'_, T>,
+        _out: Residual<'_, T>,
+    ) -> Option<Result<()>> {
+        None
+    }
+
     /// A vector that `apply` will be given. A front end makes it of memory that it can lend on.
     #[doc(hidden)]
     fn allocate(&mut self, device: &Device, len: usize) -> Result<Vector<T>> {
@@ -65,6 +84,20 @@ impl<'a, T: Scalar, X: Indices, A: Copy + Into<CsrView<'a, T, X>>> Operator<T>
     fn diagonal(&mut self) -> Result<Vector<T>> {
         diagonal(BsrView::of_entries(self.1.into()))
     }
+
+    fn residual(
+        &mut self,
+        b: Slice<'_, T>,
+        x: Slice<'_, T>,
+        out: Residual<'_, T>,
+    ) -> Option<Result<()>> {
+        let a: CsrView<'_, T, X> = self.1.into();
+        let image = a.structure().is_mirrored().then(|| mirror_image(a, false)).transpose();
+        Some(image.and_then(|image| {
+            let image = image.as_ref().map(|image| (BsrView::of_entries(image.view()), x));
+            residual(b, ((BsrView::of_entries(a), x), image), out)
+        }))
+    }
 }
 
 impl<T: Scalar, X: Indices> Operator<T> for &Bsr<T, X> {
@@ -78,5 +111,14 @@ impl<T: Scalar, X: Indices> Operator<T> for &Bsr<T, X> {
 
     fn diagonal(&mut self) -> Result<Vector<T>> {
         Bsr::diagonal(self)
+    }
+
+    fn residual(
+        &mut self,
+        b: Slice<'_, T>,
+        x: Slice<'_, T>,
+        out: Residual<'_, T>,
+    ) -> Option<Result<()>> {
+        Some(residual(b, ((self.view(), x), None), out))
     }
 }

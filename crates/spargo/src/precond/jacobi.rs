@@ -1,0 +1,35 @@
+//! The inverse of the diagonal.
+
+use crate::ops::vector::{check_alike, invert, multiply};
+use crate::{Operator, Result, Scalar, Slice, SliceMut, Vector};
+
+/// Divides each item by its row's diagonal entry.
+pub struct Jacobi<T> {
+    /// A zero of the diagonal stays zero, for the solver to report.
+    reciprocals: Vector<T>,
+}
+
+impl<T: Scalar> Jacobi<T> {
+    pub fn new(a: &mut dyn Operator<T>) -> Result<Self> {
+        let mut reciprocals = a.diagonal()?;
+        invert(reciprocals.as_mut_slice())?;
+        Ok(Self { reciprocals })
+    }
+}
+
+impl<T: Scalar> Operator<T> for Jacobi<T> {
+    fn shape(&self) -> (usize, usize) {
+        (self.reciprocals.len(), self.reciprocals.len())
+    }
+
+    fn apply(&mut self, x: Slice<'_, T>, y: SliceMut<'_, T>) -> Result<()> {
+        for vector in [("x", x), ("y", y.as_slice())] {
+            check_alike("jacobi", ("the diagonal", self.reciprocals.as_slice()), vector)?;
+        }
+        multiply(self.reciprocals.as_slice(), x, y)
+    }
+
+    fn as_scaling(&self) -> Option<Slice<'_, T>> {
+        Some(self.reciprocals.as_slice())
+    }
+}
