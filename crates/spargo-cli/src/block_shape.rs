@@ -3,6 +3,9 @@
 use std::fmt;
 use std::str::FromStr;
 
+/// What stands between rows and columns.
+pub const SIDE_MARKS: [char; 3] = ['x', 'X', '×'];
+
 /// Rows by columns: `3x3`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct BlockShape(pub usize, pub usize);
@@ -26,7 +29,7 @@ impl FromStr for BlockShape {
         let side = |text: &str| {
             text.parse::<u32>().ok().filter(|&side| side > 0).map(|side| side as usize)
         };
-        text.split_once(['x', 'X', '×'])
+        text.split_once(SIDE_MARKS)
             .and_then(|(height, width)| Some(Self(side(height)?, side(width)?)))
             .ok_or("give rows and columns, each at least 1, as in 3x3")
     }

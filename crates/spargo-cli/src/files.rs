@@ -5,14 +5,36 @@ use std::path::Path;
 use std::sync::OnceLock;
 
 use anyhow::{Context, Result, anyhow};
-use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Arg, Args};
 use spargo::{Base, Dtype};
 use spargo_io::internal::Draft;
-use spargo_io::{Contents, Reader, Writer};
+use spargo_io::{Column, Contents, Reader, Writer};
 
+use crate::block_shape::SIDE_MARKS;
 use crate::scalars::count;
 use crate::terminal::{self, Progress};
+
+/// The options that the reader's messages name, as Rust spells them and as we do.
+const SPELLINGS: [(&str, &str); 12] = [
+    ("`columns([source, target, weight])`", "--columns SOURCE,TARGET,WEIGHT"),
+    ("`shape((rows, columns))`", "--shape ROWSxCOLUMNS"),
+    ("`symmetric(true)`", "--symmetric"),
+    ("`symmetric(false)`", "--symmetric=false"),
+    ("`columns`", "--columns"),
+    ("`shape`", "--shape"),
+    ("`symmetric`", "--symmetric"),
+    ("`index_base`", "--index-base"),
+    ("`max_dimension`", "--max-dimension"),
+    ("`max_entries`", "--max-entries"),
+    ("`max_line`", "--max-line"),
+    ("`max_expansion`", "--max-expansion"),
+];
+const COLUMNS_HELP: &str =
+    "An edge list's columns, by name or by position from 1 [default: by its header]";
+
+#[derive(Clone)]
+struct Columns(Vec<Column>);
 
 #[derive(Args)]
 #[command(next_help_heading = "Reading files", next_display_order = 200)]
@@ -20,6 +42,14 @@ pub struct Reading {
     /// What a text file's indices count from [default: 1, or 0 in an edge list that uses it]
     #[arg(long, global = true, value_name = "BASE", value_parser = base())]
     index_base: Option<Base>,
+    #[arg(long = "columns", global = true, help = COLUMNS_HELP, value_name = "SOURCE,TARGET[,WEIGHT]", value_parser = columns)]
+    edge_columns: Option<Columns>,
+    /// An edge list's shape [default: by its comments, or square up to its highest node]
+    #[arg(long, global = true, value_name = "ROWSxCOLUMNS", value_parser = shape)]
+    shape: Option<(usize, usize)>,
+    /// Whether each edge of a list also runs the other way [default: by its comments, or false]
+    #[arg(long, global = true, value_name = "BOOL", num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    symmetric: Option<bool>,
     /// The most rows or columns [default: 2^28]
     #[arg(long, global = true, hide_short_help = true, value_name = "N", value_parser = count)]
     max_dimension: Option<usize>,
@@ -37,12 +67,29 @@ pub struct Reading {
 impl Reading {
     /// Reads a matrix whose values are meant for `dtype`, if that is known.
     pub fn matrix(&self, path: &Path, dtype: Option<Dtype>) -> Result<Contents> {
-        load(self.reader(dtype), path)
+        load(self.matrix_reader(dtype), path).inspect(|matrix| say_notes(path, matrix))
+    }
+
+    /// Reads two matrices over the same nodes. Edge lists get one index base and one shape.
+    pub fn pair(&self, paths: [&Path; 2], dtype: Option<Dtype>) -> Result<[Contents; 2]> {
+        let mut a = load(self.matrix_reader(dtype), paths[0])?;
+        let mut b = load(self.matrix_reader(dtype), paths[1])?;
+        a.number_like(&b).and_then(|()| b.number_like(&a)).map_err(respelt)?;
+        say_notes(paths[0], &a);
+        say_notes(paths[1], &b);
+        Ok([a, b])
     }
 
     /// Reads a vector whose values are meant for `dtype`.
     pub fn vector(&self, path: &Path, dtype: Dtype) -> Result<Contents> {
-        load(self.reader(Some(dtype)).expect_vector(), path)
+        load(self.reader(Some(dtype)).expect_vector(), path).inspect(|it| say_notes(path, it))
+    }
+
+    fn matrix_reader(&self, dtype: Option<Dtype>) -> Reader {
+        let columns = self.edge_columns.clone().map(|columns| columns.0);
+        let mut reader = columns.into_iter().fold(self.reader(dtype), Reader::columns);
+        reader = self.shape.into_iter().fold(reader, Reader::shape);
+        self.symmetric.into_iter().fold(reader, Reader::symmetric)
     }
 
     fn reader(&self, dtype: Option<Dtype>) -> Reader {
@@ -61,30 +108,54 @@ fn base() -> impl TypedValueParser<Value = Base> {
         .map(|base| if base == "0" { Base::Zero } else { Base::One })
 }
 
+/// `--columns` under another name, for a command that has columns of its own.
+pub fn edge_columns() -> Arg {
+    let option = Arg::new("edge_columns").long("edge-columns").help(COLUMNS_HELP);
+    option.value_name("SOURCE,TARGET[,WEIGHT]").value_parser(columns)
+}
+
+fn columns(text: &str) -> Result<Columns, &'static str> {
+    let column = |word: &str| match word.parse::<usize>() {
+        Ok(position) => position.checked_sub(1).map(Column::Position),
+        Err(_) => (!word.is_empty()).then(|| word.into()),
+    };
+    let columns: Option<Vec<_>> = text.split(',').map(|word| column(word.trim())).collect();
+    (columns.filter(|columns| matches!(columns.len(), 2 | 3)).map(Columns))
+        .ok_or("give two or three names, or positions from 1, as in user,item,rating or 1,2")
+}
+
+fn shape(text: &str) -> Result<(usize, usize), &'static str> {
+    let side = |text: &str| text.parse().ok().or_else(|| count(text).ok());
+    let sides = text.split_once(SIDE_MARKS).or_else(|| text.split_once(','));
+    (sides.and_then(|(rows, columns)| side(rows).zip(side(columns))))
+        .ok_or("give rows and columns, as in 943x1682")
+}
+
 fn load(reader: Reader, path: &Path) -> Result<Contents> {
     let name = input_name(path);
     let size = path.metadata().ok().filter(|facts| facts.is_file()).map(|facts| facts.len());
     let progress = Progress::new(format_args!("reading {name}"), size);
     let reader = reader.progress(move |done| progress.set(done));
-    let respelt = |error: spargo_io::Error| anyhow!(with_flags(&error.to_string()));
-    let contents = if is_standard(path) {
-        reader.load_from(io::stdin()).map_err(respelt).context(name.clone())?
+    if is_standard(path) {
+        reader.load_from(io::stdin()).map_err(respelt).context(name)
     } else {
-        reader.load(path).map_err(respelt)?
-    };
-    drop(reader);
-    for note in contents.notes() {
-        terminal::say(format_args!("note: {name}: {}", with_flags(note)));
+        reader.load(path).map_err(respelt)
     }
-    Ok(contents)
+}
+
+fn say_notes(path: &Path, contents: &Contents) {
+    for note in contents.notes() {
+        terminal::say(format_args!("note: {}: {}", input_name(path), with_flags(note)));
+    }
+}
+
+fn respelt(error: spargo_io::Error) -> anyhow::Error {
+    anyhow!(with_flags(&error.to_string()))
 }
 
 /// A reader's message, with flags in place of the methods that it names.
 fn with_flags(message: &str) -> String {
-    let methods = ["index_base", "max_dimension", "max_entries", "max_line", "max_expansion"];
-    methods.iter().fold(message.into(), |message, method| {
-        message.replace(&format!("`{method}`"), &format!("--{}", method.replace('_', "-")))
-    })
+    SPELLINGS.iter().fold(message.into(), |message, (method, flag)| message.replace(method, flag))
 }
 
 /// What messages call an input.
@@ -118,7 +189,7 @@ pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let save = || {
         let mut draft = Draft::create(path)?;
         draft.file().write_all(bytes)?;
-        draft.publish()
+        draft.publish(|| Ok(()))
     };
     save().with_context(|| path.display().to_string())
 }

@@ -70,6 +70,16 @@ impl Error {
         self
     }
 
+    pub(crate) fn followed_by(mut self, sentence: &str) -> Self {
+        self.0.cause = format!("{}. {sentence}", self.0.cause);
+        self
+    }
+
+    /// The error of a read or a write that its caller stopped.
+    pub(crate) fn interrupted() -> Self {
+        Self::new(ErrorKind::Io(io::ErrorKind::Interrupted), "interrupted")
+    }
+
     pub(crate) fn in_member(mut self, member: &str) -> Self {
         self.0.member.get_or_insert_with(|| member.into());
         self

@@ -38,7 +38,7 @@ mod write;
 
 pub use error::{Error, ErrorKind, Result};
 pub use generate::{Recipe, generate};
-pub use input::Contents;
+pub use input::{Column, Contents};
 pub use read::{Reader, read, read_vector};
 pub use write::{Writer, write, write_vector};
 

@@ -23,8 +23,16 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
     }
 }
 
+/// The options that the reader's messages name, as Rust spells them and as Python does.
+const SPELLINGS: [(&str, &str); 4] = [
+    ("`columns([source, target, weight])`", "`columns=(source, target, weight)`"),
+    ("`shape((rows, columns))`", "`shape=(rows, columns)`"),
+    ("`symmetric(true)`", "`symmetric=True`"),
+    ("`symmetric(false)`", "`symmetric=False`"),
+];
+
 pub fn raise_io(error: spargo_io::Error) -> PyErr {
-    let message = error.to_string();
+    let message = SPELLINGS.iter().fold(error.to_string(), |text, (a, b)| text.replace(a, b));
     match error.kind() {
         ErrorKind::Io(kind) => io::Error::new(kind, message).into(),
         ErrorKind::Type => PyTypeError::new_err(message),

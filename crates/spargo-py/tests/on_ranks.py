@@ -198,6 +198,7 @@ def files():
         assert spargo.mpi.read(folder / good[0], dtype="c8").dtype == np.complex64
         assert_reads(folder / "repeats.mtx", max_dimension=3, max_entries=4)
         assert_reads(folder / "zero.mtx", index_base=0)
+        assert_reads(folder / "edges.txt", columns=(1, 0), shape=(12, 12), symmetric=True)
         for option in "max_dimension", "max_entries":
             for file in "repeats.mtx", "edges.txt", "csr.npz":
                 with refused(ValueError, f"limit of 2; if the file is sound, raise `{option}`"):

@@ -2,6 +2,9 @@
 
 import functools
 import gzip
+import os
+import signal
+import threading
 
 import numpy as np
 import pytest
@@ -50,11 +53,61 @@ def test_views_and_blocks_are_written_as_what_they_stand_for(place, tmp_path):
     assert_equal(spargo.read(tmp_path / "a.mtx").toarray(), dense.T.conj())
 
 
-def test_npz_keeps_blocks_and_warns_of_padding(place, tmp_path):
+def test_npz_keeps_blocks_and_the_true_shape(place, tmp_path):
     with pytest.warns(UserWarning, match=r"\(2, 3\) is padded to \(2, 4\)"):
         spargo.write(tmp_path / "a.npz", place.matrix(np.ones((2, 3))).tobsr((2, 2)))
     found = scipy.sparse.load_npz(tmp_path / "a.npz")
     assert (found.blocksize, found.toarray().tolist()) == ((2, 2), [[1, 1, 1, 0]] * 2)
+    assert_equal(spargo.read(tmp_path / "a.npz").toarray(), np.ones((2, 3)))
+
+
+def test_the_keyword_that_a_refusal_names_settles_it(tmp_path):
+    (path := tmp_path / "edges.csv").write_text("day,user,item,rating\n7,0,1,4.5\n")
+    with pytest.raises(ValueError, match=r"columns=\(source, target, weight\)"):
+        spargo.read(path)
+    stated = spargo.read(path, shape=(1, 3), columns=("user", "item", "rating"), symmetric=False)
+    assert stated.toarray().tolist() == [[0, 4.5, 0]]
+    for columns in (1, 2), ["user", np.int64(2), None]:
+        unweighted = spargo.read(path, columns=columns, symmetric=np.True_)
+        assert unweighted.toarray().tolist() == [[0, 1], [1, 0]]
+
+
+@pytest.fixture
+def ctrl_c():
+    """Presses Ctrl-C, also under a shell that has the signal ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield functools.partial(os.kill, os.getpid(), signal.SIGINT)
+    signal.signal(signal.SIGINT, earlier)
+
+
+def test_ctrl_c_ends_a_read_that_waits(tmp_path, ctrl_c):
+    os.mkfifo(path := tmp_path / "pipe")
+    stopped, in_time = threading.Event(), []
+
+    def feed():
+        with path.open("w"):
+            ctrl_c()
+            in_time.append(stopped.wait(60))
+
+    (feeder := threading.Thread(target=feed)).start()
+    with pytest.raises(KeyboardInterrupt):
+        spargo.read(path)
+    stopped.set()
+    feeder.join()
+    assert in_time == [True]
+
+
+@pytest.mark.parametrize("name", ["a.mtx.gz", "a.npz"])
+def test_ctrl_c_in_a_write_leaves_the_earlier_file(tmp_path, name):
+    matrix = spargo.generate("stencil7", 3_000_000)
+    (path := tmp_path / name).write_text("earlier")
+    # The signal comes after 10 ms of work, however busy the machine is.
+    earlier = signal.signal(signal.SIGPROF, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_PROF, 0.01)
+    with pytest.raises(KeyboardInterrupt):
+        spargo.write(path, matrix)
+    signal.signal(signal.SIGPROF, earlier)
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
 
 
 def test_a_guess_comes_as_a_warning(tmp_path):
@@ -98,6 +151,9 @@ def test_bad_options_of_reading_are_named():
         spargo.read("a.mtx", max_line=-1)
     with pytest.raises(TypeError, match="max_entries is a float"):
         spargo.read("a.mtx", max_entries=1e9)
+    for option, value in ("columns", "ab"), ("columns", (-1, 0)), ("shape", 4), ("symmetric", "no"):
+        with pytest.raises((TypeError, ValueError), match=f"^{option}"):
+            spargo.read("a.mtx", **{option: value})
 
 
 def test_file_errors_are_pythons(tmp_path):

@@ -38,6 +38,7 @@ use crate::terminal::{self, Progress};
   spargo bench spmm --columns 32 --layout row
   spargo bench to-bsr fem3 --block 3x3,8x8
   spargo bench spmv --device cpu --entries 15M")]
+#[command(arg = files::edge_columns())]
 pub struct Bench {
     /// What to time
     #[arg(value_name = "OP")]

@@ -44,7 +44,11 @@ impl Source {
         match self {
             Self::Generated(recipe) => Ok(spargo_io::generate(*recipe, entries)?),
             Self::File(path) => {
-                let a: Csr<T> = reading.matrix(path, Some(T::DTYPE))?.into_csr()?;
+                let renamed = |error| {
+                    anyhow::anyhow!(format!("{error:#}").replace("--columns", "--edge-columns"))
+                };
+                let a: Csr<T> =
+                    reading.matrix(path, Some(T::DTYPE)).map_err(renamed)?.into_csr()?;
                 let copies = entries.unwrap_or(0).div_ceil(a.nnz().max(a.shape().0).max(1));
                 if copies > 1 { along_diagonal(&a, copies) } else { Ok(a) }
             }

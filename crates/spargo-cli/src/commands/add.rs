@@ -40,8 +40,7 @@ pub struct Add {
 impl Add {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let a = settings.reading.matrix(&self.first, settings.dtype)?;
-        let b = settings.reading.matrix(&self.second, settings.dtype)?;
+        let [a, b] = settings.reading.pair([&self.first, &self.second], settings.dtype)?;
         let dtypes = [a.dtype(), b.dtype()];
         let single = dtypes.iter().all(|dtype| matches!(dtype, Dtype::F32 | Dtype::C64));
         let complex = dtypes.iter().any(|dtype| dtype.is_complex())

@@ -111,7 +111,7 @@ fn write_blocks<T: Scalar, X: Indices>(
     let (rows, cols) = output.write_bsr(&blocks)?;
     if (rows, cols) != a.shape() {
         terminal::say(format_args!(
-            "warning: this format holds whole blocks, so the matrix was padded to {rows}×{cols}"
+            "warning: scipy holds whole blocks, so it will see the matrix padded to {rows}×{cols}"
         ));
     }
     let count = terminal::counted(blocks.block_count(), "block", "blocks");

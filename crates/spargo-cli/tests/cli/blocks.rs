@@ -28,10 +28,10 @@ fn matrix_market_gets_the_zeros_but_not_the_padding() {
 }
 
 #[test]
-fn npz_gets_the_padding_with_a_warning() {
+fn npz_keeps_the_true_shape_and_warns_of_what_scipy_sees() {
     let desk = Desk::with(&[("a", A)]);
     desk.run("convert a --block 2x2 --layout col -o a.npz").assert_ends(0, "padded to 2×4");
-    let entries = [[2., 4., 3.], [1., 1., 3.], [1., 2., 4.], [2., 3., 4.5]];
+    let entries = [[2., 3., 3.], [1., 1., 3.], [1., 2., 4.], [2., 3., 4.5]];
     assert_eq!(numbers(desk.run("prune a.npz --threshold 0 -o -").output()), entries.concat());
     assert!(!desk.run("convert a --block 1x3 -o a.npz").stderr.contains("warning"));
 }

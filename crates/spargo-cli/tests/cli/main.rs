@@ -7,3 +7,4 @@ mod manners;
 mod product;
 mod solving;
 mod support;
+mod tables;

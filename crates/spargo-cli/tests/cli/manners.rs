@@ -11,6 +11,9 @@ fn wrong_usage_exits_with_2() {
         "spmv a --dtype f16",
         "spmv a --alpha 1,5",
         "info a --threads 0",
+        "info a --columns 0,1",
+        "info a --columns source",
+        "info a --shape 4",
         "generate grid -o b",
         "generate road --entries 0 -o b",
         "generate road --entries -5 -o b",
@@ -67,6 +70,46 @@ mod in_a_shell {
             assert!(text.contains("3 × 3"), "{text}");
         }
         desk.shell("echo 1 x | $SPARGO info -").assert_ends(1, "standard input: line 1:");
+    }
+
+    #[test]
+    fn a_descriptor_is_written_in_place() {
+        let desk = Desk::with(&[("a", "%%MatrixMarket matrix array real general\n1 1\n5\n")]);
+        let matrix = desk.run("convert a -o -").output();
+        std::os::unix::fs::symlink("/dev/stdout", desk.path("link.mtx")).unwrap();
+        let own = if cfg!(target_os = "linux") { "/proc/self/fd/1" } else { "/dev/fd/1" };
+        for name in ["/dev/stdout", "/dev/fd/1", own, "link.mtx"] {
+            let convert = format!("$SPARGO convert a -o {name}");
+            for script in [
+                format!("echo keep > log; {convert} >> log; echo end >> log; cat log"),
+                format!("(echo keep; {convert}; echo end) > log; cat log"),
+                format!(
+                    "exec 3> log 4< log; rm log; (echo keep; {convert}; echo end) >&3; cat <&4"
+                ),
+            ] {
+                assert_eq!(
+                    desk.shell(&script).output(),
+                    format!("keep\n{matrix}end\n"),
+                    "{script}"
+                );
+            }
+        }
+        desk.shell("$SPARGO convert a -o /dev/fd/77").assert_ends(1, "/dev/fd/77: ");
+        desk.shell("echo keep > log; $SPARGO convert a -o /dev/stdin < log")
+            .assert_ends(1, "stdin");
+        assert_eq!(fs::read_to_string(desk.path("log")).unwrap(), "keep\n");
+    }
+
+    #[test]
+    fn a_failed_archive_gives_one_error() {
+        // The smaller caps fall within a member's header and within the archive's index.
+        for (entries, cap) in [("9", 0), ("9", 1), ("200k", 100)] {
+            let outcome = Desk::with(&[]).shell(&format!(
+                "trap '' XFSZ; ulimit -f {cap}; $SPARGO generate fem3 --entries {entries} -o a.npz"
+            ));
+            outcome.assert_ends(1, "error: a.npz: ");
+            assert_eq!(outcome.stderr.lines().count(), 1, "{}", outcome.stderr);
+        }
     }
 
     #[test]

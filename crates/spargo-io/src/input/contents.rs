@@ -3,23 +3,81 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use spargo::{Csr, Dtype, Index, Indices, Scalar};
+use spargo::{Base, Csr, Dtype, Index, Indices, Scalar};
 
+use super::{Numbering, Options};
 use crate::Result;
 use crate::error::refuse;
 use crate::matrix::{Dense, Matrix, Order, Symmetry, Triplets};
+
+const ASSUMED_BASE: &str =
+    "the nodes count from 1, since node 0 is not used (`index_base` 0 overrides this)";
 
 /// A file that has been read and checked, and is not yet tied to value or index types.
 pub struct Contents {
     matrix: Matrix,
     format: String,
     notes: Vec<String>,
+    /// Present in an edge list.
+    numbering: Option<Numbering>,
     pub(crate) path: Option<PathBuf>,
 }
 
 impl Contents {
     pub(crate) fn new(matrix: Matrix, format: String, notes: Vec<String>) -> Self {
-        Self { matrix, format, notes, path: None }
+        Self { matrix, format, notes, numbering: None, path: None }
+    }
+
+    pub(crate) fn numbered(mut self, numbering: Numbering) -> Self {
+        self.notes.extend(numbering.base.is_none().then(|| ASSUMED_BASE.into()));
+        Self { numbering: Some(numbering), ..self }
+    }
+
+    /// Refuses options that a file with a shape and a symmetry of its own contradicts.
+    pub(crate) fn agreeing_with(self, options: &Options) -> Result<Self> {
+        let ((rows, columns), format) = (self.shape(), &self.format);
+        if options.shape.is_some_and(|shape| shape != (rows, columns)) {
+            refuse!("the file's own shape is {rows}×{columns}; leave out `shape`");
+        }
+        let is_symmetric = match self.matrix {
+            Matrix::Sparse(Triplets { symmetry, .. })
+            | Matrix::Dense(Dense { order: Order::Columns(symmetry), .. }) => {
+                symmetry.is_mirrored()
+            }
+            Matrix::Dense(_) => false,
+        };
+        if options.symmetric.is_some_and(|symmetric| symmetric != is_symmetric) {
+            refuse!("{format} has a symmetry of its own; leave out `symmetric`");
+        }
+        Ok(self)
+    }
+
+    /// Numbers the nodes of two edge lists alike, as the terms of a sum need: from 0 if either
+    /// counts from 0, and up to the highest of both. Other formats, and stated shapes, stay.
+    pub fn number_like(&mut self, other: &Self) -> Result<()> {
+        let (Some(ours), Some(theirs), Matrix::Sparse(edges)) =
+            (&mut self.numbering, &other.numbering, &mut self.matrix)
+        else {
+            return Ok(());
+        };
+        let is_rebased = ours.base.is_none() && theirs.base == Some(Base::Zero);
+        let mut joint = Numbering { base: ours.base.or(theirs.base), ..*ours };
+        let placed = |error: crate::Error| error.in_file(self.path.as_deref());
+        // The other's own fault is named when its turn comes.
+        if let Ok((rows, columns)) =
+            (Numbering { base: theirs.base.or(ours.base), ..*theirs }).shape()
+            && rows == columns
+        {
+            joint.least_square = joint.least_square.map(|least| least.max(rows as u64));
+        }
+        edges.shape = joint.shape().map_err(placed)?;
+        *ours = joint;
+        if is_rebased {
+            edges.shift(1);
+            self.notes.retain(|note| note != ASSUMED_BASE);
+            self.notes.push("the nodes count from 0, as in the other edge list".into());
+        }
+        Ok(())
     }
 
     /// Records a layer that the file was packed in.

@@ -7,22 +7,54 @@ use spargo::{Base, Dtype};
 
 use super::streams::Watched;
 use super::{Limits, Share};
-use crate::Result;
 use crate::matrix::{Values, dtype_of, is_single};
+use crate::{Error, Result};
 
 /// Compressed data may expand to this many bytes at any ratio.
 const FREE_EXPANSION: u64 = 32 << 20;
 /// Room for a complex value in the longest of the usual spellings.
 const VALUE_BYTES: u64 = 64;
 
+/// A column of an edge list, for [`Reader::columns`](crate::Reader::columns).
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Column {
+    /// Its name in the header.
+    Name(String),
+    /// Its position, counted from 0.
+    Position(usize),
+}
+
+impl From<&str> for Column {
+    fn from(name: &str) -> Self {
+        Self::Name(name.into())
+    }
+}
+
+impl From<usize> for Column {
+    fn from(position: usize) -> Self {
+        Self::Position(position)
+    }
+}
+
 /// The settings of a [`Reader`](crate::Reader).
 #[derive(Clone, Default)]
 pub struct Options {
     pub dtype: Option<Dtype>,
     pub index_base: Option<Base>,
+    pub columns: Option<Vec<Column>>,
+    pub shape: Option<(usize, usize)>,
+    pub symmetric: Option<bool>,
     pub vector: bool,
     pub limits: Limits,
-    pub progress: Option<Arc<dyn Fn(u64) + Send + Sync>>,
+    /// Is told the bytes taken so far, and says whether to go on.
+    pub progress: Option<Arc<dyn Fn(u64) -> bool + Send + Sync>>,
+}
+
+impl Options {
+    /// The columns of an edge list, or none if they are left to its header.
+    pub fn stated_columns(&self) -> &[Column] {
+        self.columns.as_deref().filter(|_| !self.vector).unwrap_or_default()
+    }
 }
 
 pub struct Job<'a> {
@@ -67,8 +99,8 @@ impl<'a> Job<'a> {
     pub(crate) fn metered<R>(&self, input: R) -> Watched<R, impl FnMut(u64) -> Result<()>> {
         Watched::new(input, |count| {
             let taken = self.taken.fetch_add(count, Relaxed) + count;
-            self.options.progress.iter().for_each(|report| report(taken));
-            Ok(())
+            let goes_on = self.options.progress.iter().all(|report| report(taken));
+            if goes_on { Ok(()) } else { Err(Error::interrupted()) }
         })
     }
 

@@ -3,11 +3,13 @@
 mod contents;
 mod job;
 pub mod limits;
+mod numbering;
 mod share;
 pub mod streams;
 
 pub use self::contents::Contents;
-pub use self::job::{Job, Options};
+pub use self::job::{Column, Job, Options};
 pub use self::limits::Limits;
+pub use self::numbering::Numbering;
 pub use self::share::Share;
 pub use self::streams::fill;

@@ -19,8 +19,12 @@ pub struct Entry {
 }
 
 impl Dialect for Entry {
+    type Scratch = ();
+
+    fn scratch(&self) {}
+
     #[inline]
-    fn parse(&self, line: &mut Cursor, into: &mut Records) -> Result<bool> {
+    fn parse(&self, (): &mut (), line: &mut Cursor, into: &mut Records) -> Result<bool> {
         if matches!(line.peek(), None | Some(b'%')) {
             return Ok(false);
         }

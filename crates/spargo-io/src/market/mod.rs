@@ -48,8 +48,10 @@ pub fn read(job: &Job, mut text: Text) -> Result<Contents> {
         if lines.records() <= entries as u64 {
             return Ok(());
         }
-        let cause =
-            format!("there are more entries than the {entries} declared; correct the size line");
+        let cause = format!(
+            "there are more entries than the {entries} declared; correct the size line, or, if a \
+             right-hand side starts here, move it to a file of its own"
+        );
         Err(Error::invalid(cause).on_line(lines.line_of(entries)))
     };
     let lines = text.read_records(&dialect, &mut triplets, check, sift)?;

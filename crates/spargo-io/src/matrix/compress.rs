@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use spargo::{Index, Scalar};
 
-use super::{Symmetry, group};
+use super::{Symmetry, add_repeat, group};
 use crate::{Result, memory, parallel};
 
 /// The fewest entries that repay another thread.
@@ -29,7 +29,7 @@ pub fn into_rows<T: Scalar, O: Index, C: Index>(
     }
     accumulate(offsets);
     if sort_rows(offsets, &mut columns, &mut values)? {
-        sum_repeats(offsets, &mut columns, &mut values);
+        sum_repeats(offsets, &mut columns, &mut values)?;
     }
     columns.shrink_to_fit();
     values.shrink_to_fit();
@@ -106,13 +106,13 @@ fn sum_repeats<T: Scalar, O: Index, C: Index>(
     offsets: &mut [O],
     columns: &mut Vec<C>,
     values: &mut Vec<T>,
-) {
+) -> Result<()> {
     let (mut start, mut kept) = (0, 0);
     for end in &mut offsets[1..] {
         for at in start..end.to_usize() {
             let (column, value) = (columns[at], values[at]);
             if at > start && columns[kept - 1] == column {
-                values[kept - 1] += value;
+                add_repeat(&mut values[kept - 1], value)?;
             } else {
                 (columns[kept], values[kept]) = (column, value);
                 kept += 1;
@@ -122,4 +122,5 @@ fn sum_repeats<T: Scalar, O: Index, C: Index>(
     }
     columns.truncate(kept);
     values.truncate(kept);
+    Ok(())
 }

@@ -64,11 +64,11 @@ impl Integers {
         }
     }
 
-    /// Turns indices that count from 1 into ones that count from 0.
-    pub fn decrement(&mut self) {
+    /// Adds `step`, to change what the indices count from. The results fit their type.
+    pub fn shift(&mut self, step: i32) {
         match self {
-            Self::Narrow(items) => items.iter_mut().for_each(|item| *item -= 1),
-            Self::Wide(items) => items.iter_mut().for_each(|item| *item -= 1),
+            Self::Narrow(items) => items.iter_mut().for_each(|item| *item += step),
+            Self::Wide(items) => items.iter_mut().for_each(|item| *item += i64::from(step)),
         }
     }
 

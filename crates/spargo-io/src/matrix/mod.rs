@@ -14,7 +14,7 @@ pub use self::compress::accumulate;
 pub use self::dense::{Dense, Order};
 pub use self::integers::Integers;
 pub use self::triplets::Triplets;
-pub use self::values::{Values, dtype_of, is_single, size_of_value};
+pub use self::values::{Values, add_repeat, dtype_of, is_single, size_of_value};
 use crate::{Error, ErrorKind, Result};
 
 pub enum Matrix {

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use rayon::prelude::*;
-use spargo::internal::zeroed;
+use spargo::internal::{install, zeroed};
 use spargo::{Csr, Dtype, Index, Indices, Scalar};
 
-use super::{Integers, Symmetry, Values, check_fit, compress};
+use super::{Integers, Symmetry, Values, add_repeat, check_fit, compress};
 use crate::{Result, memory};
 
 /// Indices count from 0, and are within the shape.
@@ -38,6 +38,20 @@ impl Triplets {
 
     pub fn place(&self, at: usize) -> (i64, i64) {
         (self.rows.get(at), self.columns.get(at))
+    }
+
+    /// Adds `step` to every row and column.
+    pub fn shift(&mut self, step: i32) {
+        self.rows.shift(step);
+        self.columns.shift(step);
+    }
+
+    /// The positions of the entries, sorted stably by `key`.
+    pub fn order_by(&self, key: impl Fn(usize) -> (i64, i64) + Sync) -> Result<Vec<usize>> {
+        let mut order = memory::with_capacity::<usize>(self.values.len())?;
+        order.extend(0..self.values.len());
+        install(|| order.par_sort_unstable_by_key(|&at| (key(at), at)));
+        Ok(order)
     }
 
     /// The number of entries with their mirror images, before repeats are summed.
@@ -91,6 +105,7 @@ impl Triplets {
     /// The entries as they are listed, and then the mirror images of those off the diagonal.
     pub fn into_entries<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
         check_fit::<I>(self.shape.0.max(self.shape.1), "rows or columns")?;
+        self.check_sums::<T>()?;
         let (len, images) = (self.values.len(), self.expanded_len() - self.values.len());
         let (mut rows, mut columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
         let mut values = self.values.into_vec()?;
@@ -108,6 +123,23 @@ impl Triplets {
         Ok((rows, columns, values))
     }
 
+    /// Refuses repeats that would overflow when the caller sums them.
+    fn check_sums<T: Scalar>(&self) -> Result<()> {
+        let parts = (0..self.values.len()).flat_map(|at| <[f64; 2]>::from(self.values.get(at)));
+        let bound: f64 = parts.filter(|part| part.is_finite()).map(f64::abs).sum();
+        if T::from_re_im(2.0 * bound, 0.0).to_re_im().0.is_finite() {
+            return Ok(());
+        }
+        let order = self.order_by(|at| self.place(at))?;
+        for repeats in order.chunk_by(|&a, &b| self.place(a) == self.place(b)) {
+            let mut sum = T::ZERO;
+            for (re, im) in repeats.iter().map(|&at| self.values.get(at)) {
+                add_repeat(&mut sum, T::from_re_im(re, im))?;
+            }
+        }
+        Ok(())
+    }
+
     /// The dense form of a matrix of one row or one column.
     pub fn into_vector<T: Scalar>(self) -> Result<Vec<T>> {
         let (len, places) = match self.shape {
@@ -116,7 +148,7 @@ impl Triplets {
         };
         let mut vector = zeroed::<T>(len)?;
         for (at, value) in places.iter().zip(self.values.into_vec()?) {
-            vector[at as usize] += value;
+            add_repeat(&mut vector[at as usize], value)?;
         }
         Ok(vector)
     }

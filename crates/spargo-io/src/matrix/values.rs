@@ -40,6 +40,20 @@ pub fn size_of_value(dtype: Dtype) -> usize {
     (if is_single(dtype) { 4 } else { 8 }) << usize::from(dtype.is_complex())
 }
 
+/// Adds a repeated entry to its sum. Finite values may not sum to infinity.
+#[inline]
+pub fn add_repeat<T: Scalar>(sum: &mut T, value: T) -> Result<()> {
+    let is_finite = |value: T| <[f64; 2]>::from(value.to_re_im()).iter().all(|it| it.is_finite());
+    let before = *sum;
+    *sum += value;
+    if !is_finite(*sum) && is_finite(before) && is_finite(value) {
+        let remedy = if is_single(T::DTYPE) { "; read it in double precision" } else { "" };
+        let cause = format!("the sum of an entry's repeats is too large for {}{remedy}", T::DTYPE);
+        return Err(Error::new(ErrorKind::Type, cause));
+    }
+    Ok(())
+}
+
 impl Values {
     pub fn with_capacity(dtype: Dtype, capacity: usize) -> Result<Self> {
         match dtype {

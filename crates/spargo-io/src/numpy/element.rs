@@ -96,7 +96,7 @@ impl Element {
                 self.decode_integers(bytes, &mut integers);
                 into.extend(integers.iter().map(|&integer| integer as f64));
             }
-            (_, 2) => decode!(bytes, into, u16, from_half),
+            (_, 2) => decode!(bytes, into, u16, |bits| half::f16::from_bits(bits).to_f64()),
             (_, 4) => decode!(bytes, into, f32, f64::from),
             (_, 8) => decode!(bytes, into, f64, f64::from),
             _ => {
@@ -107,17 +107,6 @@ impl Element {
         }
         Ok(())
     }
-}
-
-fn from_half(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 0x1f), f64::from(bits & 0x3ff));
-    let magnitude = match exponent {
-        0 => fraction * 2f64.powi(-24),
-        0x1f if fraction == 0.0 => f64::INFINITY,
-        0x1f => f64::NAN,
-        _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
-    };
-    if bits >> 15 == 1 { -magnitude } else { magnitude }
 }
 
 fn from_x87(bits: u128) -> Result<f64> {

@@ -17,6 +17,9 @@ use crate::error::refuse;
 use crate::input::{Contents, Job};
 use crate::matrix::{Dense, Matrix, Order, Symmetry};
 
+/// Our own member, which scipy passes over: the shape of a block matrix without its padding.
+const TRUE_SHAPE: &str = "true_shape";
+
 /// Reads a vector or a dense matrix.
 pub fn read_dense(job: &Job, input: &mut dyn Read) -> Result<Contents> {
     job.share().check_whole("a dense array")?;

@@ -3,6 +3,7 @@
 use std::io::Read;
 use std::iter;
 
+use super::TRUE_SHAPE;
 use super::array::Array;
 use super::header::Header;
 use crate::error::{quoted, refuse};
@@ -17,7 +18,7 @@ pub type Open<'a> =
 pub fn read_sparse(job: &Job, open: &mut Open) -> Result<Contents> {
     let mut members = Members { job, open };
     let format = members.read("format", |array| array.text())?;
-    let (shape, dimensions) = members.shape()?;
+    let (shape, dimensions) = members.shape("shape")?;
     let data = members.read("data", |array| Ok(array.header))?;
     job.options.limits.check_entries(data.len(), data.element.dtype(), 2)?;
     let triplets = match (&format[..], &data.shape[..]) {
@@ -67,7 +68,7 @@ impl Members<'_, '_> {
         dimensions: u64,
         len: u64,
     ) -> Result<Triplets> {
-        if !(self.open)("coords.npy", &mut |_| Ok(()))? {
+        if !self.has("coords")? {
             let (rows, columns) =
                 (self.indices("row", len, shape.0)?, self.indices("col", len, shape.1)?);
             return Ok(general(shape, rows, columns, self.values()?));
@@ -92,7 +93,7 @@ impl Members<'_, '_> {
         ))
     }
 
-    /// The zeros within blocks stay, as they do in scipy.
+    /// The zeros within blocks stay, as they do in scipy, but for those that pad the true shape.
     fn blocks(
         &mut self,
         shape: (usize, usize),
@@ -106,11 +107,20 @@ impl Members<'_, '_> {
         }
         let (rows, columns) = self.pattern((shape.0 / height, shape.1 / width), len)?;
         let values = self.values()?;
-        let mut triplets = Triplets::with_capacity(shape, values.dtype(), values.len())?;
+        let inner = if self.has(TRUE_SHAPE)? { self.shape(TRUE_SHAPE)?.0 } else { shape };
+        if (inner.0.next_multiple_of(height), inner.1.next_multiple_of(width)) != shape {
+            refuse!("{TRUE_SHAPE}.npy holds {inner:?}, which its blocks do not pad to {shape:?}");
+        }
+        let mut triplets = Triplets::with_capacity(inner, values.dtype(), values.len())?;
         for (block, (row, column)) in rows.iter().zip(columns.iter()).enumerate() {
             for (i, j) in (0..height).flat_map(|i| (0..width).map(move |j| (i, j))) {
                 let value = values.get(data.position([block, i, j]));
-                triplets.push(row as usize * height + i, column as usize * width + j, value)?;
+                let (row, column) = (row as usize * height + i, column as usize * width + j);
+                if row < inner.0 && column < inner.1 {
+                    triplets.push(row, column, value)?;
+                } else if value != (0.0, 0.0) {
+                    refuse!("a value lies outside the shape {inner:?} that {TRUE_SHAPE}.npy holds");
+                }
             }
         }
         Ok(triplets)
@@ -166,9 +176,9 @@ impl Members<'_, '_> {
     }
 
     /// The shape, and how many dimensions the file gives it. An array of one is a row.
-    fn shape(&mut self) -> Result<((usize, usize), u64)> {
+    fn shape(&mut self, name: &str) -> Result<((usize, usize), u64)> {
         let limits = self.job.options.limits;
-        self.read("shape", |array| {
+        self.read(name, |array| {
             let dimensions = array.header.len();
             if !matches!(dimensions, 1 | 2) {
                 refuse!("the array has {dimensions} dimensions, and a matrix has 2");
@@ -182,6 +192,10 @@ impl Members<'_, '_> {
             };
             Ok((shape, dimensions as u64))
         })
+    }
+
+    fn has(&mut self, name: &str) -> Result<bool> {
+        (self.open)(&format!("{name}.npy"), &mut |_| Ok(()))
     }
 
     fn values(&mut self) -> Result<Values> {

@@ -1,5 +1,6 @@
 //! Writing `.npy` arrays and scipy's `.npz`.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 
 use bytemuck::cast_slice;
@@ -7,9 +8,9 @@ use spargo::{Bsr, Index, Indices, Scalar, Slice};
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, ZipWriter};
 
-use super::header;
+use super::{TRUE_SHAPE, header};
 use crate::Result;
-use crate::write::{Fetched, on_host};
+use crate::write::{Fetched, Report, on_host};
 
 /// The bytes between two reports of progress.
 const STRIDE: usize = 1 << 22;
@@ -40,30 +41,32 @@ impl<'a> Plain<'a> {
     }
 
     /// Tells `advance` the length of each stretch that it has written.
-    fn write(&self, out: &mut dyn Write, advance: &mut dyn FnMut(usize)) -> io::Result<()> {
+    fn write(
+        &self,
+        out: &mut dyn Write,
+        advance: &mut dyn FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
         out.write_all(&header::encode(&self.descr, &self.shape))?;
-        self.bytes
-            .chunks(STRIDE)
-            .try_for_each(|stretch| out.write_all(stretch).map(|()| advance(stretch.len())))
+        for stretch in self.bytes.chunks(STRIDE) {
+            out.write_all(stretch)?;
+            advance(stretch.len())?;
+        }
+        Ok(())
     }
 }
 
-pub fn write_dense<T: Scalar>(
-    out: &mut dyn Write,
-    values: &[T],
-    report: &dyn Fn(f64),
-) -> Result<()> {
-    Ok(Plain::values(values).write(out, &mut tally(size_of_val(values), report))?)
+pub fn write_dense<T: Scalar>(out: &mut dyn Write, values: &[T], report: &Report) -> Result<()> {
+    Plain::values(values).write(out, &mut tally(size_of_val(values), report))
 }
 
 /// Writes a general matrix that counts from 0.
 pub fn write_csr<T: Scalar, X: Indices>(
     out: &mut dyn Write,
     a: &Fetched<T, X>,
-    report: &dyn Fn(f64),
+    report: &Report,
 ) -> Result<()> {
     let arrays = [Plain::indices(&a.offsets), Plain::indices(&a.columns), Plain::values(&a.values)];
-    write_matrix(out, b"csr", a.shape, arrays, report)
+    write_matrix(out, b"csr", [a.shape; 2], arrays, report)
 }
 
 /// Writes row-major blocks as a matrix of this shape, which they divide.
@@ -71,7 +74,7 @@ pub fn write_bsr<T: Scalar, X: Indices>(
     out: &mut dyn Write,
     shape: (usize, usize),
     a: &Bsr<T, X>,
-    report: &dyn Fn(f64),
+    report: &Report,
 ) -> Result<()> {
     fn from_zero<I: Index>(indices: Slice<'_, I>, base: usize) -> Result<Vec<I>> {
         Ok(on_host(indices)?.iter().map(|index| I::from_usize(index.to_usize() - base)).collect())
@@ -85,7 +88,7 @@ pub fn write_bsr<T: Scalar, X: Indices>(
     write_matrix(
         out,
         b"bsr",
-        shape,
+        [shape, a.shape()],
         [Plain::indices(&offsets), Plain::indices(&columns), blocks],
         report,
     )
@@ -94,12 +97,12 @@ pub fn write_bsr<T: Scalar, X: Indices>(
 fn write_matrix(
     out: &mut dyn Write,
     format: &[u8; 3],
-    shape: (usize, usize),
+    padded_and_true: [(usize, usize); 2],
     [offsets, columns, values]: [Plain; 3],
-    report: &dyn Fn(f64),
+    report: &Report,
 ) -> Result<()> {
-    let shape = [shape.0 as i64, shape.1 as i64];
-    let members = [
+    let [shape, true_shape] = padded_and_true.map(|shape| [shape.0 as i64, shape.1 as i64]);
+    let mut members = vec![
         ("format", Plain { descr: "|S3".into(), shape: Vec::new(), bytes: format }),
         ("shape", Plain::indices(&shape)),
         ("_is_array", Plain { descr: "|b1".into(), shape: Vec::new(), bytes: &[1] }),
@@ -107,31 +110,53 @@ fn write_matrix(
         ("indices", columns),
         ("data", values),
     ];
+    members.extend((true_shape != shape).then(|| (TRUE_SHAPE, Plain::indices(&true_shape))));
     write_archive(out, &members, report)
 }
 
 /// Members are stored as they are: deflate would take ten times as long, and saves little on values.
-fn write_archive(
-    out: &mut dyn Write,
-    members: &[(&str, Plain)],
-    report: &dyn Fn(f64),
-) -> Result<()> {
+fn write_archive(out: &mut dyn Write, members: &[(&str, Plain)], report: &Report) -> Result<()> {
     let mut advance = tally(members.iter().map(|(_, array)| array.bytes.len()).sum(), report);
     let options =
         SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
-    let mut archive = ZipWriter::new_stream(out);
+    let failure = Cell::new(None);
+    let check = || failure.take().map_or(Ok(()), |error: io::Error| Err(error.into()));
+    let mut archive = ZipWriter::new_stream(Muffled { out: Some(out), failure: &failure });
     for (name, array) in members {
         archive.start_file(format!("{name}.npy"), options).map_err(io::Error::from)?;
-        array.write(&mut archive, &mut advance)?;
+        array.write(&mut archive, &mut |bytes| check().and_then(|()| advance(bytes)))?;
     }
-    Ok(archive.finish().map(drop).map_err(io::Error::from)?)
+    archive.finish().map_err(io::Error::from)?;
+    check()
+}
+
+/// Sets its first failure aside, and writes no more. A zip writer that saw the failure would try
+/// again when dropped, and complain on standard error.
+struct Muffled<'a> {
+    out: Option<&'a mut dyn Write>,
+    failure: &'a Cell<Option<io::Error>>,
+}
+
+impl Write for Muffled<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if let Some(Err(error)) = self.out.as_mut().map(|out| out.write_all(bytes)) {
+            self.out = None;
+            self.failure.set(Some(error));
+        }
+        Ok(bytes.len())
+    }
+
+    /// The owner of the output flushes it.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Turns counts of bytes into reports of the share of `total` that is done.
-fn tally(total: usize, report: &dyn Fn(f64)) -> impl FnMut(usize) {
+fn tally(total: usize, report: &Report) -> impl FnMut(usize) -> Result<()> {
     let mut done = 0;
     move |bytes| {
         done += bytes;
-        report(done as f64 / total as f64);
+        report(done as f64 / total as f64)
     }
 }

@@ -75,22 +75,39 @@ impl From<ZipError> for Error {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Rank {
     Other,
+    /// `out.name`. KONECT keeps `meta.name` and the nodes' attributes beside it.
+    Konect,
     MatrixMarket,
     /// `name/name.mtx`. The SuiteSparse Collection keeps right-hand sides and such beside it.
     Principal,
 }
 
 impl Rank {
-    /// `None` for folders, and for the hidden files that macOS adds.
+    /// `None` for folders, for the hidden files that macOS adds, and for a README or a licence.
     fn of(name: &str) -> Option<Self> {
+        const PAPERS: [&str; 4] = ["readme", "license", "licence", "copying"];
+        const EXTENSIONS: [&str; 8] = ["txt", "csv", "tsv", "dat", "log", "npy", "npz", "gz"];
+        let name = name.to_lowercase();
         let mut parts = name.rsplit(['/', '\\']);
         let file = parts.next().filter(|file| !file.is_empty() && !file.starts_with('.'))?;
-        Some(match file.trim_end_matches(".gz").strip_suffix(".mtx") {
-            Some(stem) if parts.next() == Some(stem) => Self::Principal,
+        let (first, rest) = file.split_once('.').unwrap_or((file, "txt"));
+        Some(match market_stem(file) {
+            Some(stem) if parts.next() == Some(&stem) => Self::Principal,
             Some(_) => Self::MatrixMarket,
+            None if PAPERS.contains(&first) => return None,
+            None if first == "out" && !rest.split('.').all(|it| EXTENSIONS.contains(&it)) => {
+                Self::Konect
+            }
             None => Self::Other,
         })
     }
+}
+
+/// A name without its extensions, in lower case, if they are Matrix Market's.
+pub fn market_stem(name: &str) -> Option<String> {
+    let name = name.to_lowercase();
+    let name = name.trim_end_matches(".gz").trim_end_matches(".bz2");
+    name.strip_suffix(".mtx").or_else(|| name.strip_suffix(".mm")).map(Into::into)
 }
 
 /// The best member so far. An archive passes by once, so each that leads is read at once.
@@ -110,7 +127,13 @@ impl Choice {
             Some(std::cmp::Ordering::Greater) | None => {
                 *self = Self::default();
                 match load().map_err(|error| error.in_member(name)) {
-                    Err(error) if rank == Rank::Principal || error.kind() == ErrorKind::Limit => {
+                    Err(error)
+                        if rank == Rank::Principal
+                            || matches!(
+                                error.kind(),
+                                ErrorKind::Limit | ErrorKind::Io(io::ErrorKind::Interrupted)
+                            ) =>
+                    {
                         return Err(error);
                     }
                     outcome => self.best = Some((rank, name.into(), outcome)),
@@ -121,7 +144,9 @@ impl Choice {
     }
 
     fn finish(self, layer: &str) -> Result<Contents> {
-        let Some((rank, name, outcome)) = self.best else { refuse!("the archive holds no file") };
+        let Some((rank, name, outcome)) = self.best else {
+            refuse!("the archive holds no file of data")
+        };
         if let Some(rival) = self.rival {
             refuse!("the archive holds both {name:?} and {rival:?}; unpack it and name one");
         }

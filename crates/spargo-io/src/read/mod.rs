@@ -1,6 +1,7 @@
 //! Reading: the options, and the way from a file's bytes to the parser for them.
 
 mod archive;
+mod members;
 mod recognise;
 
 use std::fmt;
@@ -14,7 +15,7 @@ use spargo::{Base, Csr, Dtype, Indices, Scalar};
 
 use crate::Result;
 use crate::error::refuse;
-use crate::input::{Contents, Job, Options, Share, limits};
+use crate::input::{Column, Contents, Job, Options, Share, limits};
 
 /// Reads a matrix of any format, onto the CPU.
 ///
@@ -63,6 +64,34 @@ impl Reader {
         self
     }
 
+    /// Says which columns of an edge list are the source, the target and, if there is a third, the
+    /// weight: by their names in the header, or by their positions from 0.
+    ///
+    /// ```
+    /// let text = "day,user,item,rating\n7,0,2,4.5\n";
+    /// let reader = spargo_io::Reader::new().columns(["user", "item", "rating"]).shape((2, 3));
+    /// let a: spargo::Csr<f64> = reader.load_from(text.as_bytes())?.into_csr()?;
+    /// assert_eq!((a.shape(), a.values().to_vec()?), ((2, 3), vec![4.5]));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn columns(mut self, columns: impl IntoIterator<Item = impl Into<Column>>) -> Self {
+        self.0.columns = Some(columns.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Sets the shape of an edge list. A file of another format must have this shape.
+    pub fn shape(mut self, shape: (usize, usize)) -> Self {
+        self.0.shape = Some(shape);
+        self
+    }
+
+    /// Says whether each edge of a list also runs the other way, whatever its comments say. A file
+    /// of another format must agree.
+    pub fn symmetric(mut self, symmetric: bool) -> Self {
+        self.0.symmetric = Some(symmetric);
+        self
+    }
+
     /// Says that a vector is wanted, so a table is one number a line and not an edge list.
     pub fn expect_vector(mut self) -> Self {
         self.0.vector = true;
@@ -95,7 +124,15 @@ impl Reader {
     }
 
     /// Has `report` called often, with the number of bytes taken from the input so far.
-    pub fn progress(mut self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+    pub fn progress(self, report: impl Fn(u64) + Send + Sync + 'static) -> Self {
+        self.proceed_while(move |taken| {
+            report(taken);
+            true
+        })
+    }
+
+    /// As [`Self::progress`], and in its place, but the read fails once `report` gives false.
+    pub fn proceed_while(mut self, report: impl Fn(u64) -> bool + Send + Sync + 'static) -> Self {
         self.0.progress = Some(Arc::new(report));
         self
     }
@@ -136,12 +173,13 @@ impl Reader {
         install(|| match size {
             Some(_) => recognise::load_seekable(&job, &name, &mut job.metered(file)),
             None => recognise::load(&job, &name, &mut job.metered(file), 0),
-        })
+        })?
+        .agreeing_with(&self.0)
     }
 
     fn load_stream(&self, input: &mut (dyn Read + Send)) -> Result<Contents> {
         let job = Job::new(&self.0, None);
-        install(|| recognise::load(&job, "", &mut job.metered(input), 0))
+        install(|| recognise::load(&job, "", &mut job.metered(input), 0))?.agreeing_with(&self.0)
     }
 }
 
@@ -149,6 +187,9 @@ impl fmt::Debug for Reader {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         (f.debug_struct("Reader").field("dtype", &self.0.dtype))
             .field("index_base", &self.0.index_base)
+            .field("columns", &self.0.columns)
+            .field("shape", &self.0.shape)
+            .field("symmetric", &self.0.symmetric)
             .field("limits", &self.0.limits)
             .finish_non_exhaustive()
     }

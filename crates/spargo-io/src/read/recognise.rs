@@ -2,11 +2,10 @@
 
 use std::io::{Cursor, Read};
 
-use bzip2::read::MultiBzDecoder;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use flate2::read::MultiGzDecoder;
 
 use super::archive::{self, Seekable};
+use super::members;
 use crate::error::{quoted, refuse};
 use crate::input::{Contents, Job, fill};
 use crate::text::Text;
@@ -16,7 +15,6 @@ use crate::{Result, market, memory, numpy, table};
 const HEAD: usize = 512;
 /// A gzipped member of a tar.gz bundle that a browser gzipped again has four.
 const MOST_LAYERS: usize = 4;
-const UTF8_MARK: &[u8] = b"\xef\xbb\xbf";
 
 /// Files that people mistake for ones that we read: how each starts, and what to tell them.
 const OTHERS: &[(&[u8], &str)] = &[
@@ -60,8 +58,8 @@ pub fn load(job: &Job, name: &str, input: &mut dyn Read, layers: usize) -> Resul
         Ok(inner(name, &mut job.bounded(decoder, &mut 0))?.packed_in(layer))
     };
     match head[..] {
-        [0x1f, 0x8b, ..] => unpack(&mut MultiGzDecoder::new(input), "gzip"),
-        [b'B', b'Z', b'h', b'1'..=b'9', ..] => unpack(&mut MultiBzDecoder::new(input), "bzip2"),
+        [0x1f, 0x8b, ..] => unpack(&mut members::gzip(input), "gzip"),
+        [b'B', b'Z', b'h', b'1'..=b'9', ..] => unpack(&mut members::bzip2(input), "bzip2"),
         _ if is_zip(&head) => archive::load_zip(job, &mut Cursor::new(read_all(input)?), inner),
         _ if is_tar(&head) => archive::load_tar(job, input, inner),
         _ if head.starts_with(numpy::MAGIC) => numpy::read_dense(job, input),
@@ -94,42 +92,34 @@ fn load_text(job: &Job, name: &str, head: &[u8], input: &mut dyn Read) -> Result
     if let Some((_, what)) = OTHERS.iter().find(|(magic, _)| starts_with(magic)) {
         refuse!("this is {what}");
     }
-    // UTF-16 with no byte-order mark gives itself away by the zero beside each ASCII character.
-    let missing_mark: &[u8] = match head {
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => b"",
-        [1..=127, 0, 1..=127, 0, ..] => b"\xff\xfe",
-        [0, 1..=127, 0, 1..=127, ..] => b"\xfe\xff",
-        _ => {
-            if head.starts_with(UTF8_MARK) {
-                input.read_exact(&mut [0; UTF8_MARK.len()])?;
-            }
-            return parse_text(job, name, input);
-        }
-    };
     let mut decoder =
-        DecodeReaderBytesBuilder::new().strip_bom(true).build(missing_mark.chain(input));
+        DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(input);
     parse_text(job, name, &mut decoder)
 }
 
 /// Matrix Market if a banner is among the opening comments, and else a table.
 fn parse_text(job: &Job, name: &str, input: &mut dyn Read) -> Result<Contents> {
-    let mut text = Text::new(input, job.options.limits);
+    let (mut text, mut comments) =
+        (Text::new(input, job.options.limits), table::Preamble::default());
     while let Some(line) = text.peek()? {
         if market::is_banner(line) {
             return market::read(job, text);
         }
         if line.contains(&0) {
-            refuse!("this is binary data of no known format; it starts {}", quoted(line));
+            refuse!(
+                "this is binary data of no known format; it starts {}. If it is UTF-16 with no \
+                 byte-order mark, save it as UTF-8",
+                quoted(line)
+            );
         }
         if !table::is_filler(line) {
-            let lowercase = name.to_lowercase();
-            let name = lowercase.trim_end_matches(".gz").trim_end_matches(".bz2");
             // Its size line would pass for an entry.
-            if name.ends_with(".mtx") || name.ends_with(".mm") {
+            if archive::market_stem(name).is_some() {
                 return Err(market::missing_banner().on_line(1));
             }
-            return table::read(job, text);
+            return table::read(job, text, comments);
         }
+        comments.push_comment(line);
         text.skip()?;
     }
     refuse!("the file is empty, or holds only comments")

@@ -1,70 +1,96 @@
 //! Splitting a table's lines into fields.
 
+use csv_core::{ReadRecordResult, Reader, ReaderBuilder};
+
+use crate::Result;
+use crate::error::{quoted, refuse};
+
+/// The separator that stands for any run of spaces and tabs.
+pub const SPACE: u8 = b' ';
 /// What a spreadsheet saves for a failed formula. These are not comments.
 const FORMULA_ERRORS: [&str; 7] =
     ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Separator {
-    /// Any run of spaces and tabs.
-    Space,
-    Byte(u8),
+/// The separator of a line. A comma comes last, since it may also be a decimal mark.
+pub fn separator_of(line: &[u8]) -> u8 {
+    let unquoted = line.trim_ascii().split(|&byte| byte == b'"').step_by(2).flatten();
+    *b";|\t,".iter().find(|&mark| unquoted.clone().any(|byte| byte == mark)).unwrap_or(&SPACE)
 }
 
-impl Separator {
-    /// The separator of a line. A comma comes last, since it may also be a decimal mark.
-    pub fn of(line: &[u8]) -> Self {
-        match b";|\t,".iter().find(|&&mark| Self::Byte(mark).split(line).nth(1).is_some()) {
-            None | Some(b'\t') => Self::Space,
-            Some(&mark) => Self::Byte(mark),
-        }
+/// A CSV parser with its buffers, which serves many lines.
+pub struct Splitter {
+    separator: u8,
+    csv: Reader,
+    line: Vec<u8>,
+    text: Vec<u8>,
+    ends: Vec<usize>,
+}
+
+impl Splitter {
+    pub fn new(separator: u8) -> Self {
+        let csv = ReaderBuilder::new().delimiter(separator).build();
+        Self { separator, csv, line: Vec::new(), text: Vec::new(), ends: Vec::new() }
     }
 
     /// The fields of a line, without the space and the quotes around them.
-    #[inline]
-    pub fn split(self, line: &[u8]) -> impl Iterator<Item = &[u8]> {
-        let mut quoted = false;
-        let parts = line.split(move |&byte| {
-            quoted ^= byte == b'"';
-            !quoted
-                && if let Self::Byte(mark) = self {
-                    byte == mark
-                } else {
-                    byte == b' ' || byte == b'\t'
-                }
-        });
-        parts.filter(move |part| self != Self::Space || !part.is_empty()).map(|part| {
-            match part.trim_ascii() {
-                [b'"', inner @ .., b'"'] => inner.trim_ascii(),
+    pub fn split(&mut self, line: &[u8]) -> Result<Vec<&[u8]>> {
+        self.line.clear();
+        if self.separator == SPACE {
+            self.line.extend(line.trim_ascii().iter().map(|&c| if c == b'\t' { SPACE } else { c }));
+            self.line.dedup_by(|a, b| [*a, *b] == [SPACE; 2]);
+        } else {
+            self.line.extend(line);
+        }
+        self.line.push(b'\n');
+        self.text.resize(self.line.len(), 0);
+        self.ends.resize(self.line.len(), 0);
+        let (ReadRecordResult::Record, _, _, count) =
+            self.csv.read_record(&self.line, &mut self.text, &mut self.ends)
+        else {
+            refuse!("{} leaves a quote open; keep each row on one line", quoted(line));
+        };
+        let mut start = 0;
+        let field =
+            |&end: &usize| match self.text[std::mem::replace(&mut start, end)..end].trim_ascii() {
+                // CSV keeps the quotes of a field that starts with a space.
+                [b'"', inner @ .., b'"'] => inner,
                 bare => bare,
-            }
-        })
+            };
+        Ok(self.ends[..count].iter().map(field).collect())
     }
+}
+
+/// The fields of an opening line, without the empty ones that spreadsheets leave at the end.
+pub fn texts(separator: u8, line: &[u8]) -> Vec<String> {
+    let mut splitter = Splitter::new(separator);
+    let fields = splitter.split(line).unwrap_or_else(|_| vec![line]);
+    let len = fields.iter().rposition(|field| !field.is_empty()).map_or(0, |last| last + 1);
+    fields[..len].iter().map(|field| String::from_utf8_lossy(field).into()).collect()
+}
+
+/// Parts a line from the Python dictionary that networkx ends it with, and gives what is in that.
+pub fn cut_attributes(line: &[u8]) -> Option<(&[u8], &[u8])> {
+    let line = line.trim_ascii_end().strip_suffix(b"}")?;
+    memchr::memchr(b'{', line).map(|at| (&line[..at], &line[at + 1..]))
 }
 
 /// Whether a line is a comment, or blank but for separators and quotes.
 #[inline]
 pub fn is_filler(line: &[u8]) -> bool {
-    match line {
-        [b'#', ..] => !FORMULA_ERRORS.iter().any(|error| line.starts_with(error.as_bytes())),
-        [b'%', ..] | [b'/', b'/', ..] => true,
+    match line.trim_ascii() {
+        line @ [b'#', ..] => !FORMULA_ERRORS.iter().any(|error| line.starts_with(error.as_bytes())),
+        [b'%', ..] | [b'/', b'/', ..] | [b'"', b'#' | b'%', b' ', ..] => true,
         // How a missing value is saved in a table of one column.
         b"\"\"" => false,
-        _ => line.iter().all(|byte| b",;|\t \"".contains(byte)),
+        line => line.iter().all(|byte| b",;|\t \"".contains(byte)),
     }
 }
 
 /// Whether a field is meant as a number, though it may be a bad or a missing one.
-pub fn is_numeric(field: &[u8]) -> bool {
+pub fn is_numeric(field: &str) -> bool {
     const WORDS: [&str; 7] = ["nan", "inf", "infinity", "na", "n/a", "null", "none"];
-    let signs = ["+", "-", "−", "(", "$", "'"];
-    let bare = signs.iter().find_map(|sign| field.strip_prefix(sign.as_bytes())).unwrap_or(field);
-    matches!(bare, [b'#', ..] | [b'.' | b',', b'0'..=b'9', ..])
-        || String::from_utf8_lossy(bare).starts_with(char::is_numeric)
-        || WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word.as_bytes()))
-}
-
-/// Whether a line is a row of the table, and not a heading.
-pub fn starts_with_number(line: &[u8]) -> bool {
-    Separator::of(line).split(line).next().is_some_and(is_numeric)
+    let bare = field.trim_start().trim_start_matches(['+', '-', '−', '(', '$', '\'']);
+    bare.starts_with('#')
+        || bare.trim_start_matches(['.', ',']).starts_with(char::is_numeric)
+        || WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word))
 }

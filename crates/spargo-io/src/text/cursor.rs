@@ -45,9 +45,16 @@ impl<'a> Cursor<'a> {
     #[inline]
     pub fn rest_of_line(&mut self) -> &'a [u8] {
         self.peek();
+        let line = self.whole_line();
+        &line[..line.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
+    }
+
+    /// Takes what is left of the line with its space, where a tab may stand for an empty field.
+    #[inline]
+    pub fn whole_line(&mut self) -> &'a [u8] {
         let line;
         (line, self.0) = self.0.split_at(memchr2(b'\n', b'\r', self.0).unwrap_or(self.0.len()));
-        &line[..line.iter().rposition(|&byte| !is_space(byte)).map_or(0, |last| last + 1)]
+        line.strip_suffix(b"\x1a").unwrap_or(line)
     }
 
     /// Moves to the start of the next line.

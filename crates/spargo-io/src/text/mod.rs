@@ -19,8 +19,18 @@ const CHUNKS_PER_THREAD: usize = 8;
 
 /// The grammar of one line.
 pub trait Dialect: Sync {
+    /// What a thread keeps from line to line.
+    type Scratch;
+
+    fn scratch(&self) -> Self::Scratch;
+
     /// Reads a line up to its end. Gives false if it is blank or a comment, and holds no record.
-    fn parse(&self, line: &mut Cursor, into: &mut Records) -> Result<bool>;
+    fn parse(
+        &self,
+        scratch: &mut Self::Scratch,
+        line: &mut Cursor,
+        into: &mut Records,
+    ) -> Result<bool>;
 }
 
 /// One chunk's records. An array that the dialect has no use for stays empty.
@@ -78,6 +88,11 @@ impl<'a> Text<'a> {
 
     /// The next line, without the space around it.
     pub fn peek(&mut self) -> Result<Option<&[u8]>> {
+        Ok(self.peek_whole()?.map(|line| Cursor::new(line).rest_of_line()))
+    }
+
+    /// The next line, with the space around it.
+    pub fn peek_whole(&mut self) -> Result<Option<&[u8]>> {
         if self.start == self.chunk.len() {
             self.start = 0;
             self.chunks
@@ -85,7 +100,7 @@ impl<'a> Text<'a> {
                 .map_err(|error| placed(error, self.lines.len() + 1))?;
         }
         let rest = &self.chunk[self.start..];
-        Ok((!rest.is_empty()).then(|| Cursor::new(rest).rest_of_line()))
+        Ok((!rest.is_empty()).then(|| Cursor::new(rest).whole_line()))
     }
 
     /// Passes the line that [`Self::peek`] gave.
@@ -119,7 +134,8 @@ impl<'a> Text<'a> {
                     self.lines.append(piece.lines, &piece.skipped)?;
                     check(&self.lines)?;
                     if let Some(fault) = piece.fault.take() {
-                        return Err(placed(fault, self.lines.len() + 1));
+                        let unread = u64::from(piece.text.is_empty());
+                        return Err(placed(fault, self.lines.len() + unread));
                     }
                     sift(&mut piece.records, before)?;
                     piece.store(into)?;
@@ -139,11 +155,11 @@ impl<'a> Text<'a> {
 struct Piece {
     text: Vec<u8>,
     records: Records,
-    /// How many lines were sound.
+    /// How many lines were read. A faulty one counts, as it may be one record too many.
     lines: u32,
     /// Those of them that held no record.
     skipped: Vec<u32>,
-    /// What is wrong with the line after them.
+    /// What is wrong with the last of them, or with the input if there is no text.
     fault: Option<Error>,
 }
 
@@ -161,18 +177,18 @@ impl Piece {
         records.columns.clear();
         records.parts.clear();
         self.skipped.clear();
-        let mut cursor = Cursor::new(&self.text);
+        let (mut cursor, mut scratch) = (Cursor::new(&self.text), dialect.scratch());
         while cursor.remaining() > 0 {
-            match dialect.parse(&mut cursor, &mut records) {
+            lines += 1;
+            match dialect.parse(&mut scratch, &mut cursor, &mut records) {
                 Ok(true) => {}
-                Ok(false) => self.skipped.push(lines),
+                Ok(false) => self.skipped.push(lines - 1),
                 Err(fault) => {
                     self.fault = Some(fault);
                     break;
                 }
             }
             cursor.next_line();
-            lines += 1;
         }
         (self.records, self.lines) = (records, lines);
     }

@@ -34,13 +34,38 @@ fn digits_in_word(bytes: &[u8; 8]) -> (u64, usize) {
 pub fn whole(token: &[u8]) -> Result<u64> {
     let digits = token.strip_prefix(b"+").unwrap_or(token);
     if digits.is_empty() || !digits.iter().all(u8::is_ascii_digit) {
-        refuse!("{} is not a whole number from 0 up", quoted(token));
+        return printed_as_real(token);
     }
     let grown = |value: u64, digit: &u8| value.checked_mul(10)?.checked_add((digit - b'0').into());
     let Some(value) = digits.iter().try_fold(0, grown) else {
         refuse!("{} is too large for 64 bits", quoted(token));
     };
     Ok(value)
+}
+
+/// A whole number as numpy, MATLAB and R print it: `3.0`, `3.000000e+00`, `1e+05`. Not `3.000`,
+/// which may be three thousand, nor `1.2346e+05` or `3.1E+07`, which have been rounded to fit.
+#[cold]
+fn printed_as_real(token: &[u8]) -> Result<u64> {
+    let value = fast_float2::parse(token).unwrap_or(f64::NAN);
+    if value.fract() != 0.0 || !(0.0..1e15).contains(&value) || token.ends_with(b".000") {
+        refuse!("{} is not a whole number from 0 up", quoted(token));
+    }
+    let mantissa = token.split(|byte| byte.eq_ignore_ascii_case(&b'e')).next().unwrap_or(token);
+    let digits = mantissa.iter().filter(|byte| byte.is_ascii_digit()).count();
+    let in_full = (value as u64).checked_ilog10().unwrap_or(0) as usize + 1;
+    // A round number is printed with an exponent because that is short, and has lost nothing.
+    let is_round = digits == 1
+        || token.contains(&b'e')
+            && !mantissa.ends_with(b"0")
+            && (digits == 2 || token.len() < in_full);
+    if digits < in_full && !is_round {
+        refuse!(
+            "{} may have been rounded; save whole numbers with all their digits",
+            quoted(token)
+        );
+    }
+    Ok(value as u64)
 }
 
 /// What text is rounded to. Rounding to `f32` by way of `f64` would now and then be one bit off.

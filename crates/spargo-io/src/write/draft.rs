@@ -1,132 +1,128 @@
 //! A file that takes its name only when it is whole.
 
 use std::fs::{self, File};
-use std::io;
+use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, TempPath};
+use atomic_write_file::AtomicWriteFile;
 
-/// An output that is being written. Dropping it leaves no trace.
-pub struct Draft {
-    file: File,
-    /// `None` for a pipe or a device, which is written in place.
-    destination: Option<PathBuf>,
-    /// Its name meanwhile. On Linux it has none, so even a killed process leaves nothing behind.
-    name: Option<TempPath>,
+/// As many as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// An output that is being written. Dropping it leaves no trace of a new file.
+pub struct Draft(Target);
+
+enum Target {
+    /// A pipe, a device, or a descriptor that we were handed.
+    InPlace(File),
+    /// A new file, and the path that it will take.
+    Atomic(AtomicWriteFile, PathBuf),
 }
 
 impl Draft {
-    /// Starts the file that is to appear at `path`.
+    /// Starts the file that is to appear at `path`, or behind the symbolic links there.
     pub fn create(path: &Path) -> io::Result<Self> {
-        // Opening an earlier file shows that it may be replaced, and does not change it.
-        let earlier = match File::options().write(true).open(path) {
-            Ok(file) if !file.metadata()?.is_file() => {
-                return Ok(Self { file, destination: None, name: None });
+        let mut path = std::path::absolute(path)?;
+        for _ in 0..MOST_LINKS {
+            if let Some(file) = system::open_descriptor(&path) {
+                return Ok(Self(Target::InPlace(file?)));
             }
-            Ok(file) => Some(file.metadata()?.permissions()),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => None,
-            Err(error) => return Err(error),
-        };
-        let destination = follow_links(std::path::absolute(path)?);
-        let (file, name) = match nameless::create(folder(&destination)) {
-            Some(file) => (file, None),
-            None => {
-                let create = |name: &Path| File::create_new(name);
-                let (file, name) =
-                    hidden().make_in(folder(&destination), create).map_err(plain)?.into_parts();
-                (file, Some(name))
-            }
-        };
-        if let Some(permissions) = earlier {
-            file.set_permissions(permissions)?;
+            let Ok(target) = fs::read_link(&path) else { break };
+            path.pop();
+            path.push(target);
         }
-        Ok(Self { file, destination: Some(destination), name })
+        // Opening an earlier file shows that it may be replaced, and does not change it.
+        match File::options().write(true).open(&path) {
+            Ok(file) if !file.metadata()?.is_file() => return Ok(Self(Target::InPlace(file))),
+            Err(error) if error.kind() != ErrorKind::NotFound => return Err(error),
+            _ => {}
+        }
+        let file = AtomicWriteFile::open(&path).map_err(|error| match error.kind() {
+            kind @ ErrorKind::NotFound => io::Error::new(kind, "its folder does not exist"),
+            kind => io::Error::new(kind, format!("cannot create a file in its folder: {error}")),
+        })?;
+        Ok(Self(Target::Atomic(file, path)))
     }
 
     /// The file to write to.
     pub fn file(&mut self) -> &mut File {
-        &mut self.file
-    }
-
-    /// Gives the file its name, in one step.
-    pub fn publish(self) -> io::Result<()> {
-        let Some(destination) = self.destination else { return Ok(()) };
-        // Some file systems report a full disk only now: an earlier file must outlive that.
-        if destination.exists() {
-            self.file.sync_data()?;
+        match &mut self.0 {
+            Target::InPlace(file) => file,
+            Target::Atomic(file, _) => file,
         }
-        let name = match self.name {
-            Some(name) => name,
-            None => hidden()
-                .make_in(folder(&destination), |name| nameless::link(&self.file, name))?
-                .into_temp_path(),
-        };
-        Ok(name.persist(destination)?)
+    }
+
+    /// Stores all that was written, and then gives the file its name, unless `last_check` fails.
+    pub fn publish(mut self, last_check: impl FnOnce() -> io::Result<()>) -> io::Result<()> {
+        // NFS and quotas report their errors only at a sync or a close.
+        let file = self.file();
+        if file.metadata()?.is_file() {
+            file.sync_all()?;
+        }
+        system::close_checked(file.try_clone()?)?;
+        last_check()?;
+        let Target::Atomic(file, path) = self.0 else { return Ok(()) };
+        let ours = file.metadata()?;
+        // An open file keeps its number, so no other can be taken for it.
+        let _held = file.try_clone()?;
+        file.commit().inspect_err(|_| system::remove_strays(&path, &ours))
     }
 }
 
-/// The file behind any symbolic links, which is replaced while they stay.
-fn follow_links(mut path: PathBuf) -> PathBuf {
-    while let Ok(target) = fs::read_link(&path) {
-        path = folder(&path).join(target);
-    }
-    path
-}
-
-fn folder(absolute: &Path) -> &Path {
-    absolute.parent().unwrap_or(absolute)
-}
-
-fn hidden() -> Builder<'static, 'static> {
-    let mut builder = Builder::new();
-    builder.prefix(".spargo-");
-    builder
-}
-
-/// An error without the temporary name, which would mean nothing to its reader.
-fn plain(error: io::Error) -> io::Error {
-    match error.kind() {
-        io::ErrorKind::NotFound => io::Error::new(error.kind(), "its folder does not exist"),
-        kind => io::Error::new(kind, format!("cannot create a file in its folder: {kind}")),
-    }
-}
-
-#[cfg(target_os = "linux")]
-mod nameless {
-    use std::fs::File;
+#[cfg(unix)]
+mod system {
+    use std::fs::{self, File, Metadata};
     use std::io;
-    use std::os::fd::AsRawFd;
-    use std::path::{Path, PathBuf};
+    use std::os::fd::{BorrowedFd, RawFd};
+    use std::os::unix::fs::MetadataExt;
+    use std::path::Path;
 
-    use rustix::fs::{AtFlags, CWD, Mode, OFlags};
-
-    /// `None` where the file system has no such files, or where one could not be named later.
-    pub fn create(folder: &Path) -> Option<File> {
-        let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
-        let file = rustix::fs::open(folder, flags, Mode::from_raw_mode(0o666)).ok()?.into();
-        alias(&file).exists().then_some(file)
+    /// The open file that a path such as `/dev/fd/1` stands for, or `None` for any other path.
+    #[allow(unsafe_code)]
+    pub fn open_descriptor(path: &Path) -> Option<io::Result<File>> {
+        let number: RawFd = path.file_name()?.to_str()?.parse().ok().filter(|&it| it >= 0)?;
+        let folder = path.parent()?.canonicalize().ok()?;
+        let is_ours = |own: &str| fs::canonicalize(own).is_ok_and(|own| own == folder);
+        if !["/dev/fd", "/proc/self/fd", "/proc/thread-self/fd"].into_iter().any(is_ours) {
+            // Another process's offset cannot be shared, and appending loses nothing.
+            let is_theirs = folder.starts_with("/proc") && folder.ends_with("fd");
+            return is_theirs.then(|| File::options().append(true).open(path));
+        }
+        // Only a duplicate shares the offset and the append mode: opening the path starts anew.
+        Some(path.symlink_metadata().and_then(|_| {
+            // SAFETY: the descriptor is open, as its entry shows, and is borrowed only to copy it.
+            Ok(unsafe { BorrowedFd::borrow_raw(number) }.try_clone_to_owned()?.into())
+        }))
     }
 
-    pub fn link(file: &File, name: &Path) -> io::Result<()> {
-        Ok(rustix::fs::linkat(CWD, alias(file), CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+    pub fn close_checked(file: File) -> io::Result<()> {
+        Ok(nix::unistd::close(file)?)
     }
 
-    fn alias(file: &File) -> PathBuf {
-        format!("/proc/self/fd/{}", file.as_raw_fd()).into()
+    /// Removes the temporary name that a failed rename leaves beside `path`.
+    pub fn remove_strays(path: &Path, ours: &Metadata) {
+        let entries = path.parent().and_then(|folder| folder.read_dir().ok());
+        for entry in entries.into_iter().flatten().flatten().filter(|entry| entry.path() != path) {
+            if entry.metadata().is_ok_and(|it| (it.dev(), it.ino()) == (ours.dev(), ours.ino())) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
     }
 }
 
-#[cfg(not(target_os = "linux"))]
-mod nameless {
-    use std::fs::File;
+#[cfg(not(unix))]
+mod system {
+    use std::fs::{File, Metadata};
     use std::io;
     use std::path::Path;
 
-    pub fn create(_: &Path) -> Option<File> {
+    pub fn open_descriptor(_: &Path) -> Option<io::Result<File>> {
         None
     }
 
-    pub fn link(_: &File, _: &Path) -> io::Result<()> {
-        Err(io::ErrorKind::Unsupported.into())
+    pub fn close_checked(_: File) -> io::Result<()> {
+        Ok(())
     }
+
+    pub fn remove_strays(_: &Path, _: &Metadata) {}
 }

@@ -38,30 +38,23 @@ impl Lines<'_> {
             *slot = if gzip { gzip_member(&text)? } else { text };
             io::Result::Ok(())
         };
-        install(|| {
-            let (pieces, batch) = (
-                len.div_ceil(PIECE_LINES).max(1),
-                PIECES_PER_THREAD * rayon::current_num_threads(),
-            );
-            let (mut ready, mut next): (Vec<Vec<u8>>, Vec<Vec<u8>>) = Default::default();
-            // One batch is written while the next is made.
-            for first in (0..pieces + batch).step_by(batch) {
-                next.resize_with(pieces.saturating_sub(first).min(batch), Vec::new);
-                let (written, made) = rayon::join(
-                    || ready.iter().try_for_each(|text| out.write_all(text)),
-                    || {
-                        next.par_iter_mut()
-                            .enumerate()
-                            .with_max_len(1)
-                            .try_for_each(|(at, slot)| render(first + at, slot))
-                    },
-                );
-                written.and(made)?;
-                report(first.min(pieces) as f64 / pieces as f64);
-                std::mem::swap(&mut ready, &mut next);
-            }
-            Ok(())
-        })
+        let pieces = len.div_ceil(PIECE_LINES).max(1);
+        let batch = PIECES_PER_THREAD * spargo::num_threads();
+        let (mut ready, mut next): (Vec<Vec<u8>>, Vec<Vec<u8>>) = Default::default();
+        // One batch is written while the next is made. Reports come from the caller's thread.
+        for first in (0..pieces + batch).step_by(batch) {
+            next.resize_with(pieces.saturating_sub(first).min(batch), Vec::new);
+            let write = || ready.iter().try_for_each(|text| out.write_all(text));
+            let make = || {
+                let slots = next.par_iter_mut().enumerate().with_max_len(1);
+                slots.try_for_each(|(at, slot)| render(first + at, slot))
+            };
+            let (written, made) = install(|| rayon::join(write, make));
+            written.and(made)?;
+            report(first.min(pieces) as f64 / pieces as f64)?;
+            std::mem::swap(&mut ready, &mut next);
+        }
+        Ok(())
     }
 
     /// Writes the header and then one value a line.

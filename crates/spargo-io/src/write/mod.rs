@@ -5,7 +5,7 @@ mod fetched;
 mod lines;
 
 use std::fmt;
-use std::io::Write;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use spargo::{Bsr, CsrView, Indices, Layout, Scalar, Slice};
@@ -14,7 +14,7 @@ pub use self::draft::Draft;
 pub use self::fetched::{Fetched, on_host};
 pub use self::lines::{Lines, push_index, push_value};
 use crate::error::refuse;
-use crate::{Result, market, numpy};
+use crate::{Error, Result, market, numpy};
 
 /// Writes a matrix on any device, in the format that the path's extension names.
 ///
@@ -79,7 +79,7 @@ pub struct Writer<'w> {
     target: Target<'w>,
     format: Format,
     path: Option<PathBuf>,
-    report: Box<dyn Fn(f64) + Send + Sync + 'w>,
+    report: Box<dyn Fn(f64) -> bool + Send + Sync + 'w>,
 }
 
 impl<'w> Writer<'w> {
@@ -94,18 +94,27 @@ impl<'w> Writer<'w> {
             target: Target::File(draft),
             format,
             path: Some(path.into()),
-            report: Box::new(drop),
+            report: Box::new(|_| true),
         })
     }
 
     /// Writes Matrix Market to a stream. It needs no buffering.
     pub fn new(stream: impl Write + Send + 'w) -> Self {
         let (target, format) = (Target::Stream(Box::new(stream)), Format::Market { gzip: false });
-        Self { target, format, path: None, report: Box::new(drop) }
+        Self { target, format, path: None, report: Box::new(|_| true) }
     }
 
     /// Has `report` called often, with the share of the work that is done, from 0 to 1.
     pub fn progress(self, report: impl Fn(f64) + Send + Sync + 'w) -> Self {
+        self.proceed_while(move |share| {
+            report(share);
+            true
+        })
+    }
+
+    /// As [`Self::progress`], and in its place, but the write fails once `report` gives false.
+    /// It is called on the caller's thread, and last with 1, just before an earlier file is replaced.
+    pub fn proceed_while(self, report: impl Fn(f64) -> bool + Send + Sync + 'w) -> Self {
         Self { report: Box::new(report), ..self }
     }
 
@@ -128,10 +137,10 @@ impl<'w> Writer<'w> {
         })
     }
 
-    /// Writes a block matrix, and gives the shape that the file has.
+    /// Writes a block matrix, and gives the shape that other programs see in the file.
     ///
-    /// `.npz` holds whole blocks, as scipy does, so there the shape is rounded up to them. Other
-    /// formats get the true shape and the entries of [`Bsr::to_csr`].
+    /// `.npz` holds whole blocks, so scipy sees the shape rounded up to them; spargo reads the true
+    /// one back. Other formats get the true shape and the entries of [`Bsr::to_csr`].
     pub fn write_bsr<T: Scalar, X: Indices>(self, matrix: &Bsr<T, X>) -> Result<(usize, usize)> {
         if !matches!(self.format, Format::Npz) {
             return self.write(&matrix.to_csr()?).map(|()| matrix.shape());
@@ -165,12 +174,12 @@ impl<'w> Writer<'w> {
     }
 
     fn finish(self, write: &dyn Fn(Format, &mut Sink, &Report) -> Result<()>) -> Result<()> {
+        let report = |share| (self.report)(share).then_some(()).ok_or_else(Error::interrupted);
         let written = match self.target {
-            Target::File(mut draft) => {
-                write(self.format, draft.file(), &self.report).and_then(|()| Ok(draft.publish()?))
-            }
+            Target::File(mut draft) => write(self.format, draft.file(), &report)
+                .and_then(|()| Ok(draft.publish(|| report(1.0).map_err(io::Error::other))?)),
             Target::Stream(mut out) => {
-                write(self.format, &mut out, &self.report).and_then(|()| Ok(out.flush()?))
+                write(self.format, &mut out, &report).and_then(|()| Ok(out.flush()?))
             }
         };
         written.map_err(|error| error.in_file(self.path.as_deref()))
@@ -178,7 +187,8 @@ impl<'w> Writer<'w> {
 }
 
 type Sink<'a> = dyn Write + Send + 'a;
-type Report<'a> = dyn Fn(f64) + Sync + 'a;
+/// Is told the share of the work that is done, and fails if the caller wants no more.
+pub type Report<'a> = dyn Fn(f64) -> Result<()> + Sync + 'a;
 
 impl fmt::Debug for Writer<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,7 +1,5 @@
 //! Compressed files and bundles.
 
-use std::io::Write;
-
 use spargo_io::{ErrorKind, Reader};
 
 use crate::support::*;
@@ -13,13 +11,14 @@ fn holding(value: i32) -> String {
 #[test]
 fn layers_are_known_by_their_content() {
     let text = holding(7);
-    let mut bzip2 = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
-    bzip2.write_all(text.as_bytes()).unwrap();
     for (bytes, layers) in [
         (gzip(&text), "gzip"),
         ([gzip(&text[..50]), gzip(&text[50..])].concat(), "gzip"),
         (gzip(gzip(&text)), "gzip, gzip"),
-        (bzip2.finish().unwrap(), "bzip2"),
+        (bzip2(&text), "bzip2"),
+        ([bzip2(&text[..50]), bzip2(&text[50..]), vec![0; 70_000]].concat(), "bzip2"),
+        ([gzip(tar(&[("a.mtx", &text)])), vec![0; 10_240]].concat(), "tar, gzip"),
+        (tar(&[("notes", b"b".to_vec()), ("b.mtx.bz2", bzip2(&text))]), "bzip2, tar"),
         (gzip(tar(&[("a.mtx.gz", gzip(&text))])), "gzip, tar, gzip"),
         (zip(&[("readme.html", "<html>"), ("a.mtx", &text), ("__MACOSX/._a.mtx", "\0")]), "zip"),
     ] {
@@ -41,6 +40,17 @@ fn a_bundle_gives_the_matrix_that_it_is_named_for() {
         members.rotate_left(1);
         assert_eq!(shown(gzip(tar(&members))), "[3]");
     }
+}
+
+#[test]
+fn an_edge_list_is_found_among_its_papers() {
+    let out = "% asym positive\n1 1 7 1000000000\n";
+    let konect =
+        [("g/README.g", "1 1"), ("g/meta.g", "code: g"), ("g/out.g", out), ("g/ent.g", "")];
+    assert_eq!(shown(bzip2(tar(&konect))), "[7]");
+    assert_eq!(shown(zip(&[("README.md", "1 1"), ("edges.csv", "1,1,7"), ("LICENSE", "")])), "[7]");
+    assert_says(&refusal(zip(&[("in.txt", "1 1"), ("out.txt", "1 1")])), "holds both");
+    assert_says(&refusal([gzip(holding(7)), b"\0\0more text here".into()].concat()), "damaged");
 }
 
 #[test]

@@ -20,6 +20,9 @@ const TEXTS: &[&str] = &[
     "# graph\n0\t1\n1\t2\n",
     "title\n,source,target,weight\n0,1,2,\"2.5\"\n1,2.0,1,3\n",
     "to;w;from\n1;2,5;0\n",
+    "% sym posweighted\n% 2 3 3\n1 2 5 99\n2 1 5 99\n",
+    "# shape: 3x4\n0 1 {}\n1 2 {'weight': 2.5}\n",
+    "# 3 3 1\nsource\ttarget\tlabel\tweight\n1\t2\t\t3\n",
     "x\n1\nnan\n",
 ];
 
@@ -48,7 +51,7 @@ fn case(random: &mut Rng) -> Vec<u8> {
     let mut members = npz_members(NPZ_FORMATS[random.usize(..NPZ_FORMATS.len())]);
     let member = random.usize(..members.len());
     let mut bytes = match random.u8(..10) {
-        0 => savings(text).swap_remove(random.usize(..12)),
+        0 => savings(text).swap_remove(random.usize(..10)),
         1 => tar(&[("a/a.mtx", text)]),
         2 => zip(&members),
         3 => members.swap_remove(member).1,

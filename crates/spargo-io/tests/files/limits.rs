@@ -75,6 +75,8 @@ fn endless_input_ends() {
     assert_says(&refused(head(), b"%\n".repeat(4096)), "comments are past the limit");
     assert_says(&refused(Vec::new(), b"\n".repeat(4096)), "comments are past the limit");
 
+    assert_says(&refused(gzip(head()), vec![0; 4096]), "damaged");
+
     let spaced = gzip([vec![b' '; 500_000], vec![b'\n']].concat());
     assert_past(refused(gzip(head()), spaced), "`max_expansion`");
     let mut header = tar::Header::new_gnu();

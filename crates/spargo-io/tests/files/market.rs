@@ -60,6 +60,8 @@ fn every_kind_of_file_gives_its_matrix() {
 fn faults_name_their_line_and_cause() {
     for (brief, line, cause) in [
         ("real general / 2 2 3 / 1 1 1 / 2 2 1", 4, "2 of the 3 entries declared, with 1 missing"),
+        ("real general / 2 2 1 / 1 1 1 / 7 / 8", 4, "right-hand side"),
+        ("real general / 2 2 1 / 1 1 1 / % rhs / 0.5 / 8", 5, "right-hand side"),
         ("real general / 2 2 1 / 1 1 1 / % no / 2 2 1", 5, "more entries than the 1 declared"),
         ("real general / 2 2 1 / 1 1 1,5", 3, "\"1,5\" is not a number; write a decimal point"),
         ("real general / 2 2 1 / 1 1 1.5x", 3, "\"1.5x\" is not a number"),

@@ -69,13 +69,29 @@ fn blocks_are_written_by_rows_from_zero_with_clean_padding() {
     let values = vec![1.0, 3.0, 2.0, 4.0, f64::NAN, f64::NAN];
     let a = Bsr::from_pattern((2, 5), (2, 3), Layout::ColumnMajor, pattern, values).unwrap();
     let folder = tempfile::tempdir().unwrap();
-    for (name, cols, values) in
-        [("a.npz", 6, &[1., 2., 0., 3., 4., 0.][..]), ("a.mtx", 5, &[1., 2., 3., 4.])]
-    {
+    for (name, cols) in [("a.npz", 6), ("a.mtx", 5)] {
         let path = folder.path().join(name);
         assert_eq!(spargo_io::Writer::create(&path).unwrap().write_bsr(&a).unwrap(), (2, cols));
         let back: Csr<f64> = spargo_io::read(&path).unwrap();
-        assert_eq!((back.shape(), &back.values().to_vec().unwrap()[..]), ((2, cols), values));
+        assert_eq!((back.shape(), back.values().to_vec().unwrap()), ((2, 5), vec![1., 2., 3., 4.]));
         assert_eq!(back.pattern().columns().to_vec().unwrap()[0], 3);
     }
+}
+
+#[test]
+fn a_true_shape_must_fit_the_blocks() {
+    let with = |shape: &[i32], blocks: &[f64]| {
+        let mut members = npz_members("bsr");
+        members.truncate(2);
+        members.extend([
+            ("data.npy", npy("=f8", "1, 2, 2", blocks)),
+            ("indptr.npy", integers(&[0, 1])),
+            ("indices.npy", integers(&[1])),
+            ("true_shape.npy", integers(shape)),
+        ]);
+        zip(&members)
+    };
+    assert_eq!(shown(with(&[1, 3], &[5., 0., 0., 0.])), "[_ _ 5]");
+    assert_says(&refusal(with(&[1, 3], &[5., 6., 0., 0.])), "outside the shape (1, 3)");
+    assert_says(&refusal(with(&[1, 2], &[0.; 4])), "do not pad to (2, 4)");
 }

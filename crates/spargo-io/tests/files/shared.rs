@@ -5,16 +5,23 @@ use std::path::{Path, PathBuf};
 use spargo::{Complex, Csr};
 use spargo_io::{Result, read};
 
-use crate::support::entries;
+use crate::support::{entries, shown};
+
+/// The shared folder of this name, if it holds `file`.
+fn folder(name: &str, file: &str) -> Option<PathBuf> {
+    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
+    let folder = std::env::var_os("SPARGO_SHARED").map_or_else(beside, PathBuf::from).join(name);
+    if !folder.join(file).exists() {
+        spargo_emu::skip("shared", &format!("there is no {}", folder.join(file).display()));
+        return None;
+    }
+    Some(folder)
+}
 
 /// The shared folder of this name, and the rows of a table in it.
 fn table(name: &str, index: &str) -> Option<(PathBuf, Vec<Vec<String>>)> {
-    let beside = || Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared");
-    let folder = std::env::var_os("SPARGO_SHARED").map_or_else(beside, PathBuf::from).join(name);
-    let Ok(text) = std::fs::read_to_string(folder.join(index)) else {
-        spargo_emu::skip("shared", &format!("there is no {}", folder.join(index).display()));
-        return None;
-    };
+    let folder = folder(name, index)?;
+    let text = std::fs::read_to_string(folder.join(index)).unwrap();
     Some((
         folder,
         text.lines().skip(1).map(|line| line.split('\t').map(String::from).collect()).collect(),
@@ -59,4 +66,16 @@ fn real_matrices_have_their_listed_sizes() {
         let listed = [1, 2, 3, 6].map(|column| row[column].parse::<usize>().unwrap());
         assert_eq!([a.shape().0, a.shape().1, a.nnz(), longest], listed, "{}", row[0]);
     }
+}
+
+#[test]
+fn what_the_first_release_wrote_opens_whole() {
+    let Some(folder) = folder("stored", "6c50cb2-csr.npz") else { return };
+    let stored = |name| shown(std::fs::read(folder.join(format!("6c50cb2-{name}"))).unwrap());
+    let matrix = "[4 1 _ _ _; 1 5 _ 2 _; _ _ 6 _ _; _ 2 _ 7 3; _ _ _ 3 8]";
+    assert_eq!(stored("csr.npz"), matrix);
+    assert_eq!(stored("symmetric.mtx"), matrix);
+    // This file has only the shape that its 2×3 blocks pad the matrix to.
+    let blocks = "[4 1 0 0 0 0; 1 5 0 2 0 0; 0 0 6 0 0 0; 0 2 0 7 3 0; _ _ _ 3 8 0; _ _ _ 0 0 0]";
+    assert_eq!(stored("blocks.npz"), blocks);
 }

@@ -64,6 +64,12 @@ pub fn gzip(bytes: impl AsRef<[u8]>) -> Vec<u8> {
     encoder.finish().unwrap()
 }
 
+pub fn bzip2(bytes: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut encoder = bzip2::write::BzEncoder::new(Vec::new(), bzip2::Compression::fast());
+    encoder.write_all(bytes.as_ref()).unwrap();
+    encoder.finish().unwrap()
+}
+
 pub fn tar(members: &[(&str, impl AsRef<[u8]>)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     for (name, bytes) in members {
@@ -137,8 +143,8 @@ pub const NPZ_FORMATS: [&str; 5] = ["csr", "csc", "coo", "bsr", "dia"];
 /// The same text as editors and shells save it.
 pub fn savings(text: &str) -> Vec<Vec<u8>> {
     let windows = text.replace('\n', "\r\n");
-    let utf16 = |mark: &str, bytes: fn(u16) -> [u8; 2]| {
-        format!("{mark}{windows}").encode_utf16().flat_map(bytes).collect()
+    let utf16 = |bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{windows}").encode_utf16().flat_map(bytes).collect()
     };
     let texts = [
         text.to_owned(),
@@ -150,8 +156,6 @@ pub fn savings(text: &str) -> Vec<Vec<u8>> {
         format!("\n \n{text}\n\n"),
         format!("{windows}\x1a"),
     ];
-    let wide = ["\u{feff}", ""]
-        .into_iter()
-        .flat_map(|mark| [utf16(mark, u16::to_le_bytes), utf16(mark, u16::to_be_bytes)]);
+    let wide = [utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
     texts.into_iter().map(String::into_bytes).chain(wide).collect()
 }

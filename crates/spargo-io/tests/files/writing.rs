@@ -2,10 +2,11 @@
 
 use std::path::Path;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{fs, io};
 
 use spargo::Csr;
-use spargo_io::{ErrorKind, Recipe, Writer, generate, write, write_vector};
+use spargo_io::{ErrorKind, Reader, Recipe, Writer, generate, write, write_vector};
 
 use crate::support::*;
 
@@ -39,6 +40,42 @@ fn an_earlier_file_stands_until_the_new_one_is_whole() {
         assert!(fs::metadata(&path).unwrap().len() > 1_000_000);
         fs::remove_file(path).unwrap();
     }
+}
+
+#[test]
+fn a_write_that_is_stopped_at_any_report_leaves_the_earlier_file() {
+    let (folder, a) = (tempfile::tempdir().unwrap(), sample());
+    for name in ["a.mtx", "a.npz"] {
+        let (path, caller) = (folder.path().join(name), std::thread::current().id());
+        fs::write(&path, "earlier").unwrap();
+        let stopped = (0..).map_while(|allowed| {
+            let reports = AtomicUsize::new(0);
+            let goes_on = |_| {
+                assert_eq!(std::thread::current().id(), caller);
+                reports.fetch_add(1, Ordering::Relaxed) < allowed
+            };
+            let error = Writer::create(&path).unwrap().proceed_while(goes_on).write(&a).err()?;
+            assert_eq!(error.kind(), ErrorKind::Io(io::ErrorKind::Interrupted));
+            assert_eq!(fs::read(&path).unwrap(), b"earlier");
+            assert_eq!(names(folder.path()), [name]);
+            Some(())
+        });
+        assert!(stopped.count() > 2);
+        let error = Reader::new().proceed_while(|taken| taken < 9999).load(&path).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Io(io::ErrorKind::Interrupted), "{error}");
+        fs::remove_file(path).unwrap();
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_rename_that_fails_leaves_nothing_behind() {
+    let folder = tempfile::tempdir().unwrap();
+    let writer = Writer::create(folder.path().join("x.txt")).unwrap();
+    fs::create_dir(folder.path().join("x.txt")).unwrap();
+    let error = writer.write_vector(&[1.0]).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io(io::ErrorKind::IsADirectory));
+    assert_eq!(names(folder.path()), ["x.txt"]);
 }
 
 #[test]

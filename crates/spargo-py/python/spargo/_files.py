@@ -2,6 +2,7 @@
 
 import operator
 import warnings
+from collections.abc import Sequence
 from os import PathLike
 from typing import Any, Literal
 
@@ -19,6 +20,9 @@ def read(
     device: object = "cpu",
     *,
     dtype: DTypeLike | None = None,
+    columns: Sequence[str | int | None] | None = None,
+    shape: tuple[int, int] | None = None,
+    symmetric: bool | None = None,
     index_base: Literal[0, 1] | None = None,
     max_dimension: int | None = None,
     max_entries: int | None = None,
@@ -31,6 +35,13 @@ def read(
 
     Parameters
     ----------
+    columns
+        An edge list's source, target and weight, by their names in its header or by their
+        positions from 0. Leave out the third, or give None, and every edge weighs 1.
+    shape
+        An edge list's shape. By default that of its comments, or square up to its highest node.
+    symmetric
+        Whether each edge of a list also runs the other way. By default only if its comments say so.
     index_base
         What a text file's indices count from. By default 1, or 0 in an edge list that uses it.
     max_dimension, max_entries
@@ -48,7 +59,8 @@ def read(
     <csr_array of float32 with shape (3, 3) and 3 stored values, on cpu>
     """
     typestr = None if dtype is None else chosen_dtype(dtype).str
-    reading = Reading(typestr, index_base, max_dimension, max_entries, max_line, max_expansion)
+    limits = max_dimension, max_entries, max_line, max_expansion
+    reading = Reading(typestr, columns, shape, symmetric, index_base, *limits)
     matrix, notes = _native.read(path, reading)
     for note in notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
@@ -58,10 +70,11 @@ def read(
 def write(path: str | PathLike[str], A: Any) -> None:
     """Write ``.mtx``, ``.mtx.gz`` or ``.npz``. The file appears whole or not at all.
 
-    ``.npz`` keeps a matrix's blocks, and pads a shape that they do not divide, with a warning.
+    ``.npz`` keeps a matrix's blocks. If they do not divide its shape, `read` gives the true shape
+    back, and scipy sees a padded one, of which this warns.
     """
     matrix = as_sparray(A)._matrix()
-    warn_of_padding(matrix, matrix.write(path), path, stacklevel=2)
+    warn_of_padding(matrix, matrix.write(path), f"to load {path}, scipy", stacklevel=2)
 
 
 def generate(

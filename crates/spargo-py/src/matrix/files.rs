@@ -1,20 +1,36 @@
 //! Matrices from files and generators, and to files.
 
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+use std::{panic, thread};
 
 use pyo3::prelude::*;
 use spargo::{Base, Dtype, I32, I64};
-use spargo_io::{ErrorKind, Reader, Recipe, Writer};
+use spargo_io::{Column, ErrorKind, Reader, Recipe, Writer};
 
 use super::{Format, Matrix};
 use crate::array::Element;
 use crate::dispatch::with_types;
-use crate::error::raise_io;
+use crate::error::{Raised, raise_io};
+
+/// How long a read or a write runs between looks for Ctrl-C, each of which takes the GIL.
+const PATIENCE: Duration = Duration::from_millis(50);
+
+#[derive(FromPyObject)]
+enum NameOrPosition {
+    Name(String),
+    Position(usize),
+}
 
 /// The attributes of `Reading` in `_reading.py`.
 #[derive(FromPyObject)]
 pub struct Reading {
     typestr: Option<String>,
+    columns: Option<Vec<NameOrPosition>>,
+    shape: Option<(usize, usize)>,
+    symmetric: Option<bool>,
     index_base: Option<u8>,
     max_dimension: Option<usize>,
     max_entries: Option<usize>,
@@ -28,6 +44,15 @@ impl Reading {
         let typestr = self.typestr.as_deref();
         let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
         let base = self.index_base.map(|base| if base == 0 { Base::Zero } else { Base::One });
+        let columns = self.columns.iter().map(|columns| {
+            columns.iter().map(|column| match column {
+                NameOrPosition::Name(name) => Column::Name(name.clone()),
+                NameOrPosition::Position(position) => Column::Position(*position),
+            })
+        });
+        reader = columns.fold(reader, Reader::columns);
+        reader = self.shape.into_iter().fold(reader, Reader::shape);
+        reader = self.symmetric.into_iter().fold(reader, Reader::symmetric);
         reader = dtype.into_iter().fold(reader, Reader::dtype);
         reader = base.into_iter().fold(reader, Reader::index_base);
         reader = self.max_dimension.into_iter().fold(reader, Reader::max_dimension);
@@ -41,7 +66,31 @@ impl Reading {
 #[pyfunction]
 pub fn read(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<(Matrix, Vec<String>)> {
     let (reader, dtype) = reading.applied(Reader::new())?;
-    py.detach(|| load(&reader, &path, dtype)).map_err(raise_io)
+    until_interrupted(py, reader, move |reader| load(reader, &path, dtype))
+}
+
+/// Reads on a thread of its own, since only this one learns of Ctrl-C. That returns at once, even
+/// from a sort or a silent pipe, and the other thread ends at its next look at the file.
+pub fn until_interrupted<R: Send + 'static>(
+    py: Python<'_>,
+    reader: Reader,
+    load: impl FnOnce(&Reader) -> spargo_io::Result<R> + Send + 'static,
+) -> PyResult<R> {
+    let waiting = Arc::new(());
+    let caller = Arc::downgrade(&waiting);
+    let reader = reader.proceed_while(move |_| caller.strong_count() > 0);
+    let (running, mut ended) = mpsc::channel::<()>();
+    let worker = thread::Builder::new().spawn(move || {
+        let _running = running;
+        load(&reader)
+    })?;
+    let is_running = |ended: &mut mpsc::Receiver<()>| {
+        py.detach(move || ended.recv_timeout(PATIENCE)) == Err(RecvTimeoutError::Timeout)
+    };
+    while is_running(&mut ended) {
+        py.check_signals()?;
+    }
+    worker.join().unwrap_or_else(|cause| panic::resume_unwind(cause)).map_err(raise_io)
 }
 
 fn load(
@@ -71,16 +120,29 @@ pub fn generate(py: Python<'_>, name: &str, entries: Option<usize>) -> PyResult<
     py.detach(generate).map_err(raise_io)
 }
 
-/// Gives the shape that the file has, which is the padded one if its format holds blocks.
+/// Gives the shape that scipy sees in the file, which is the padded one if it holds blocks.
 pub fn write(py: Python<'_>, path: &Path, a: &Matrix) -> PyResult<(usize, usize)> {
+    let (raised, looked) = (Raised::default(), Mutex::new(Instant::now()));
+    // The last report comes just before an earlier file is replaced, and always looks.
+    let goes_on = |share: f64| match looked.lock() {
+        Ok(mut looked) if share == 1.0 || looked.elapsed() >= PATIENCE => {
+            *looked = Instant::now();
+            raised.attach(|py| py.check_signals()).is_ok()
+        }
+        _ => true,
+    };
+    let create = || Writer::create(path).map(|writer| writer.proceed_while(goes_on));
     let write = |wide| {
         with_types!(a.dtype, wide, |T, X| Ok(match a.format {
-            Format::Entries(_) => spargo_io::write(path, &a.csr::<T, X>()?).map(|()| a.shape),
+            Format::Entries(_) => {
+                let entries = a.csr::<T, X>()?;
+                create().and_then(|writer| writer.write(&entries)).map(|()| a.shape)
+            }
             Format::Blocks(..) => {
                 let blocks = a.bsr::<T, X>()?;
-                Writer::create(path).and_then(|writer| writer.write_bsr(&blocks))
+                create().and_then(|writer| writer.write_bsr(&blocks))
             }
         }))
     };
-    a.derive(py, write)?.map_err(raise_io)
+    a.derive(py, write)?.map_err(|error| raised.take().unwrap_or_else(|| raise_io(error)))
 }

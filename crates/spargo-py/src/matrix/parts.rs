@@ -11,7 +11,7 @@ use super::files::Reading;
 use super::pattern::{Width, widening};
 use crate::array::{Array, Element};
 use crate::dispatch::{with_scalar, with_types};
-use crate::error::{Raised, raise, raise_io};
+use crate::error::{Raised, raise};
 
 type Pair = (usize, usize);
 
@@ -86,7 +86,7 @@ pub fn read_share(
         Ok([indices(rows), indices(columns), values])
     }
     let (reader, dtype) = reading.applied(Reader::new().share(part, parts))?;
-    let load = || {
+    let load = move |reader: &Reader| {
         let contents = reader.load(path)?;
         let (shape, notes) = (contents.shape(), contents.notes().to_vec());
         let is_wide = i32::try_from(shape.0.max(shape.1)).is_err();
@@ -95,7 +95,7 @@ pub fn read_share(
         });
         Ok((shape, arrays, notes))
     };
-    py.detach(load).map_err(raise_io)
+    super::files::until_interrupted(py, reader, load)
 }
 
 fn indices<I: Index>(items: Vec<I>) -> Array {

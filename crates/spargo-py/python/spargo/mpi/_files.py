@@ -1,6 +1,7 @@
 """Reading one file on all ranks."""
 
 import warnings
+from collections.abc import Sequence
 from os import PathLike
 from typing import Literal
 
@@ -22,6 +23,9 @@ def read(
     device: object = "cpu",
     *,
     dtype: DTypeLike | None = None,
+    columns: Sequence[str | int | None] | None = None,
+    shape: tuple[int, int] | None = None,
+    symmetric: bool | None = None,
     index_base: Literal[0, 1] | None = None,
     max_dimension: int | None = None,
     max_entries: int | None = None,
@@ -43,10 +47,12 @@ def read(
     with ranks.together("read") as facts:
         name = ranks.device(device)
         typestr = None if dtype is None else chosen_dtype(dtype).str
-        reading = Reading(typestr, index_base, max_dimension, max_entries, max_line, max_expansion)
+        limits = max_dimension, max_entries, max_line, max_expansion
+        reading = Reading(typestr, columns, shape, symmetric, index_base, *limits)
         shape, arrays, notes = _native.read_share(path, reading, ranks.rank, ranks.size)
         held = [to_numpy(arrays.pop(0)) for _ in range(3)]
-        facts["index_base"] = reading.index_base
+        for option in "columns", "symmetric", "index_base":
+            facts[option] = getattr(reading, option)
         facts.update({"the file's shape": shape, "the type": held[2].dtype.name})
         for note in notes if ranks.rank == 0 else []:
             warnings.warn(f"{path}: {note}", stacklevel=2)
