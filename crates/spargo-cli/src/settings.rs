@@ -1,11 +1,14 @@
 //! The options that every command takes.
 
+use std::sync::Once;
+
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use spargo::{Device, Dtype};
 
 use crate::files::Reading;
+use crate::terminal;
 
 /// What it takes to start a card, in seconds.
 const CARD_START: f64 = 0.3;
@@ -37,7 +40,9 @@ impl Settings {
 
     /// The device that was named, or else the best one.
     pub fn device(&self) -> Result<Device> {
-        Ok(self.device.parse()?)
+        static NOTE: Once = Once::new();
+        let note = |why| NOTE.call_once(|| terminal::say(format_args!("note: {why}")));
+        Ok(if self.device == "auto" { Device::best_or_warn(note) } else { self.device.parse()? })
     }
 
     /// The device that was named, or else the one that would first be done with `passes` passes

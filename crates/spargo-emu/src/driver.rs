@@ -7,7 +7,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use spargo_gpu::driver::Handle;
-use spargo_gpu::{Address, Driver, Error, Grid, Info, Result, Source};
+use spargo_gpu::{Address, Driver, Error, Grid, Heap, Info, Result, Source};
 
 use crate::block::Block;
 use crate::fiber::{Fiber, Staggered};
@@ -19,6 +19,9 @@ use crate::toolchain::Toolchain;
 use crate::{Emulator, Order};
 
 const MAX_THREADS: u32 = 1024;
+/// The threads in a row of a grid, where HIP is emulated. Its own limit is 2³² − 1; with this one, the
+/// tests' small launches are folded as its largest are.
+const HIP_ROW_THREADS: u32 = 4096;
 
 pub(crate) struct Card {
     emulator: Emulator,
@@ -88,8 +91,11 @@ impl Card {
         for thread in stacks.len()..grid.threads as usize {
             stacks.push(Staggered::new(thread).map_err(|error| named(error.to_string()))?);
         }
+        let is_hip = self.info.warp_width == 64;
+        let [width, height] = if is_hip { grid.folded(HIP_ROW_THREADS) } else { [grid.blocks, 1] };
         let launch = &Launch {
-            grid,
+            threads: grid.threads,
+            blocks: [width, height],
             memory,
             image: module.image.clone(),
             shared: RefCell::new(shared),
@@ -103,7 +109,7 @@ impl Card {
         let (warp_width, order) = (self.info.warp_width as usize, self.emulator.order);
         let mut block = Block { launch, fibers, warp_width, order };
 
-        for index in shuffled(grid.blocks, order) {
+        for index in shuffled(width * height, order) {
             block.run(index).map_err(|fault| {
                 named(format!("block {index}: {}", fault.report(|site| module.locate(site))))
             })?;
@@ -158,7 +164,7 @@ impl Driver for Card {
         Ok(())
     }
 
-    unsafe fn allocate(&self, bytes: usize, _: Handle) -> Result<Address> {
+    unsafe fn allocate(&self, bytes: usize, _: Heap, _: Handle) -> Result<Address> {
         let (mut state, counters) = (self.state(), &self.emulator.counters);
         let fits = bytes <= self.info.memory_bytes - counters.live_bytes();
         let Some(address) = fits.then(|| state.memory.allocate(bytes)).flatten() else {
@@ -168,7 +174,7 @@ impl Driver for Card {
         Ok(address as Address)
     }
 
-    unsafe fn free(&self, address: Address, _: usize, _: Handle) -> Result<()> {
+    unsafe fn free(&self, address: Address, _: usize, _: Heap, _: Handle) -> Result<()> {
         let memory = &mut self.state().memory;
         let bytes = memory.free(address as usize).ok_or_else(|| Error::Call {
             code: None,

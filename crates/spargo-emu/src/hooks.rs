@@ -6,7 +6,6 @@ use std::ffi::{CStr, c_char};
 use std::ops::Range;
 
 use corosensei::Yielder;
-use spargo_gpu::Grid;
 
 use crate::fault::Site;
 use crate::memory::Memory;
@@ -43,7 +42,9 @@ pub(crate) struct Offer {
 
 /// What the threads of a launch have in common.
 pub(crate) struct Launch<'a> {
-    pub(crate) grid: Grid,
+    pub(crate) threads: u32,
+    /// The width and height of the grid.
+    pub(crate) blocks: [u32; 2],
     pub(crate) memory: &'a Memory,
     /// The module's image, where constant tables lie.
     pub(crate) image: Range<usize>,
@@ -55,9 +56,9 @@ pub(crate) struct Launch<'a> {
 #[repr(C)]
 pub(crate) struct Thread<'a> {
     index: u32,
-    block: u32,
+    block: [u32; 2],
     threads: u32,
-    blocks: u32,
+    blocks: [u32; 2],
     access: extern "C" fn(&Self, usize, usize, Access, Site),
     collective: extern "C" fn(&Self, Collective, u64, u32, Site) -> u64,
     declare: extern "C" fn(&Self, usize, usize, Site) -> usize,
@@ -77,9 +78,9 @@ impl<'a> Thread<'a> {
     ) -> Self {
         Self {
             index,
-            block,
-            threads: launch.grid.threads,
-            blocks: launch.grid.blocks,
+            block: [block % launch.blocks[0], block / launch.blocks[0]],
+            threads: launch.threads,
+            blocks: launch.blocks,
             access: Self::access,
             collective: Self::collective,
             declare: Self::declare,

@@ -27,6 +27,7 @@ mod races;
 mod region;
 mod shared;
 mod skip;
+mod stand_in;
 mod toolchain;
 
 use std::sync::Arc;
@@ -36,6 +37,7 @@ use spargo_gpu::{Gpu, Result, Source};
 pub use counters::Counters;
 pub use region::POISON;
 pub use skip::skip;
+pub use stand_in::StandIn;
 
 /// The order in which the warps of a block, and the lanes of a warp, take their turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -14,7 +14,7 @@ use crate::toolchain::Toolchain;
 /// Runs one thread of a kernel, given the bytes of its parameter.
 pub(crate) type Entry = unsafe extern "C" fn(&Thread, *const u8);
 
-/// What the prelude's `KERNEL` exports.
+/// What the prelude's `ENTRY` exports.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub(crate) struct Kernel {
@@ -56,7 +56,7 @@ impl Module {
 
     /// The result is valid for as long as the module.
     pub(crate) fn kernel(&self, name: &str) -> Option<Kernel> {
-        // SAFETY: only `KERNEL` makes symbols with this prefix.
+        // SAFETY: only `ENTRY` makes symbols with this prefix.
         unsafe { Some(**self.library.get::<*const Kernel>(format!("emulated_{name}")).ok()?) }
     }
 

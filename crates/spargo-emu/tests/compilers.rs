@@ -24,7 +24,7 @@ fn the_intrinsics_compile_for_each_architecture_from_several_threads() {
 
     for (name, compiler, targets) in [
         ("nvrtc", Compiler::nvrtc(13, None), [("sm_75", 32), ("sm_90", 32)]),
-        ("hiprtc", Compiler::hiprtc(), [("gfx90a", 64), ("gfx1030", 32)]),
+        ("hiprtc", Compiler::hiprtc(7), [("gfx90a", 64), ("gfx1030", 32)]),
     ] {
         let Ok(compiler) = &compiler.inspect_err(|error| skip(name, &error.to_string())) else {
             continue;

@@ -59,6 +59,29 @@ pub struct Grid {
     pub shared_bytes: u32,
 }
 
+impl Grid {
+    /// The width and height of a grid that has room for the blocks, and at most `most_threads` in a row.
+    ///
+    /// Kernels take no parameter for the number of blocks, so the shape itself tells it. With 2ᵏ the
+    /// highest bit of the height, it is (width − 1)·2ᵏ + height. `portable.cuh` numbers the blocks row
+    /// by row, and ends those past that number, which are fewer than half.
+    pub fn folded(self, most_threads: u32) -> [u32; 2] {
+        let widest = (most_threads / self.threads.max(1)).max(1);
+        let k = (self.blocks / widest.saturating_add(1)).checked_ilog2().map_or(0, |log| log + 1);
+        [self.blocks >> k, (1 << k) + self.blocks % (1 << k)]
+    }
+}
+
+/// Where an allocation comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Heap {
+    /// A stream-ordered pool if the card has one, so that neither allocating nor freeing waits.
+    Pool,
+    /// `cuMemAlloc` or `hipMalloc`. Only such memory has the IPC handles by which MPI libraries
+    /// pass it between processes.
+    Plain,
+}
+
 /// One card. Work is queued on a stream and runs in order.
 ///
 /// # Safety
@@ -70,6 +93,12 @@ pub trait Driver: Send + Sync {
     /// Describes the card.
     fn info(&self) -> &Info;
 
+    /// Whether the program has called `cudaDeviceReset` or `hipDeviceReset` since the card was opened.
+    /// Every handle is then dead, and every method that takes one fails without using it.
+    fn was_reset(&self) -> bool {
+        false
+    }
+
     /// Makes a stream that does not wait for the default one. It lasts as long as the driver.
     fn create_stream(&self) -> Result<Handle>;
     /// Waits until the stream is idle.
@@ -78,9 +107,10 @@ pub trait Driver: Send + Sync {
     fn synchronize_card(&self) -> Result<()>;
 
     /// Allocates at least one byte, aligned to 256 and not initialised.
-    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address>;
-    /// Frees an allocation of this size once the stream has passed this point.
-    unsafe fn free(&self, address: Address, bytes: usize, stream: Handle) -> Result<()>;
+    unsafe fn allocate(&self, bytes: usize, heap: Heap, stream: Handle) -> Result<Address>;
+    /// Frees an allocation of this size and heap once the stream has passed this point.
+    unsafe fn free(&self, address: Address, bytes: usize, heap: Heap, stream: Handle)
+    -> Result<()>;
     /// The size of the allocation that holds this address, whoever made it, if the driver can tell.
     fn allocation_bytes(&self, _address: Address) -> Option<usize> {
         None
@@ -119,4 +149,27 @@ pub trait Driver: Send + Sync {
     unsafe fn has_passed(&self, event: Handle) -> Result<bool>;
     /// Frees an event.
     unsafe fn destroy_event(&self, event: Handle) -> Result<()>;
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folded_grid_fits_and_tells_its_blocks() {
+        for (most_threads, threads) in [(u32::MAX, 1024), (u32::MAX, 96), (4096, 128), (1024, 1024)]
+        {
+            let widest = most_threads / threads;
+            let near_limits = [1, 2, 3, 32].map(|times| times * widest - 1..times * widest + 70);
+            for blocks in near_limits.into_iter().flatten().filter(|&blocks| blocks > 0) {
+                let [width, height] =
+                    Grid { blocks, threads, shared_bytes: 0 }.folded(most_threads);
+                assert!(width <= widest && (height == 1) == (blocks <= widest), "{blocks}");
+                assert_eq!(((width - 1) << height.ilog2()) + height, blocks);
+                assert!((blocks..2 * blocks).contains(&(width * height)), "{blocks}");
+            }
+        }
+        let largest = Grid { blocks: u32::MAX, threads: 1024, shared_bytes: 0 };
+        assert_eq!(largest.folded(u32::MAX), [(1 << 22) - 1, 2047]);
+    }
 }

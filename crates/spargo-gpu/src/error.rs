@@ -1,7 +1,15 @@
 /// What can go wrong between the library and a card.
 #[derive(Clone, Debug, thiserror::Error)]
 pub enum Error {
-    /// A driver, a compiler or a card is missing.
+    /// Nothing shows that the machine has a card of this vendor, or the user has hidden its cards.
+    #[error("{cause}; {remedy}")]
+    NoCard {
+        /// What was looked for and not found.
+        cause: String,
+        /// What to install or set, if there should be one.
+        remedy: String,
+    },
+    /// A card, or the software that it needs, cannot be used.
     #[error("{cause}; {remedy}")]
     Unavailable {
         /// What was looked for and not found.
@@ -40,6 +48,19 @@ pub enum Error {
 impl Error {
     pub(crate) fn unavailable(cause: impl Into<String>, remedy: impl Into<String>) -> Self {
         Self::Unavailable { cause: cause.into(), remedy: remedy.into() }
+    }
+
+    /// A platform that offers no card, on a machine that `has_card` all the same or not.
+    pub(crate) fn no_card(has_card: bool, cause: impl Into<String>, remedy: &str) -> Self {
+        let (cause, remedy) = (cause.into(), remedy.into());
+        if has_card { Self::Unavailable { cause, remedy } } else { Self::NoCard { cause, remedy } }
+    }
+
+    pub(crate) fn reset(label: &str) -> Self {
+        Self::unavailable(
+            format!("{label} has been reset, which destroyed its streams, kernels and arrays"),
+            "open the device again, or in C create a new handle",
+        )
     }
 }
 

@@ -9,7 +9,7 @@ use bytemuck::{NoUninit, Pod};
 
 use crate::card::Card;
 use crate::driver::Handle;
-use crate::{Address, Define, Driver, Error, Grid, Info, Program, Result};
+use crate::{Address, Define, Driver, Error, Grid, Heap, Info, Program, Result};
 
 /// One stream on one card. All work queued through it runs in order.
 #[derive(Clone)]
@@ -50,6 +50,10 @@ impl Gpu {
         Arc::ptr_eq(&self.card, &other.card)
     }
 
+    pub(crate) fn was_reset(&self) -> bool {
+        self.card.driver.was_reset()
+    }
+
     /// Waits for all queued work.
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is live for as long as `self`.
@@ -63,6 +67,11 @@ impl Gpu {
 
     /// Allocates room for `len` values of `T`, not initialised.
     pub fn allocate<T>(&self, len: usize) -> Result<Buffer> {
+        self.allocate_from::<T>(Heap::Pool, len)
+    }
+
+    /// The same from a chosen heap.
+    pub fn allocate_from<T>(&self, heap: Heap, len: usize) -> Result<Buffer> {
         let bytes = len.saturating_mul(size_of::<T>());
         let address = match bytes {
             0 => 0,
@@ -70,14 +79,19 @@ impl Gpu {
                 return Err(Error::OutOfMemory { device: self.info().label.clone(), bytes });
             }
             // SAFETY: the stream is live for as long as `self`.
-            _ => unsafe { self.card.driver.allocate(bytes, self.stream) }?,
+            _ => unsafe { self.card.driver.allocate(bytes, heap, self.stream) }?,
         };
-        Ok(Buffer { gpu: self.clone(), address, bytes })
+        Ok(Buffer { gpu: self.clone(), address, bytes, heap })
     }
 
     /// Allocates `len` values of `T`, every byte zero.
     pub fn zeroed<T>(&self, len: usize) -> Result<Buffer> {
-        let buffer = self.allocate::<T>(len)?;
+        self.zeroed_from::<T>(Heap::Pool, len)
+    }
+
+    /// The same from a chosen heap.
+    pub fn zeroed_from<T>(&self, heap: Heap, len: usize) -> Result<Buffer> {
+        let buffer = self.allocate_from::<T>(heap, len)?;
         // SAFETY: the range is the new buffer.
         unsafe { self.fill(buffer.address, 0, buffer.bytes) }?;
         Ok(buffer)
@@ -218,6 +232,7 @@ pub struct Buffer {
     gpu: Gpu,
     address: Address,
     bytes: usize,
+    heap: Heap,
 }
 
 impl Buffer {
@@ -248,9 +263,11 @@ impl Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         if self.bytes > 0 {
-            // A free fails only on a lost card, which the next call reports.
+            // A free fails only on a card that is lost or reset, which the next call reports.
             // SAFETY: the allocation is ours, and work that uses it was queued on this stream.
-            let _ = unsafe { self.gpu.card.driver.free(self.address, self.bytes, self.gpu.stream) };
+            let _ = unsafe {
+                self.gpu.card.driver.free(self.address, self.bytes, self.heap, self.gpu.stream)
+            };
         }
     }
 }

@@ -19,7 +19,7 @@ mod platform;
 mod program;
 
 pub use cuda::cuda_card_holding;
-pub use driver::{Address, Driver, Grid, Info};
+pub use driver::{Address, Driver, Grid, Heap, Info};
 pub use error::{Error, Result};
 pub use gpu::{Buffer, Event, Gpu, Kernel, Milestone};
 pub use platform::Platform;

@@ -26,9 +26,14 @@ pub struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// Each copy that loads, best first, with the path or name it was loaded by.
+    /// Each copy that loads, best first, with the path or name it was loaded by. One that the process
+    /// has already loaded is best, whatever its version: the streams that we are given are its.
     pub fn open(&self) -> impl Iterator<Item = (PathBuf, Library)> {
-        self.candidates().into_iter().filter_map(|path| Some((path.clone(), open(&path)?)))
+        let named = env::var_os(self.variable).map(PathBuf::from);
+        let names = self.majors.iter().map(|major| PathBuf::from(format!("{}.{major}", self.file)));
+        let names: Vec<_> = names.collect();
+        let candidates = named.map_or_else(|| candidates(&names), |path| vec![path]);
+        candidates.into_iter().filter_map(|path| Some((path.clone(), open(&path)?)))
     }
 
     /// Says that nothing was found, and where a setting narrowed the search.
@@ -40,21 +45,56 @@ impl Search<'_> {
             None => format!("no usable {} was found", self.file),
         }
     }
+}
 
-    fn candidates(&self) -> Vec<PathBuf> {
-        if let Some(path) = env::var_os(self.variable) {
-            return vec![path.into()];
-        }
-        let directories = directories();
-        let mut candidates = Vec::new();
-        for major in self.majors {
-            // The bare name comes first: it finds a copy that the process has already loaded.
-            let name = format!("{}.{major}", self.file);
-            candidates.push(PathBuf::from(&name));
-            candidates
-                .extend(directories.iter().map(|dir| dir.join(&name)).filter(|path| path.exists()));
-        }
+/// The names that are loaded, and then each name by the system's loader and in each directory.
+fn candidates(names: &[PathBuf]) -> Vec<PathBuf> {
+    let directories = directories();
+    let mut candidates: Vec<_> = names.iter().filter(|name| loader::has(name)).cloned().collect();
+    for name in names {
+        candidates.push(name.clone());
         candidates
+            .extend(directories.iter().map(|dir| dir.join(name)).filter(|path| path.exists()));
+    }
+    candidates
+}
+
+/// What the system's loader knows. The vendors' libraries are supported on Linux alone.
+#[cfg(unix)]
+pub(crate) mod loader {
+    use std::ffi::{CStr, OsStr, c_void};
+    use std::mem::MaybeUninit;
+    use std::os::unix::ffi::OsStrExt;
+    use std::path::{Path, PathBuf};
+
+    use libloading::os::unix::Library;
+
+    /// Whether the library of this name is loaded.
+    pub fn has(name: &Path) -> bool {
+        // SAFETY: with this flag nothing is loaded, so no code runs.
+        unsafe { Library::open(Some(name), libc::RTLD_NOLOAD | libc::RTLD_LAZY) }.is_ok()
+    }
+
+    /// The file that holds a loaded function, with links followed.
+    pub fn file_of(function: *const c_void) -> Option<PathBuf> {
+        let mut found = MaybeUninit::uninit();
+        // SAFETY: any address may be asked about, and a success fills in the file's name.
+        let name = unsafe {
+            (libc::dladdr(function, found.as_mut_ptr()) != 0)
+                .then(|| CStr::from_ptr(found.assume_init().dli_fname))?
+        };
+        Path::new(OsStr::from_bytes(name.to_bytes())).canonicalize().ok()
+    }
+}
+
+#[cfg(not(unix))]
+pub(crate) mod loader {
+    pub fn has(_: &std::path::Path) -> bool {
+        false
+    }
+
+    pub fn file_of(_: *const std::ffi::c_void) -> Option<std::path::PathBuf> {
+        None
     }
 }
 

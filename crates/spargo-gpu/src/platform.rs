@@ -20,6 +20,20 @@ impl Platform {
     /// Every platform, in order of preference.
     pub const ALL: [Self; 2] = [Self::Cuda, Self::Hip];
 
+    /// The first platform that offers a card. Failing that, the first whose card cannot be used,
+    /// since its error says what to mend.
+    pub fn preferred() -> Self {
+        let mut unusable = None;
+        for platform in Self::ALL {
+            match platform.probe() {
+                Ok(_) => return platform,
+                Err(Error::NoCard { .. }) => {}
+                Err(_) => unusable = unusable.or(Some(platform)),
+            }
+        }
+        unusable.unwrap_or(Self::Cuda)
+    }
+
     /// Loads the driver and counts its cards, without opening any.
     pub fn probe(self) -> Result<Installation> {
         match self {
@@ -43,17 +57,20 @@ impl Platform {
             Self::Cuda => {
                 Compiler::nvrtc(cuda::driver_version().map_or(u32::MAX, |version| version.0), None)
             }
-            Self::Hip => Compiler::hiprtc(),
+            Self::Hip => hip::compiler(),
         }
     }
 
-    /// Opens a card, on the library's own stream. Each card is opened once and stays open.
+    /// Opens a card, on the library's own stream. It stays open until the program resets it.
     pub fn open(self, ordinal: usize) -> Result<Gpu> {
         static OPEN: Mutex<Vec<(Platform, usize, Gpu)>> = Mutex::new(Vec::new());
 
         let mut open = OPEN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((.., gpu)) = open.iter().find(|card| (card.0, card.1) == (self, ordinal)) {
-            return Ok(gpu.clone());
+        if let Some(at) = open.iter().position(|card| (card.0, card.1) == (self, ordinal)) {
+            if !open[at].2.was_reset() {
+                return Ok(open[at].2.clone());
+            }
+            open.swap_remove(at);
         }
         let last = self.probe()?.cards - 1;
         if ordinal > last {

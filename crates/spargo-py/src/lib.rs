@@ -17,6 +17,7 @@ mod _native {
     use std::path::PathBuf;
 
     use pyo3::prelude::*;
+    use spargo::Device;
     use spargo_gpu::Platform;
 
     #[pymodule_export]
@@ -42,6 +43,13 @@ mod _native {
     #[pyfunction]
     fn open_device(name: &str) -> PyResult<String> {
         Ok(queue::open(name)?.to_string())
+    }
+
+    /// The full name of the device that "auto" stands for, and a warning if a card was passed over.
+    #[pyfunction]
+    fn best_device() -> (String, Option<String>) {
+        let mut warning = None;
+        (Device::best_or_warn(|why| warning = Some(why)).to_string(), warning)
     }
 
     /// The vendor whose cards a name such as "cuda" or "auto" stands for, and how many it has. None is opened.

@@ -1,6 +1,6 @@
 """Checks of `spargo.mpi` against one process, which `test_mpi.py` launches. By hand:
 
-    mpiexec -n 3 python -m mpi4py on_ranks.py numpy
+    mpiexec -n 3 python on_ranks.py numpy
 
 Every rank draws the same matrices, and keeps its own rows.
 """
@@ -25,6 +25,7 @@ from mpi4py import MPI
 import spargo
 import spargo.mpi
 from spargo._interop.libraries import lend
+from spargo.mpi._ranks import Ranks
 from support import (
     DTYPES,
     ROOT,
@@ -119,6 +120,68 @@ def messages_hold_only_what_is_needed_and_may_be_staged():
             assert_equal(ours @ own(x, A.rows), cut(theirs @ x, A.rows))
     sent = {rank: len(message) for rank, message in A._last_product._outbox.messages}
     assert sent == {rank: 8 for rank in (RANK - 1, RANK + 1) if 0 <= rank < SIZE}
+
+
+def long_messages_go_in_pieces():
+    """With a limit that cuts through items, and a communicator that refuses more."""
+
+    class Limited(MPI.Intracomm):
+        def Isend(self, memory, *arguments):
+            lengths.append(len(memory))
+            return super().Isend(memory, *arguments)
+
+        Alltoallv = None
+
+    lengths, S = [], scipy.sparse.csr_array(whole_numbers(1, (9 * SIZE,) * 2, np.float64))
+    ranks, x = Ranks.of(COMM), whole_numbers(2, (9 * SIZE, 3), np.float64)
+    with (
+        mock.patch("spargo.mpi._ranks.LONGEST_MESSAGE", 21),
+        mock.patch.object(ranks, "comm", Limited(ranks.comm)),
+    ):
+        A = spargo.mpi.csr_array(S[9 * RANK : 9 * RANK + 9], device=DEVICE)
+        for ours, theirs in (A, S), (A.T, S.T):
+            assert_equal(ours @ own(x, A.rows), cut(theirs @ x, A.rows))
+        assert_is(A.T.tocsr(), S.T)
+    assert max(lengths) == 21
+
+
+def mpi_is_given_only_memory_that_it_can_share():
+    made = []
+
+    def shareable(*arguments):
+        made.append(spargo._native.Array.shareable(*arguments))
+        return made[-1]
+
+    with mock.patch("spargo.mpi._product.Array", wraps=spargo._native.Array, shareable=shareable):
+        A = spargo.mpi.csr_array(np.ones((1, SIZE)), cuda_aware=True)
+        assert (A @ np.ones(1)).tolist() == [SIZE]
+    assert [A._last_product._outbox.items, A._last_product._inbox.items] == made
+
+
+def whole_vectors():
+    def spread_out(items, dtype):
+        return PLACE.array(np.array_split(np.array(items, dtype), SIZE)[RANK])
+
+    for dtype in TYPES:
+        real, largest = np.finfo(dtype).dtype, float(np.finfo(dtype).max)
+        for length in 0, 1, 50:
+            x, y = (whole_numbers(seed, (length,), dtype) for seed in (1, 2))
+            found = spargo.mpi.vdot(spread_out(x, dtype), spread_out(y, dtype))
+            assert (found, found.dtype) == (np.vdot(x, y), dtype)
+            found = spargo.mpi.norm(spread_out(x, dtype))
+            assert (found, found.dtype) == (pytest.approx(np.linalg.norm(x)), real)
+            assert COMM.allgather(found) == [found] * SIZE
+        for size in largest / 8, 8 / largest:
+            found = spargo.mpi.norm(spread_out([3 * size, 0, 4 * size], dtype))
+            assert found == pytest.approx(5 * size, abs=0, rel=1e-6)
+        big = 2.0 ** (np.finfo(dtype).maxexp - 1)
+        x = spread_out([big, big, big, -big, -big, -big / 2], dtype)
+        for factor, expected in (1, big / 2), (8, np.inf):
+            assert spargo.mpi.vdot(x, spread_out([factor] * 6, dtype)) == expected
+        for items in [np.inf, 1, np.nan], [1, 2, np.nan], [largest] * 3:
+            expected = spargo.norm(np.array(items, dtype))
+            np.testing.assert_equal(spargo.mpi.norm(spread_out(items, dtype)), expected)
+    assert spargo.mpi.norm([3, 4], comm=MPI.COMM_SELF) == 5
 
 
 def the_inner_product_does_not_wait_for_messages():
@@ -301,6 +364,7 @@ def bad_input_on_one_rank_raises_on_all():
         (ValueError, "dimension mismatch: out", lambda: A.T.matvec(x, out=short)),
         (ValueError, "dimension mismatch: b", lambda: spargo.cg(A, short)),
         (ValueError, "dimension mismatch: x0", lambda: spargo.bicgstab(A, x, short)),
+        (ValueError, "dimension mismatch: x", lambda: spargo.mpi.vdot(x, short)),
         (ValueError, "maxiter is -1", lambda: spargo.cg(A, x, maxiter=on_last(-1, 5))),
         (TypeError, "the other term is a numpy.ndarray", lambda: A + on_last(rows, A)),
         (TypeError, "alpha is a str", lambda: spargo.add(A, A, on_last("1", 1))),
@@ -343,6 +407,11 @@ def ranks_share_cores_and_cards():
         mock.patch("spargo._native.open_device", side_effect=str),
     ):
         assert ranks.device("auto") == f"hip:{RANK % 2}"
+        with (
+            mock.patch("spargo._native.open_device", side_effect=RuntimeError("no hiprtc")),
+            pytest.warns(RuntimeWarning, match=f"rank {RANK} is using the CPU.*no hiprtc"),
+        ):
+            assert ranks.device("auto") == "cpu"
 
     spargo.set_num_threads(5)
     half = COMM.Split(RANK % 2)
@@ -366,6 +435,9 @@ CHECKS = [
     products,
     products_of_other_types_and_in_place,
     messages_hold_only_what_is_needed_and_may_be_staged,
+    long_messages_go_in_pieces,
+    mpi_is_given_only_memory_that_it_can_share,
+    whole_vectors,
     the_inner_product_does_not_wait_for_messages,
     sums,
     pruning,

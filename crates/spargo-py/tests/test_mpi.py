@@ -25,12 +25,12 @@ SETTINGS = {
 
 
 @functools.cache
-def launch(ranks, script, *arguments):
-    """The exit status and the output. An exception on any rank ends them all."""
+def launch(ranks, *arguments):
+    """The exit status and the output of Python, with these arguments, on so many ranks."""
     folders = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     mpiexec = shutil.which("mpiexec", path=folders)
     need("mpi", mpiexec and importlib.util.find_spec("mpi4py"), "mpi4py or mpiexec is missing")
-    line = [mpiexec, "-n", str(ranks), sys.executable, "-m", "mpi4py", script, *arguments]
+    line = [mpiexec, "-n", str(ranks), sys.executable, *arguments]
     settings = {**os.environ, **SETTINGS, "RAYON_NUM_THREADS": ""}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(line, env=settings, text=True, **pipes) as job:
@@ -63,6 +63,31 @@ def test_two_ranks_on_a_card():
     need_gpu()
     need("cupy", importlib.util.find_spec("cupy"), "it is not installed")
     assert "all passed on 2 ranks, on cuda:0" in passed(2, "cupy")
+
+
+FAILS_ON_RANK_1 = """
+import sys
+import spargo.mpi
+from mpi4py import MPI
+{before}
+if MPI.COMM_WORLD.rank == 1:
+    raise LookupError("only here")
+spargo.mpi.norm([1.0])
+"""
+OWN_HOOK = """
+sys.excepthook = lambda kind, error, trace: print("Traceback of my own", repr(error))
+spargo.mpi.norm([1.0])
+"""
+
+
+@pytest.mark.parametrize("before", ["", OWN_HOOK], ids=["at once", "with a later hook"])
+@pytest.mark.parametrize("way", ["file", "-c"])
+def test_an_exception_on_one_rank_ends_the_job(way, before, tmp_path):
+    script, path = FAILS_ON_RANK_1.format(before=before), tmp_path / "script.py"
+    path.write_text(script)
+    status, output = launch(2, *(["-c", script] if way == "-c" else [path]))
+    assert status not in (0, None), output
+    assert all(words in output for words in ["Traceback", "LookupError", "only here"]), output
 
 
 def test_the_example_converges():

@@ -46,13 +46,31 @@ impl Device {
 
     /// A card of whichever vendor the machine has; NVIDIA's if it has both.
     pub fn gpu(ordinal: usize) -> Result<Self> {
-        let amd_only = Platform::Cuda.probe().is_err() && Platform::Hip.probe().is_ok();
-        if amd_only { Self::hip(ordinal) } else { Self::cuda(ordinal) }
+        Ok(Platform::preferred().open(ordinal)?.into())
     }
 
-    /// The first GPU if it is ready for use, and else the CPU.
+    /// The first GPU if it is ready for use, and else the CPU. If it passes over a card, it says why
+    /// in a warning to the [`log`](https://docs.rs/log) crate; [`Device::try_best`] returns that reason.
     pub fn best() -> Self {
-        Self::gpu(0).unwrap_or(Self::cpu())
+        Self::best_or_warn(|warning| log::warn!("{warning}"))
+    }
+
+    /// The first GPU, or the CPU on a machine with none. A card that is there but cannot be used, for
+    /// want of a compiler or a newer driver, say, is an error.
+    pub fn try_best() -> Result<Self> {
+        match Platform::preferred().open(0) {
+            Err(spargo_gpu::Error::NoCard { .. }) => Ok(Self::cpu()),
+            opened => Ok(opened?.into()),
+        }
+    }
+
+    /// [`Device::best`], for a front end that has its own way to warn.
+    #[doc(hidden)]
+    pub fn best_or_warn(warn: impl FnOnce(String)) -> Self {
+        Self::try_best().unwrap_or_else(|error| {
+            warn(format!("using the CPU, since the GPU cannot be used: {error}"));
+            Self::cpu()
+        })
     }
 
     /// Whether this is a GPU.

@@ -122,7 +122,10 @@ impl Error {
 impl From<spargo_gpu::Error> for Error {
     fn from(error: spargo_gpu::Error) -> Self {
         match error {
-            spargo_gpu::Error::Unavailable { cause, remedy } => Self::Unavailable { cause, remedy },
+            spargo_gpu::Error::NoCard { cause, remedy }
+            | spargo_gpu::Error::Unavailable { cause, remedy } => {
+                Self::Unavailable { cause, remedy }
+            }
             spargo_gpu::Error::OutOfMemory { device, bytes } => Self::OutOfMemory { device, bytes },
             spargo_gpu::Error::Call { code, .. } => {
                 Self::Driver { message: error.to_string(), code }

@@ -224,7 +224,7 @@ rocsparse_status rocsparse_zcsrmv(
     const rocsparse_double_complex* beta, rocsparse_double_complex* y);
 
 /* Makes later products with this `info` faster, and waits for the stream. Values may change
- * afterwards; the contents of `ptr` and `col` may not. */
+ * afterwards; the contents of `ptr` and `col` may not, except that rows may be sorted in place. */
 rocsparse_status rocsparse_scsrmv_analysis(
     rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int n,
     rocsparse_int nnz, const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,

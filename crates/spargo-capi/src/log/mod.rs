@@ -5,6 +5,8 @@ mod record;
 use std::env;
 use std::fs::{File, OpenOptions};
 use std::io::{self, Write};
+use std::path::PathBuf;
+use std::sync::{Mutex, PoisonError};
 
 pub use record::{Field, FieldIndices, Record, Traced, bench_command, letter, parts};
 
@@ -26,11 +28,9 @@ const BENCH: Layer = (2, "ROCSPARSE_LOG_BENCH_PATH");
 const DEBUG: Layer = (4, "ROCSPARSE_LOG_DEBUG_PATH");
 
 impl Log {
-    /// The logs of a new handle, whose files start empty.
+    /// The logs of a new handle.
     pub fn for_handle() -> Self {
-        let [trace, bench, debug] = [TRACE, BENCH, DEBUG].map(|layer| {
-            Sink::open(layer).inspect(|sink| drop(sink.0.as_ref().map(|file| file.set_len(0))))
-        });
+        let [trace, bench, debug] = [TRACE, BENCH, DEBUG].map(Sink::open);
         Self { trace, bench, debug }
     }
 
@@ -60,9 +60,7 @@ impl Log {
 impl Sink {
     fn open((bit, variable): Layer) -> Option<Self> {
         let layers: u32 = env::var("ROCSPARSE_LAYER").ok()?.trim().parse().ok()?;
-        // Appending keeps the records of handles that share a file from overwriting each other.
-        let open = |path| OpenOptions::new().create(true).append(true).open(path).ok();
-        (layers & bit != 0).then(|| Self(env::var_os(variable).and_then(open)))
+        (layers & bit != 0).then(|| Self(env::var_os(variable).and_then(|path| open(path.into()))))
     }
 
     /// A record is one write, so that those of two threads do not mix. Failing to log fails no call.
@@ -73,4 +71,24 @@ impl Sink {
             None => Ok(()),
         };
     }
+}
+
+/// Opens a log's file, and empties it the first time in this process.
+fn open(path: PathBuf) -> Option<File> {
+    static OPENED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+    // Appending keeps the records of handles that share a file from overwriting each other.
+    let file = OpenOptions::new().create(true).append(true).open(&path).ok()?;
+    // What stands behind a descriptor was emptied, or not, by whoever opened it.
+    let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"];
+    if !descriptors.iter().any(|name| path.starts_with(name)) {
+        let name = path.canonicalize().unwrap_or(path);
+        let mut opened = OPENED.lock().unwrap_or_else(PoisonError::into_inner);
+        if !opened.contains(&name) {
+            // A pipe or a terminal cannot be emptied, and need not be.
+            let _ = file.set_len(0);
+            opened.push(name);
+        }
+    }
+    Some(file)
 }

@@ -43,7 +43,7 @@ impl Handle {
         &self.device
     }
 
-    /// The device, on the library's own stream, which is never destroyed.
+    /// The device, on the library's own stream, which lasts until the card is reset.
     pub fn home(&self) -> &Device {
         &self.home
     }
@@ -66,10 +66,8 @@ impl Handle {
 fn chosen_device() -> Result<Device> {
     let name = env::var_os("SPARGO_DEVICE").unwrap_or_default();
     let platform = match &*name.to_string_lossy() {
-        "" | "auto" if Platform::Cuda.probe().is_err() && Platform::Hip.probe().is_ok() => {
-            Platform::Hip
-        }
-        "" | "auto" | "cuda" => Platform::Cuda,
+        "" | "auto" => Platform::preferred(),
+        "cuda" => Platform::Cuda,
         "hip" => Platform::Hip,
         name => return Ok(name.parse()?),
     };

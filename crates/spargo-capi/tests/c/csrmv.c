@@ -63,6 +63,19 @@ TEST(unsorted_rows_and_repeats_add) {
     EXPECT_PRODUCT(PLAIN, 3, unsorted(), a, VALUES(1, 10), 42, 0);
 }
 
+TEST(rows_may_be_sorted_after_the_analysis) {
+    const Value* sorted = VALUES(1, 5, 2, 3);
+    for (rocsparse_operation op = PLAIN; op <= TRANSPOSED; op++) {
+        const Matrix a = {INTS(0, 2, 4), INTS(1, 0, 1, 0), VALUES(5, 1, 3, 2)};
+        Value* y = VALUES(0, 0);
+        OK(analyse(op, 2, 4, base0, a));
+        upload(a.col, LIST(rocsparse_int, 0, 1, 0, 1));
+        upload(a.val, sorted, 4 * sizeof(Value));
+        OK(multiply(op, 2, 4, 1, base0, a, VALUES(1, 10), 0, y));
+        EXPECT_VALUES(y, op == PLAIN ? 51 : 21, op == PLAIN ? 32 : 35);
+    }
+}
+
 TEST(a_symmetric_matrix_mirrors_all_that_it_stores) {
     const Matrix l = MATRIX_L, f = MATRIX_F;
     const rocsparse_mat_descr descr = of_type(SYMMETRIC);

@@ -64,4 +64,6 @@ fn on_an_nvidia_card() {
             prefix.build(nvcc.args(["-DCUDA", precision]), &[FILES, &["card"]].concat(), "cases");
         print!("{precision}: {}", printed(&mut prefix.command(program, "auto")));
     }
+    let program = prefix.build(&mut Command::new("nvcc"), &["reset"], "reset");
+    print!("{}", printed(&mut prefix.command(program, "auto")));
 }

@@ -1,6 +1,7 @@
 //! `ROCSPARSE_LAYER`, over the calls of `logged.c`.
 
 use std::fs;
+use std::path::Path;
 
 use spargo::Device;
 
@@ -74,6 +75,24 @@ fn each_layer_goes_to_standard_error_or_to_its_file() {
     assert_eq!(text(&succeed(to_files.env("ROCSPARSE_LAYER", "7")).stderr), "");
     for (_, name, expected) in layers {
         assert_eq!(without_addresses(&fs::read_to_string(prefix.path(name)).unwrap()), expected);
+    }
+}
+
+#[test]
+fn a_file_is_emptied_once_a_process_and_a_descriptor_never() {
+    let Some(prefix) = Prefix::install() else { return };
+    let program = prefix.build(&mut gcc(), &["two_handles"], "two_handles");
+    let handles = "\nrocsparse_create_handle\nrocsparse_destroy_handle".repeat(2);
+    let log = prefix.path("log");
+    for (path, kept) in [(log.as_path(), ""), (Path::new("/dev/stdout"), "an earlier run")] {
+        fs::write(&log, "an earlier run").unwrap();
+        let mut run = prefix.command(&program, "cpu");
+        run.envs(["TRACE", "DEBUG"].map(|name| (format!("ROCSPARSE_LOG_{name}_PATH"), path)));
+        let appended = fs::File::options().append(true).open(&log).unwrap();
+        succeed(run.env("ROCSPARSE_LAYER", "5").stdout(appended));
+        let logged = fs::read_to_string(&log).unwrap();
+        let first = format!("{kept}\nrocsparse_destroy_dnvec_descr: invalid_pointer");
+        assert!(logged.starts_with(&first) && logged.ends_with(&handles), "{logged}");
     }
 }
 

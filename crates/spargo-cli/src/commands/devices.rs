@@ -51,7 +51,9 @@ fn describe(out: &mut impl Write, platform: Platform) -> io::Result<()> {
 
 fn finding(out: &mut impl Write, name: &str, found: Result<String, Error>) -> io::Result<()> {
     let text = found.unwrap_or_else(|error| match error {
-        Error::Unavailable { cause, remedy } => format!("{cause}\n→ {remedy}"),
+        Error::NoCard { cause, remedy } | Error::Unavailable { cause, remedy } => {
+            format!("{cause}\n→ {remedy}")
+        }
         other => other.to_string(),
     });
     field(out, name, &text)

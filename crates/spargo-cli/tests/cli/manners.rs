@@ -3,6 +3,22 @@
 use crate::support::{Desk, PLATE};
 
 #[test]
+#[cfg(target_os = "linux")]
+fn auto_says_why_it_passes_over_a_card() {
+    let desk = Desk::with(&[("a", PLATE)]);
+    let bench = "LD_LIBRARY_PATH=. SPARGO_HIP=absent $SPARGO bench spmv a";
+    for (card, is_there) in [("CAPABILITY=61", true), ("INIT=100", false)] {
+        spargo_emu::StandIn::Cuda.build(&desk.path("libcuda.so"), &[card]);
+        let outcome = desk.shell(bench);
+        let note =
+            "note: using the CPU, since the GPU cannot be used: cuda:0 has compute capability 6.1";
+        assert_eq!(outcome.status, Some(0), "{}", outcome.stderr);
+        assert_eq!(outcome.stderr.contains(note), is_there, "{}", outcome.stderr);
+        assert_eq!(outcome.stderr.contains("GPU"), is_there, "{}", outcome.stderr);
+    }
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let desk = Desk::with(&[("a", PLATE)]);
     for line in [

@@ -16,7 +16,7 @@ enum Access { Read, Write, Atomic };
 enum Collective { Shuffle, Ballot, SyncWarp, SyncBlock };
 
 struct Thread {
-    unsigned index, block, threads, blocks;
+    unsigned index, block_x, block_y, threads, blocks_x, blocks_y;
     void (*access)(const Thread*, const void* address, size_t bytes, Access, void* site);
     Word (*collective)(const Thread*, Collective, Word value, unsigned source, void* site);
     void* (*declare)(const Thread*, const void* key, size_t bytes, void* site);

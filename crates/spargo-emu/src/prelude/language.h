@@ -3,7 +3,7 @@
 #define __device__
 #define __host__
 
-#define KERNEL(name, threads)                                                                     \
+#define ENTRY(name, threads)                                                                      \
     static void name(const Args args);                                                            \
     EMULATOR_EXPORT const emulator::Kernel emulated_##name = {emulator::enter<Args, name>, threads}; \
     static void name(const Args args)
@@ -16,7 +16,7 @@
 
 namespace emulator {
 
-struct Dimensions { unsigned x; };
+struct Dimensions { unsigned x, y; };
 
 template <class Item> EMULATOR_INLINE Item shuffle(Item item, unsigned source) {
     static_assert(sizeof(Item) == 4 || sizeof(Item) == 8, "a shuffle moves 4 or 8 bytes");
@@ -35,9 +35,9 @@ template <unsigned width, class Item> EMULATOR_INLINE Item shuffle_by(Item item,
 }
 
 #define threadIdx (emulator::Dimensions{emulator::ask<&emulator::Thread::index>()})
-#define blockIdx (emulator::Dimensions{emulator::ask<&emulator::Thread::block>()})
+#define blockIdx (emulator::Dimensions{emulator::ask<&emulator::Thread::block_x>(), emulator::ask<&emulator::Thread::block_y>()})
 #define blockDim (emulator::Dimensions{emulator::ask<&emulator::Thread::threads>()})
-#define gridDim (emulator::Dimensions{emulator::ask<&emulator::Thread::blocks>()})
+#define gridDim (emulator::Dimensions{emulator::ask<&emulator::Thread::blocks_x>(), emulator::ask<&emulator::Thread::blocks_y>()})
 
 struct alignas(8) uint2 { unsigned x, y; };
 struct alignas(16) uint4 { unsigned x, y, z, w; };

@@ -79,3 +79,8 @@ KERNEL(reconverge, 64) {
         if (odd) *out += count_bits(votes);
     }
 }
+
+// Each block counts itself, and notes how many it takes the grid to have.
+KERNEL(roll_call, 256) {
+    if (threadIdx.x == 0) atomic_add(args.data + blockIdx.x, (u64)gridDim.x);
+}

@@ -117,3 +117,14 @@ fn lanes_that_branch_between_collectives_have_not_diverged() {
         assert_eq!(found, array::from_fn(|thread| thread as u64 % 2 * odd));
     }
 }
+
+#[test]
+fn each_block_of_a_folded_grid_runs_once() {
+    for gpu in cards() {
+        for blocks in [1, 16, 17, 33, 34, 63, 64, 135] {
+            let found = kernel("roll_call").run::<300>(&gpu, grid(blocks, 256), 0).unwrap();
+            let expected = |block| if block < blocks as usize { blocks.into() } else { 0 };
+            assert_eq!(found, array::from_fn(expected));
+        }
+    }
+}

@@ -5,11 +5,11 @@ mod cache;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::path::PathBuf;
-use std::{fmt, ptr};
+use std::{fmt, fs, ptr};
 
 pub use cache::Cache;
 
-use crate::library::{self, Library, Search};
+use crate::library::{self, Library, Search, loader};
 use crate::{Error, Result, Source, function_table};
 
 pub(crate) type RtcProgram = *mut c_void;
@@ -31,6 +31,8 @@ function_table! {
     struct NvrtcOnly {
         fn GetCUBINSize(RtcProgram, *mut usize) -> RtcResult;
         fn GetCUBIN(RtcProgram, *mut c_char) -> RtcResult;
+        fn GetPTXSize(RtcProgram, *mut usize) -> RtcResult;
+        fn GetPTX(RtcProgram, *mut c_char) -> RtcResult;
         fn GetNumSupportedArchs(*mut c_int) -> RtcResult;
         fn GetSupportedArchs(*mut c_int) -> RtcResult;
     }
@@ -43,6 +45,15 @@ function_table! {
     }
 }
 
+/// The oldest compute capability that NVRTC 13 compiles for.
+const OLDEST_OF_13: u32 = 75;
+
+/// Measures a program's output or log, and fetches it.
+type Output = (
+    unsafe extern "C" fn(RtcProgram, *mut usize) -> RtcResult,
+    unsafe extern "C" fn(RtcProgram, *mut c_char) -> RtcResult,
+);
+
 enum Vendor {
     Nvrtc(NvrtcOnly),
     Hiprtc(HiprtcOnly),
@@ -52,45 +63,53 @@ enum Vendor {
 pub struct Compiler {
     rtc: Rtc,
     vendor: Vendor,
+    /// hiprtc's is 9.0 in every release.
     version: (c_int, c_int),
+    /// The path or name that it was loaded by.
     path: PathBuf,
+    /// What tells this build from any other in the cache: its file, with that file's size and time.
+    build: String,
 }
 
 impl Compiler {
-    /// Finds an NVRTC whose major version is at most `driver_major`, since a driver cannot load
-    /// a newer one's output, and which knows the architecture `sm_{capability}`, if one is given.
+    /// Finds an NVRTC whose major version is at most `driver_major`, since a driver cannot load a newer
+    /// one's output. If a card's `capability` is given, one that knows it is preferred to an older one,
+    /// whose PTX the driver would have to compile.
     pub fn nvrtc(driver_major: u32, capability: Option<u32>) -> Result<Self> {
+        let needs_12 = capability.is_some_and(|sm| sm < OLDEST_OF_13);
         let newest = driver_major.clamp(12, 13);
         let majors: Vec<u32> = (12..=newest).rev().collect();
         let search = Search { file: "libnvrtc.so", majors: &majors, variable: "SPARGO_NVRTC" };
-        let mut cause = search.failure();
+        let (mut cause, mut older) = (search.failure(), None);
         for (path, library) in search.open() {
             // SAFETY: the signatures are those of nvrtc.h, and `new` keeps the library loaded.
             let Some(only) = (unsafe { NvrtcOnly::bind(&library, "nvrtc") }) else { continue };
             let Some(compiler) = Self::new(library, path, Vendor::Nvrtc(only)) else { continue };
-            match capability {
+            match capability.map(|sm| (sm, compiler.nearest(sm))) {
                 _ if compiler.version.0 as u32 > newest => {
                     cause = format!("{compiler} is newer than the driver")
                 }
-                Some(sm) if !compiler.knows(sm) => {
-                    cause = format!("{compiler} does not know sm_{sm}")
-                }
-                _ => {
-                    compiler.preload_builtins();
-                    return Ok(compiler);
-                }
+                Some((sm, None)) => cause = format!("{compiler} does not know sm_{sm}"),
+                Some((sm, Some(known))) if known < sm => older = older.or(Some(compiler)),
+                _ => return Ok(compiler.with_builtins()),
             }
         }
-        let wheel = if newest == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
+        if let Some(compiler) = older {
+            return Ok(compiler.with_builtins());
+        }
+        let wanted = if needs_12 { 12 } else { newest };
+        let wheel = if wanted == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
         let remedy = format!(
-            "install the CUDA {newest} toolkit, run `pip install {wheel}`, or set SPARGO_NVRTC to the file"
+            "install the CUDA {wanted} toolkit, run `pip install {wheel}`, or set SPARGO_NVRTC to the file"
         );
         Err(Error::unavailable(cause, remedy))
     }
 
-    /// Finds hiprtc. Early releases of ROCm 5 keep it inside the runtime library.
-    pub fn hiprtc() -> Result<Self> {
-        let search = |file| Search { file, majors: &[7, 6, 5], variable: "SPARGO_HIPRTC" };
+    /// Finds a hiprtc whose major version is at most `runtime_major`, since a runtime may not load a
+    /// newer one's output. Early releases of ROCm 5 keep it inside the runtime library.
+    pub fn hiprtc(runtime_major: u32) -> Result<Self> {
+        let majors: Vec<u32> = (5..=runtime_major.clamp(5, 7)).rev().collect();
+        let search = |file| Search { file, majors: &majors, variable: "SPARGO_HIPRTC" };
         let (own, runtime) = (search("libhiprtc.so"), search("libamdhip64.so"));
         let found = own.open().chain(runtime.open()).find_map(|(path, library)| {
             // SAFETY: tests check the signatures against hiprtc.h, and `new` keeps the library loaded.
@@ -113,55 +132,70 @@ impl Compiler {
         let mut version = (0, 0);
         // SAFETY: both pointers are to live integers.
         unsafe { (rtc.Version)(&mut version.0, &mut version.1) };
-        Some(Self { rtc, vendor, version, path })
+        let file = loader::file_of(rtc.Version as *const c_void).unwrap_or_else(|| path.clone());
+        let stamp = fs::metadata(&file).ok().map(|found| (found.len(), found.modified().ok()));
+        Some(Self { rtc, vendor, version, path, build: format!("{file:?} {stamp:?}") })
     }
 
-    fn knows(&self, capability: u32) -> bool {
-        let Vendor::Nvrtc(nvrtc) = &self.vendor else { return false };
+    /// The newest compute capability that this NVRTC knows, up to the given one.
+    fn nearest(&self, capability: u32) -> Option<u32> {
+        let Vendor::Nvrtc(nvrtc) = &self.vendor else { return None };
         let mut count = 0;
         // SAFETY: the list has the length that NVRTC asked for.
         unsafe {
             (nvrtc.GetNumSupportedArchs)(&mut count);
             let mut known = vec![0; count as usize];
             (nvrtc.GetSupportedArchs)(known.as_mut_ptr());
-            known.contains(&(capability as c_int))
+            known.into_iter().map(|sm| sm as u32).filter(|&sm| sm <= capability).max()
         }
     }
 
     /// NVRTC opens its built-in headers by bare name, which fails off the loader's path.
-    fn preload_builtins(&self) {
-        let Some(directory) = self.path.parent().filter(|parent| parent.is_absolute()) else {
-            return;
-        };
-        let (major, minor) = self.version;
-        std::mem::forget(library::open(
-            &directory.join(format!("libnvrtc-builtins.so.{major}.{minor}")),
-        ));
+    fn with_builtins(self) -> Self {
+        if let Some(directory) = self.path.parent().filter(|parent| parent.is_absolute()) {
+            let (major, minor) = self.version;
+            let builtins = directory.join(format!("libnvrtc-builtins.so.{major}.{minor}"));
+            std::mem::forget(library::open(&builtins));
+        }
+        self
     }
 
-    /// The binary of `source` for an architecture such as `sm_90`, from the user's cache if it is there.
+    /// What a driver can load of `source`, for an architecture such as `sm_90`: a binary, or PTX for
+    /// a card that is newer than this NVRTC. It comes from the user's cache if it is there.
     pub fn compile(&self, source: &Source, architecture: &str) -> Result<Vec<u8>> {
-        let target = match self.vendor {
-            Vendor::Nvrtc(_) => format!("--gpu-architecture={architecture}"),
-            Vendor::Hiprtc(_) => format!("--offload-arch={architecture}"),
-        };
-        let options: &[&str] = match self.vendor {
-            Vendor::Nvrtc(_) => &[&target, "--std=c++17"],
-            Vendor::Hiprtc(_) => &[&target, "-std=c++17", "-O3"],
+        let (options, output): (String, Output) = match &self.vendor {
+            Vendor::Hiprtc(hiprtc) => (
+                format!("--offload-arch={architecture} -std=c++17 -O3"),
+                (hiprtc.GetCodeSize, hiprtc.GetCode),
+            ),
+            Vendor::Nvrtc(nvrtc) => {
+                let capability = architecture.strip_prefix("sm_").and_then(|sm| sm.parse().ok());
+                let older = capability.and_then(|sm| self.nearest(sm).filter(|&known| known < sm));
+                let (target, output) = match older {
+                    Some(known) => (format!("compute_{known}"), (nvrtc.GetPTXSize, nvrtc.GetPTX)),
+                    None => (architecture.to_owned(), (nvrtc.GetCUBINSize, nvrtc.GetCUBIN)),
+                };
+                (format!("--gpu-architecture={target} --std=c++17"), output)
+            }
         };
         Cache::of_user()
-            .get_or_build(&[&self.to_string(), &options.join(" "), &source.text], || {
-                self.run(&source.text, options)
+            .get_or_build(&[&self.build, &options, &source.text], || {
+                self.run(&source.text, &options, output)
             })
             .map_err(|log| Error::Compile { program: source.name, log })
     }
 
     /// Gives the binary, or the compiler's complaint.
-    fn run(&self, text: &str, options: &[&str]) -> std::result::Result<Vec<u8>, String> {
+    fn run(
+        &self,
+        text: &str,
+        options: &str,
+        output: Output,
+    ) -> std::result::Result<Vec<u8>, String> {
         let c_string = |text: &str| CString::new(text).map_err(|error| error.to_string());
         let text = c_string(text)?;
         let options =
-            options.iter().copied().map(c_string).collect::<std::result::Result<Vec<_>, _>>()?;
+            options.split(' ').map(c_string).collect::<std::result::Result<Vec<_>, _>>()?;
         let mut options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
         let rtc = &self.rtc;
 
@@ -184,11 +218,8 @@ impl Compiler {
             }
             let status =
                 (rtc.CompileProgram)(program, options.len() as c_int, options.as_mut_ptr());
-            let (measure, fetch) = match &self.vendor {
-                _ if status != 0 => (rtc.GetProgramLogSize, rtc.GetProgramLog),
-                Vendor::Nvrtc(nvrtc) => (nvrtc.GetCUBINSize, nvrtc.GetCUBIN),
-                Vendor::Hiprtc(hiprtc) => (hiprtc.GetCodeSize, hiprtc.GetCode),
-            };
+            let (measure, fetch) =
+                if status == 0 { output } else { (rtc.GetProgramLogSize, rtc.GetProgramLog) };
             let mut size = 0;
             measure(program, &mut size);
             let mut output = vec![0_u8; size];
@@ -218,7 +249,10 @@ impl Vendor {
 
 impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (major, minor) = self.version;
-        write!(f, "{} {major}.{minor} ({})", self.vendor.name(), self.path.display())
+        let ((major, minor), path) = (self.version, self.path.display());
+        match self.vendor {
+            Vendor::Nvrtc(_) => write!(f, "nvrtc {major}.{minor} ({path})"),
+            Vendor::Hiprtc(_) => write!(f, "hiprtc ({path})"),
+        }
     }
 }

@@ -1,18 +1,22 @@
 //! NVIDIA's driver, through cudarc's raw bindings. Nothing newer than CUDA 12.0 is called.
 #![allow(unsafe_code)]
 
+mod context;
 mod pool;
 
 use std::ffi::{CStr, CString, c_int, c_void};
+use std::path::Path;
 use std::ptr;
 
 use cudarc::driver::sys::CUdevice_attribute as Attribute;
 use cudarc::driver::sys::{self, CUresult};
 
+pub(crate) use self::context::current;
+use self::context::{Context, Current};
 use self::pool::Pool;
 use crate::compiler::Compiler;
 use crate::driver::{Handle, Installation};
-use crate::{Address, Driver, Error, Grid, Info, Result, Source};
+use crate::{Address, Driver, Error, Grid, Heap, Info, Result, Source};
 
 /// Calls a driver function, and names it if it fails.
 macro_rules! call {
@@ -39,56 +43,54 @@ fn check(function: &'static str, status: CUresult) -> Result<()> {
     })
 }
 
+const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
+
 /// The newest CUDA that the driver serves, as (major, minor).
 pub(crate) fn driver_version() -> Result<(u32, u32)> {
-    const INSTALL: &str = "install NVIDIA's driver, version 525 or later";
     // cudarc panics on the first call if the library is missing.
     // SAFETY: this only tries to load the driver.
     if !unsafe { sys::is_culib_present() } {
-        return Err(Error::unavailable("NVIDIA's driver (libcuda.so.1) was not found", INSTALL));
+        // A container may be given the card without the library.
+        let has_card = Path::new("/dev/nvidiactl").exists();
+        return Err(Error::no_card(
+            has_card,
+            "NVIDIA's driver (libcuda.so.1) was not found",
+            INSTALL,
+        ));
     }
     let mut version = 0;
     // SAFETY: the pointer is to a live integer.
     unsafe { call!(cuDriverGetVersion(&mut version)) }?;
-    let (major, minor) = (version as u32 / 1000, version as u32 % 1000 / 10);
-    if major < 12 {
-        return Err(Error::unavailable(
-            format!("NVIDIA's driver serves only CUDA {major}.{minor}"),
-            INSTALL,
-        ));
-    }
-    Ok((major, minor))
+    Ok((version as u32 / 1000, version as u32 % 1000 / 10))
 }
 
 pub(crate) fn probe() -> Result<Installation> {
-    let (major, minor) = driver_version()?;
-    let mut cards = 0;
-    // SAFETY: the driver is loaded, and the pointer is to a live integer.
-    let counted = unsafe { call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut cards))) };
-    let cause = match counted {
-        Ok(()) if cards > 0 => {
-            return Ok(Installation {
-                driver: format!("CUDA {major}.{minor}"),
-                cards: cards as usize,
-            });
-        }
-        Ok(()) => "NVIDIA's driver sees no card".to_owned(),
-        Err(error) => format!("NVIDIA's driver sees no card: {error}"),
-    };
-    Err(Error::unavailable(cause, "check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
-}
+    const CHECK: &str = "check `nvidia-smi` and CUDA_VISIBLE_DEVICES";
+    // The second is the answer of the toolkit's stub, which is for linking.
+    const NONE: [i32; 2] =
+        [CUresult::CUDA_ERROR_NO_DEVICE as i32, CUresult::CUDA_ERROR_STUB_LIBRARY as i32];
 
-/// The card of this thread's context, after a `probe`.
-pub(crate) fn current() -> Result<usize> {
-    let (mut context, mut device) = (ptr::null_mut(), 0);
-    // SAFETY: the driver is initialised, and both pointers are to live values.
-    unsafe {
-        call!(cuCtxGetCurrent(&mut context))?;
-        if !context.is_null() {
-            call!(cuCtxGetDevice(&mut device))?;
+    let mut cards = 0;
+    let counted = driver_version().and_then(|version| {
+        // SAFETY: the driver is loaded, and the pointer is to a live integer.
+        unsafe { call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut cards))) }?;
+        Ok(version)
+    });
+    match counted {
+        Ok(_) if cards == 0 => Err(Error::no_card(false, "NVIDIA's driver sees no card", CHECK)),
+        Ok((major @ ..12, minor)) => Err(Error::unavailable(
+            format!("NVIDIA's driver serves only CUDA {major}.{minor}"),
+            INSTALL,
+        )),
+        Ok((major, minor)) => {
+            Ok(Installation { driver: format!("CUDA {major}.{minor}"), cards: cards as usize })
         }
+        Err(error @ Error::Call { code: Some(code), .. }) => {
+            let cause = format!("NVIDIA's driver sees no card: {error}");
+            Err(Error::no_card(!NONE.contains(&code), cause, CHECK))
+        }
+        Err(error) => Err(error),
     }
-    Ok(device as usize)
 }
 
 /// The card whose memory holds `address`.
@@ -101,55 +103,19 @@ pub fn cuda_card_holding(address: Address) -> Result<usize> {
     Ok(ordinal as usize)
 }
 
-/// A card's primary context: the one that the CUDA runtime, PyTorch and CuPy use too.
-#[derive(Clone, Copy)]
-struct Context(Handle);
-
-/// While this lives, a context is current on the thread. The caller's own comes back after.
-struct Current {
-    pushed: bool,
-}
-
-impl Context {
-    fn enter(self) -> Result<Current> {
-        let mut current = ptr::null_mut();
-        // SAFETY: the context is retained for the life of the process.
-        unsafe {
-            call!(cuCtxGetCurrent(&mut current))?;
-            // A thread with no context keeps ours, as it would after a call into the CUDA runtime.
-            if current.is_null() {
-                call!(cuCtxSetCurrent(self.0.pointer()))?;
-            } else if current != self.0.pointer() {
-                call!(cuCtxPushCurrent_v2(self.0.pointer()))?;
-                return Ok(Current { pushed: true });
-            }
-        }
-        Ok(Current { pushed: false })
-    }
-}
-
-impl Drop for Current {
-    fn drop(&mut self) {
-        if self.pushed {
-            // SAFETY: this pops what `enter` pushed on this thread.
-            unsafe { sys::cuCtxPopCurrent_v2(&mut ptr::null_mut()) };
-        }
-    }
-}
-
 pub(crate) struct Cuda {
     info: Info,
+    device: sys::CUdevice,
     context: Context,
     /// Some cards have none.
-    pool: Option<Pool>,
+    pool: Option<&'static Pool>,
     compiler: Compiler,
 }
 
 impl Cuda {
     /// Opens a card that `probe` has counted.
     pub(crate) fn open(ordinal: usize) -> Result<Self> {
-        let (mut device, mut context, mut name, mut memory_bytes) =
-            (0, ptr::null_mut(), [0; 256], 0);
+        let (mut device, mut name, mut memory_bytes) = (0, [0; 256], 0);
         // SAFETY: the driver is initialised, and every pointer is to a live value of the stated size.
         unsafe {
             call!(cuDeviceGet(&mut device, ordinal as c_int))?;
@@ -183,13 +149,23 @@ impl Cuda {
                 memory_bytes,
             };
 
-            call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
-            let context = Context(Handle::of(context));
+            let context = Context::retain(device)?;
             let _current = context.enter()?;
             let has_pools = attribute(Attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED)? != 0;
-            let pool = has_pools.then(|| Pool::new(device, memory_bytes / 8)).transpose()?;
-            Ok(Self { info, context, pool, compiler })
+            let pool = has_pools.then(|| Pool::of(device, memory_bytes / 8)).transpose()?;
+            Ok(Self { info, device, context, pool, compiler })
         }
+    }
+
+    fn enter(&self) -> Result<Current> {
+        if self.was_reset() {
+            return Err(Error::reset(&self.info.label));
+        }
+        self.context.enter()
+    }
+
+    fn pool_for(&self, heap: Heap) -> Option<&Pool> {
+        self.pool.filter(|_| heap == Heap::Pool)
     }
 }
 
@@ -201,8 +177,12 @@ impl Driver for Cuda {
         &self.info
     }
 
+    fn was_reset(&self) -> bool {
+        self.context.was_reset()
+    }
+
     fn create_stream(&self) -> Result<Handle> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut stream = ptr::null_mut();
         // SAFETY: the pointer is to a live handle.
         unsafe {
@@ -212,25 +192,25 @@ impl Driver for Cuda {
     }
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuStreamSynchronize(stream.pointer()))
     }
 
     fn synchronize_card(&self) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         // SAFETY: a context is current.
         unsafe { call!(cuCtxSynchronize()) }
     }
 
-    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
-        let _current = self.context.enter()?;
+    unsafe fn allocate(&self, bytes: usize, heap: Heap, stream: Handle) -> Result<Address> {
+        let _current = self.enter()?;
         let mut address = 0;
-        let mut attempt = || match &self.pool {
+        let mut attempt = || match self.pool_for(heap) {
             Some(pool) => pool.allocate(&mut address, bytes, stream),
             None => sys::cuMemAlloc_v2(&mut address, bytes),
         };
         let mut status = attempt();
-        if let (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Some(pool)) = (status, &self.pool) {
+        if let (CUresult::CUDA_ERROR_OUT_OF_MEMORY, Some(pool)) = (status, self.pool) {
             // Queued frees and the pool's reserve may be all that is in the way.
             self.synchronize(stream)?;
             pool.trim()?;
@@ -242,9 +222,21 @@ impl Driver for Cuda {
         check("cuMemAlloc", status).map(|()| address)
     }
 
-    unsafe fn free(&self, address: Address, bytes: usize, stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
-        if let Some(pool) = &self.pool {
+    unsafe fn free(
+        &self,
+        address: Address,
+        bytes: usize,
+        heap: Heap,
+        stream: Handle,
+    ) -> Result<()> {
+        let pool = self.pool_for(heap);
+        if let Some(pool) = pool.filter(|_| self.was_reset()) {
+            // A reset frees all memory but a pool's. That goes back on the next context's default stream.
+            let _current = Context::retain(self.device)?.enter()?;
+            return pool.free(address, bytes, Handle(0));
+        }
+        let _current = self.enter()?;
+        if let Some(pool) = pool {
             return pool.free(address, bytes, stream);
         }
         self.synchronize(stream)?;
@@ -252,7 +244,7 @@ impl Driver for Cuda {
     }
 
     fn allocation_bytes(&self, address: Address) -> Option<usize> {
-        let _current = self.context.enter().ok()?;
+        let _current = self.enter().ok()?;
         // This is the whole reserved range, of which `cuMemGetAddressRange` may give one mapping.
         let (range, mut bytes) =
             (sys::CUpointer_attribute::CU_POINTER_ATTRIBUTE_RANGE_SIZE, 0_usize);
@@ -262,30 +254,30 @@ impl Driver for Cuda {
     }
 
     unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuMemcpyHtoDAsync_v2(to, from.as_ptr().cast(), from.len(), stream.pointer()))
     }
 
     unsafe fn download(&self, to: &mut [u8], from: Address, stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuMemcpyDtoHAsync_v2(to.as_mut_ptr().cast(), from, to.len(), stream.pointer()))
     }
 
     unsafe fn copy(&self, to: Address, from: Address, bytes: usize, stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuMemcpyDtoDAsync_v2(to, from, bytes, stream.pointer()))
     }
 
     unsafe fn fill(&self, to: Address, byte: u8, bytes: usize, stream: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuMemsetD8Async(to, byte, bytes, stream.pointer()))
     }
 
     fn load(&self, source: &Source) -> Result<Handle> {
         let binary = self.compiler.compile(source, &self.info.architecture)?;
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut module = ptr::null_mut();
-        // SAFETY: the image is a whole cubin for this card.
+        // SAFETY: the image is a whole cubin for this card, or PTX with its closing zero.
         unsafe { call!(cuModuleLoadData(&mut module, binary.as_ptr().cast())) }?;
         Ok(Handle::of(module))
     }
@@ -293,7 +285,7 @@ impl Driver for Cuda {
     unsafe fn function(&self, module: Handle, name: &str) -> Result<Handle> {
         use sys::CUfunction_attribute as Property;
 
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let (name, mut function, mut fixed) =
             (CString::new(name).unwrap_or_default(), ptr::null_mut(), 0);
         call!(cuModuleGetFunction(&mut function, module.pointer(), name.as_ptr()))?;
@@ -319,7 +311,7 @@ impl Driver for Cuda {
         args: &[u8],
         stream: Handle,
     ) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut parameters = [args.as_ptr().cast_mut().cast::<c_void>()];
         call!(cuLaunchKernel(
             function.pointer(),
@@ -337,7 +329,7 @@ impl Driver for Cuda {
     }
 
     unsafe fn record_event(&self, stream: Handle) -> Result<Handle> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut event = ptr::null_mut();
         call!(cuEventCreate(&mut event, 0))?;
         call!(cuEventRecord(event, stream.pointer()))?;
@@ -345,7 +337,7 @@ impl Driver for Cuda {
     }
 
     unsafe fn seconds_between(&self, start: Handle, end: Handle) -> Result<f64> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut milliseconds = 0.0;
         call!(cuEventSynchronize(end.pointer()))?;
         call!(cuEventElapsedTime(&mut milliseconds, start.pointer(), end.pointer()))?;
@@ -353,7 +345,7 @@ impl Driver for Cuda {
     }
 
     unsafe fn record_untimed(&self, stream: Handle) -> Result<Handle> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         let mut event = ptr::null_mut();
         call!(cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
         call!(cuEventRecord(event, stream.pointer()))?;
@@ -361,12 +353,12 @@ impl Driver for Cuda {
     }
 
     unsafe fn follow_event(&self, stream: Handle, event: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuStreamWaitEvent(stream.pointer(), event.pointer(), 0))
     }
 
     unsafe fn has_passed(&self, event: Handle) -> Result<bool> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         match sys::cuEventQuery(event.pointer()) {
             CUresult::CUDA_ERROR_NOT_READY => Ok(false),
             status => check("cuEventQuery", status).map(|()| true),
@@ -374,7 +366,7 @@ impl Driver for Cuda {
     }
 
     unsafe fn destroy_event(&self, event: Handle) -> Result<()> {
-        let _current = self.context.enter()?;
+        let _current = self.enter()?;
         call!(cuEventDestroy_v2(event.pointer()))
     }
 }

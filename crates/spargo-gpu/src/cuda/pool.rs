@@ -6,6 +6,7 @@
 
 use std::ptr;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use cudarc::driver::sys::{self, CUresult};
 
@@ -25,7 +26,20 @@ pub struct Pool {
 }
 
 impl Pool {
-    pub fn new(device: sys::CUdevice, spare: usize) -> Result<Self> {
+    /// The card's pool. It belongs to no context, so it outlives a reset, and so does what it holds.
+    pub fn of(device: sys::CUdevice, spare: usize) -> Result<&'static Self> {
+        static POOLS: Mutex<Vec<(sys::CUdevice, &Pool)>> = Mutex::new(Vec::new());
+
+        let mut pools = POOLS.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(&(_, pool)) = pools.iter().find(|known| known.0 == device) {
+            return Ok(pool);
+        }
+        let pool = Box::leak(Box::new(Self::new(device, spare)?));
+        pools.push((device, pool));
+        Ok(pool)
+    }
+
+    fn new(device: sys::CUdevice, spare: usize) -> Result<Self> {
         let properties = sys::CUmemPoolProps {
             allocType: sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED,
             handleTypes: sys::CUmemAllocationHandleType::CU_MEM_HANDLE_TYPE_NONE,

@@ -8,6 +8,9 @@ use crate::function_table;
 
 pub(super) type Status = c_int;
 pub(super) type CopyKind = c_int;
+pub(super) type DeviceAttribute = c_int;
+pub(super) type PoolAttribute = c_int;
+pub(super) type Pool = *mut c_void;
 pub(super) type Stream = *mut c_void;
 pub(super) type Event = *mut c_void;
 pub(super) type Module = *mut c_void;
@@ -21,6 +24,10 @@ pub(super) const DEVICE_TO_HOST: CopyKind = 2;
 pub(super) const DEVICE_TO_DEVICE: CopyKind = 3;
 pub(super) const STREAM_NON_BLOCKING: c_uint = 1;
 pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
+pub(super) const POOLS_SUPPORTED: DeviceAttribute = 88;
+pub(super) const RELEASE_THRESHOLD: PoolAttribute = 4;
+pub(super) const ALLOCATION_PINNED: c_int = 1;
+pub(super) const LOCATION_DEVICE: c_int = 1;
 pub(super) const PARAM_BUFFER_POINTER: usize = 1;
 pub(super) const PARAM_BUFFER_SIZE: usize = 2;
 pub(super) const PARAM_END: usize = 3;
@@ -41,9 +48,22 @@ pub(super) struct Properties {
     _rest: [u8; 140],
 }
 
+/// `hipMemPoolProps`.
+#[repr(C)]
+#[derive(Clone, Copy, Default)]
+pub(super) struct PoolProperties {
+    pub allocation_type: c_int,
+    pub handle_types: c_int,
+    pub location_type: c_int,
+    pub location: c_int,
+    pub rest: [usize; 9],
+}
+
 function_table! {
     pub(super) struct Api {
         fn GetErrorString(Status) -> *const c_char;
+        fn PeekAtLastError() -> Status;
+        fn GetLastError() -> Status;
         fn RuntimeGetVersion(*mut c_int) -> Status;
         fn GetDeviceCount(*mut c_int) -> Status;
         fn GetDevice(*mut c_int) -> Status;
@@ -83,8 +103,12 @@ function_table! {
 }
 
 function_table! {
-    pub(super) struct StreamOrdered {
-        fn MallocAsync(*mut *mut c_void, usize, Stream) -> Status;
+    pub(super) struct Pools {
+        fn DeviceGetAttribute(*mut c_int, DeviceAttribute, c_int) -> Status;
+        fn MemPoolCreate(*mut Pool, *const PoolProperties) -> Status;
+        fn MemPoolSetAttribute(Pool, PoolAttribute, *mut c_void) -> Status;
+        fn MemPoolTrimTo(Pool, usize) -> Status;
+        fn MallocFromPoolAsync(*mut *mut c_void, usize, Pool, Stream) -> Status;
         fn FreeAsync(*mut c_void, Stream) -> Status;
     }
 }

@@ -2,116 +2,38 @@
 #![allow(unsafe_code)]
 
 mod api;
+mod pool;
+mod runtime;
 #[cfg(test)]
 mod tests;
 
 use std::ffi::{CStr, CString, c_int, c_void};
 use std::ptr;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
-use api::{Api, Properties, Rocm5, SinceRocm6, Status, StreamOrdered};
-
+use self::api::Properties;
+use self::pool::Pool;
+use self::runtime::{Runtime, call};
+pub(crate) use self::runtime::{compiler, current, probe};
 use crate::compiler::Compiler;
-use crate::driver::{Handle, Installation};
-use crate::library::Search;
-use crate::{Address, Driver, Error, Grid, Info, Result, Source};
+use crate::driver::Handle;
+use crate::{Address, Driver, Error, Grid, Heap, Info, Result, Source};
 
-/// Calls a runtime function, and names it if it fails.
-macro_rules! call {
-    ($runtime:expr, $function:ident($($argument:expr),* $(,)?)) => {
-        $runtime.check(concat!("hip", stringify!($function)), ($runtime.api.$function)($($argument),*))
-    };
-}
-
-/// The loaded `libamdhip64`.
-struct Runtime {
-    api: Api,
-    properties: unsafe extern "C" fn(*mut Properties, c_int) -> Status,
-    /// Missing before ROCm 5.2.
-    stream_ordered: Option<StreamOrdered>,
-}
-
-impl Runtime {
-    fn get() -> Result<&'static Self> {
-        const SEARCH: Search =
-            Search { file: "libamdhip64.so", majors: &[7, 6, 5], variable: "SPARGO_HIP" };
-        static RUNTIME: OnceLock<Option<Runtime>> = OnceLock::new();
-
-        let load = || {
-            SEARCH.open().find_map(|(_, library)| {
-                let library = Box::leak(Box::new(library));
-                // SAFETY: tests check the signatures against ROCm's headers, and the library stays loaded.
-                unsafe {
-                    let properties = match SinceRocm6::bind(library, "hip") {
-                        Some(table) => table.GetDevicePropertiesR0000,
-                        None => Rocm5::bind(library, "hip")?.GetDeviceProperties,
-                    };
-                    Some(Self {
-                        api: Api::bind(library, "hip")?,
-                        properties,
-                        stream_ordered: StreamOrdered::bind(library, "hip"),
-                    })
-                }
-            })
-        };
-        RUNTIME.get_or_init(load).as_ref().ok_or_else(|| {
-            Error::unavailable(
-                SEARCH.failure(),
-                "install ROCm 5, 6 or 7, or set SPARGO_HIP to the file",
-            )
-        })
-    }
-
-    fn check(&self, function: &'static str, status: Status) -> Result<()> {
-        if status == api::SUCCESS {
-            return Ok(());
-        }
-        // SAFETY: the runtime gives a static string for any status.
-        let words = unsafe { CStr::from_ptr((self.api.GetErrorString)(status)) };
-        Err(Error::Call {
-            function,
-            code: Some(status),
-            message: format!("{} ({status})", words.to_string_lossy()),
-        })
-    }
-}
-
-pub(crate) fn probe() -> Result<Installation> {
-    let runtime = Runtime::get()?;
-    let (mut cards, mut version) = (0, 0);
-    // SAFETY: both pointers are to live integers.
-    let counted = unsafe {
-        call!(runtime, GetDeviceCount(&mut cards))
-            .and_then(|()| call!(runtime, RuntimeGetVersion(&mut version)))
-    };
-    let cause = match counted {
-        Ok(()) if cards > 0 => {
-            let driver = format!("HIP {}.{}", version / 10_000_000, version / 100_000 % 100);
-            return Ok(Installation { driver, cards: cards as usize });
-        }
-        Ok(()) => "AMD's runtime sees no card".to_owned(),
-        Err(error) => format!("AMD's runtime sees no card: {error}"),
-    };
-    Err(Error::unavailable(
-        cause,
-        "check `rocminfo`, HIP_VISIBLE_DEVICES and your access to /dev/kfd",
-    ))
-}
-
-/// This thread's card.
-pub(crate) fn current() -> Result<usize> {
-    let (runtime, mut ordinal) = (Runtime::get()?, 0);
-    // SAFETY: the pointer is to a live integer.
-    unsafe { call!(runtime, GetDevice(&mut ordinal)) }?;
-    Ok(ordinal as usize)
+/// A size for a canary that no later allocation at its address will have: an odd one, and a page more
+/// than the last canary's.
+fn canary_bytes() -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(77_773);
+    NEXT.fetch_add(4096, Ordering::Relaxed)
 }
 
 pub(crate) struct Hip {
     info: Info,
     runtime: &'static Runtime,
     ordinal: c_int,
-    /// `None` if the runtime or the card lacks stream-ordered allocation.
-    stream_ordered: Option<&'static StreamOrdered>,
+    pool: Option<Pool>,
+    /// An allocation that is never freed, and its size as the runtime reports it. HIP cannot be asked
+    /// whether a card was reset, but a reset frees this.
+    canary: Option<(Address, usize)>,
     compiler: Compiler,
 }
 
@@ -125,7 +47,7 @@ impl Drop for Current<'_> {
     fn drop(&mut self) {
         if self.previous != self.hip.ordinal {
             // SAFETY: the runtime itself reported this ordinal.
-            unsafe { (self.hip.runtime.api.SetDevice)(self.previous) };
+            let _ = unsafe { call!(self.hip.runtime, SetDevice(self.previous)) };
         }
     }
 }
@@ -150,25 +72,60 @@ impl Hip {
             shared_bytes: properties.shared_memory_per_block as u32,
             memory_bytes: properties.total_memory,
         };
-        let compiler = Compiler::hiprtc()?;
-        let mut hip =
-            Self { info, runtime, ordinal: ordinal as c_int, stream_ordered: None, compiler };
-        hip.stream_ordered = hip.try_stream_ordered()?;
-        Ok(hip)
+        let (ordinal, compiler) = (ordinal as c_int, compiler()?);
+        let hip = Self { info, runtime, ordinal, pool: None, canary: None, compiler };
+        let (pool, canary) = {
+            let _current = hip.enter()?;
+            // SAFETY: the default stream always exists.
+            let address = unsafe { hip.allocate(canary_bytes(), Heap::Plain, Handle(0)) }?;
+            (Pool::new(runtime, ordinal), hip.bytes_at(address).map(|bytes| (address, bytes)))
+        };
+        Ok(Self { pool, canary, ..hip })
     }
 
-    /// The attribute that tells of support is numbered differently across releases; a trial is not.
-    fn try_stream_ordered(&self) -> Result<Option<&'static StreamOrdered>> {
-        let _current = self.enter()?;
-        let (mut address, stream) = (ptr::null_mut(), ptr::null_mut());
-        // SAFETY: the null stream always exists, and what is freed was just allocated.
-        Ok(self.runtime.stream_ordered.as_ref().filter(|functions| unsafe {
-            (functions.MallocAsync)(&mut address, 1, stream) == api::SUCCESS
-                && (functions.FreeAsync)(address, stream) == api::SUCCESS
-        }))
+    fn bytes_at(&self, address: Address) -> Option<usize> {
+        let (mut start, mut bytes) = (ptr::null_mut(), 0);
+        // SAFETY: both pointers are to live values, and any address may be asked about.
+        unsafe {
+            call!(self.runtime, MemGetAddressRange(&mut start, &mut bytes, pointer(address)))
+        }
+        .ok()?;
+        Some(bytes)
+    }
+
+    fn pool_for(&self, heap: Heap) -> Option<&Pool> {
+        self.pool.as_ref().filter(|_| heap == Heap::Pool)
+    }
+
+    /// Gives `None` if there is no room, which some releases report as a success with no address.
+    ///
+    /// # Safety
+    ///
+    /// The card is current, and the stream is live.
+    unsafe fn try_allocate(
+        &self,
+        bytes: usize,
+        heap: Heap,
+        stream: Handle,
+    ) -> Result<Option<Address>> {
+        let mut address = ptr::null_mut();
+        // SAFETY: the caller vouches for the stream, and the pointer is to a live value.
+        let allocated = unsafe {
+            match self.pool_for(heap) {
+                Some(pool) => pool.allocate(bytes, stream),
+                None => call!(self.runtime, Malloc(&mut address, bytes)).map(|()| address),
+            }
+        };
+        match allocated {
+            Err(Error::Call { code: Some(api::OUT_OF_MEMORY), .. }) => Ok(None),
+            other => other.map(|address| (!address.is_null()).then_some(address.addr() as Address)),
+        }
     }
 
     fn enter(&self) -> Result<Current<'_>> {
+        if self.was_reset() {
+            return Err(Error::reset(&self.info.label));
+        }
         let mut previous = 0;
         // SAFETY: the pointer is to a live integer, and the ordinal was counted.
         unsafe {
@@ -193,6 +150,10 @@ impl Driver for Hip {
         &self.info
     }
 
+    fn was_reset(&self) -> bool {
+        self.canary.is_some_and(|(address, bytes)| self.bytes_at(address) != Some(bytes))
+    }
+
     fn create_stream(&self) -> Result<Handle> {
         let _current = self.enter()?;
         let mut stream = ptr::null_mut();
@@ -205,7 +166,9 @@ impl Driver for Hip {
 
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         let _current = self.enter()?;
-        call!(self.runtime, StreamSynchronize(stream.pointer()))
+        call!(self.runtime, StreamSynchronize(stream.pointer()))?;
+        let hoarding = self.pool.as_ref().filter(|pool| pool.spare() > self.info.memory_bytes / 8);
+        hoarding.map_or(Ok(()), Pool::trim)
     }
 
     fn synchronize_card(&self) -> Result<()> {
@@ -214,25 +177,27 @@ impl Driver for Hip {
         unsafe { call!(self.runtime, DeviceSynchronize()) }
     }
 
-    unsafe fn allocate(&self, bytes: usize, stream: Handle) -> Result<Address> {
+    unsafe fn allocate(&self, bytes: usize, heap: Heap, stream: Handle) -> Result<Address> {
         let _current = self.enter()?;
-        let mut address = ptr::null_mut();
-        let status = match self.stream_ordered {
-            Some(functions) => (functions.MallocAsync)(&mut address, bytes, stream.pointer()),
-            None => (self.runtime.api.Malloc)(&mut address, bytes),
-        };
-        if status == api::OUT_OF_MEMORY {
-            return Err(Error::OutOfMemory { device: self.info.label.clone(), bytes });
+        let mut address = self.try_allocate(bytes, heap, stream)?;
+        if let (None, Some(pool)) = (address, &self.pool) {
+            // Queued frees and the pool's reserve may be all that is in the way.
+            pool.trim()?;
+            address = self.try_allocate(bytes, heap, stream)?;
         }
-        self.runtime.check("hipMalloc", status).map(|()| address.addr() as Address)
+        address.ok_or_else(|| Error::OutOfMemory { device: self.info.label.clone(), bytes })
     }
 
-    unsafe fn free(&self, address: Address, _: usize, stream: Handle) -> Result<()> {
+    unsafe fn free(
+        &self,
+        address: Address,
+        bytes: usize,
+        heap: Heap,
+        stream: Handle,
+    ) -> Result<()> {
         let _current = self.enter()?;
-        if let Some(functions) = self.stream_ordered {
-            return self
-                .runtime
-                .check("hipFreeAsync", (functions.FreeAsync)(pointer(address), stream.pointer()));
+        if let Some(pool) = self.pool_for(heap) {
+            return pool.free(pointer(address), bytes, stream);
         }
         self.synchronize(stream)?;
         call!(self.runtime, Free(pointer(address)))
@@ -240,13 +205,7 @@ impl Driver for Hip {
 
     fn allocation_bytes(&self, address: Address) -> Option<usize> {
         let _current = self.enter().ok()?;
-        let (mut start, mut bytes) = (ptr::null_mut(), 0);
-        // SAFETY: both pointers are to live values, and any address may be asked about.
-        unsafe {
-            call!(self.runtime, MemGetAddressRange(&mut start, &mut bytes, pointer(address)))
-        }
-        .ok()?;
-        Some(bytes)
+        self.bytes_at(address)
     }
 
     unsafe fn upload(&self, to: Address, from: &[u8], stream: Handle) -> Result<()> {
@@ -303,6 +262,8 @@ impl Driver for Hip {
         stream: Handle,
     ) -> Result<()> {
         let _current = self.enter()?;
+        // HIP counts the threads of each dimension in 32 bits.
+        let [width, height] = grid.folded(u32::MAX);
         // HIP documents only this way of passing arguments.
         let mut size = args.len();
         let mut extra: [*mut c_void; 5] = [
@@ -316,8 +277,8 @@ impl Driver for Hip {
             self.runtime,
             ModuleLaunchKernel(
                 function.pointer(),
-                grid.blocks,
-                1,
+                width,
+                height,
                 1,
                 grid.threads,
                 1,
@@ -361,9 +322,9 @@ impl Driver for Hip {
 
     unsafe fn has_passed(&self, event: Handle) -> Result<bool> {
         let _current = self.enter()?;
-        match (self.runtime.api.EventQuery)(event.pointer()) {
-            api::NOT_READY => Ok(false),
-            status => self.runtime.check("hipEventQuery", status).map(|()| true),
+        match call!(self.runtime, EventQuery(event.pointer())) {
+            Err(Error::Call { code: Some(api::NOT_READY), .. }) => Ok(false),
+            other => other.map(|()| true),
         }
     }
 

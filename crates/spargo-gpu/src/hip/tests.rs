@@ -10,6 +10,7 @@ use std::{env, fs};
 
 use spargo_emu::skip;
 
+use super::api::{Api, PoolProperties, Pools, Rocm5, SinceRocm6, Status};
 use super::*;
 use crate::Platform;
 use crate::compiler::{HiprtcOnly, Rtc, RtcProgram, RtcResult};
@@ -25,6 +26,10 @@ const TYPES: &[(&str, &str, usize)] = &[
     ("f32", "float", size_of::<f32>()),
     ("Status", "hipError_t", size_of::<Status>()),
     ("CopyKind", "hipMemcpyKind", size_of::<api::CopyKind>()),
+    ("DeviceAttribute", "hipDeviceAttribute_t", size_of::<api::DeviceAttribute>()),
+    ("PoolAttribute", "hipMemPoolAttr", size_of::<api::PoolAttribute>()),
+    ("PoolProperties", "hipMemPoolProps", size_of::<PoolProperties>()),
+    ("Pool", "hipMemPool_t", size_of::<api::Pool>()),
     ("Stream", "hipStream_t", size_of::<api::Stream>()),
     ("Event", "hipEvent_t", size_of::<api::Event>()),
     ("Module", "hipModule_t", size_of::<api::Module>()),
@@ -43,6 +48,13 @@ const CONSTANTS: &[(&str, usize)] = &[
     ("hipMemcpyDeviceToHost", api::DEVICE_TO_HOST as usize),
     ("hipMemcpyDeviceToDevice", api::DEVICE_TO_DEVICE as usize),
     ("hipStreamNonBlocking", api::STREAM_NON_BLOCKING as usize),
+    ("hipDeviceAttributeMemoryPoolsSupported", api::POOLS_SUPPORTED as usize),
+    ("hipMemPoolAttrReleaseThreshold", api::RELEASE_THRESHOLD as usize),
+    ("hipMemAllocationTypePinned", api::ALLOCATION_PINNED as usize),
+    ("hipMemLocationTypeDevice", api::LOCATION_DEVICE as usize),
+    ("offsetof(hipMemPoolProps, allocType)", offset_of!(PoolProperties, allocation_type)),
+    ("offsetof(hipMemPoolProps, location.type)", offset_of!(PoolProperties, location_type)),
+    ("offsetof(hipMemPoolProps, location.id)", offset_of!(PoolProperties, location)),
     ("HIP_LAUNCH_PARAM_BUFFER_POINTER", api::PARAM_BUFFER_POINTER),
     ("HIP_LAUNCH_PARAM_BUFFER_SIZE", api::PARAM_BUFFER_SIZE),
     ("HIP_LAUNCH_PARAM_END", api::PARAM_END),
@@ -139,7 +151,7 @@ fn the_runtime_functions_match_the_headers() {
     let text = format!(
         "{}{}#if HIP_VERSION_MAJOR < 6\n{}#else\n{}#endif\n",
         functions("hip", Api::SIGNATURES),
-        functions("hip", StreamOrdered::SIGNATURES),
+        functions("hip", Pools::SIGNATURES),
         functions("hip", Rocm5::SIGNATURES),
         functions("hip", SinceRocm6::SIGNATURES),
     );
@@ -217,8 +229,7 @@ fn the_real_runtime_without_a_card_is_unavailable() {
     // AMD's kernel driver makes this file; where it exists there may be a card.
     if !Path::new("/dev/kfd").exists() {
         let error = Platform::Hip.open(0).unwrap_err();
-        let no_card =
-            matches!(&error, Error::Unavailable { cause, .. } if cause.contains("no card"));
+        let no_card = matches!(&error, Error::NoCard { cause, .. } if cause.contains("no card"));
         assert!(no_card, "{error}");
     }
 }

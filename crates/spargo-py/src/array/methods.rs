@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyCapsule, PyTuple, PyType};
 use spargo::{Complex, Device, Vector};
+use spargo_gpu::Heap;
 
 use super::{Array, Element, Layout, Reuse, convert, dlpack};
 use crate::error::raise;
@@ -21,6 +22,18 @@ impl Array {
         let words = queue::run(py, &device, || Vector::<u64>::zeros(&device, bytes.div_ceil(8)))?;
         let Self { memory, layout } = Self::owning(words, element);
         Ok(Self { memory, layout: Layout::packed(layout.address, element, shape) })
+    }
+
+    /// As `zeros`, in memory that MPI can pass to another process. That of a card's pool it cannot.
+    #[staticmethod]
+    fn shareable(py: Python<'_>, device: &str, shape: Vec<usize>, typestr: &str) -> PyResult<Self> {
+        let (card, element) = (queue::open(device)?, Element::from_typestr(typestr)?);
+        let Some(gpu) = card.as_gpu() else { return Self::zeros(py, device, shape, typestr) };
+        let bytes = shape.iter().fold(element.bytes, |bytes, &extent| bytes.saturating_mul(extent));
+        let buffer = queue::run(py, &card, || Ok(gpu.zeroed_from::<u8>(Heap::Plain, bytes)?))?;
+        let layout = Layout::packed(buffer.address() as usize, element, shape);
+        // SAFETY: the layout is the buffer's.
+        Ok(unsafe { Self::new(card, layout, buffer, Reuse::InOrder) })
     }
 
     /// Borrows a numpy array of at least one dimension.

@@ -56,7 +56,8 @@ impl<'a, X: Indices> PatternView<'a, X> {
     /// # Safety
     ///
     /// The contents are valid, as [`Pattern::new`](crate::Pattern::new) defines it. A plan knows
-    /// such a view by its addresses, so the contents must be the ones that it analysed.
+    /// such a view by its addresses, so the contents must be the ones that it analysed, except that
+    /// rows may be sorted in place after a [`SpmvPlan`](crate::SpmvPlan) is made.
     #[allow(unsafe_code)]
     pub unsafe fn new_unchecked(
         shape: (usize, usize),
@@ -118,6 +119,11 @@ impl<'a, X: Indices> PatternView<'a, X> {
     /// Where the arrays are.
     pub fn device(&self) -> &'a Device {
         self.offsets.device()
+    }
+
+    /// Whether the arrays are a caller's, who may change them, and not those of a `Pattern`.
+    pub(crate) fn is_foreign(&self) -> bool {
+        self.serial == 0
     }
 
     pub(crate) fn identity(&self) -> Identity {

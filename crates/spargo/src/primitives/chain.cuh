@@ -28,9 +28,9 @@ struct Chain {
             u64 sum = 0;
             Mask cumulative = 0;
             for (i64 other = tile - 1 - lane_id(); !cumulative; other -= WARP) {
-                u64 link;
-                do link = other < 0 ? CUMULATIVE : load_live(words + 2 + other);
-                while (ballot(link == 0));
+                const auto read = [&] { return other < 0 ? CUMULATIVE : load_live(words + 2 + other); };
+                u64 link = read();
+                for (; ballot(link == 0); link = read()) back_off();
                 cumulative = ballot(link >= CUMULATIVE);
                 sum += warp_sum(cumulative & lanes_below() ? 0 : link % OWN);
             }

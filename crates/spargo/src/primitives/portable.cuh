@@ -12,12 +12,33 @@ typedef long long i64;
 #define DEVICE __device__ inline __attribute__((always_inline))
 
 // The emulator brings its own meaning for these three.
-#ifndef KERNEL
-#define KERNEL(name, threads) extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
+#ifndef ENTRY
+#define ENTRY(name, threads) extern "C" __global__ void __launch_bounds__(threads) name(const Args args)
 #define SHARED(Type, name) __shared__ Type name
 #define DYNAMIC_SHARED(Type, name)                                  \
     extern __shared__ __attribute__((aligned(16))) u8 name##_bytes[]; \
     Type* const name = (Type*)name##_bytes
+#endif
+
+#ifdef __HIP__
+
+// HIP allows fewer than 2^32 threads in a dimension, so its driver folds a larger grid into rows, as
+// `Grid::folded` describes. Kernels see it unfolded, and the surplus blocks end at once.
+struct Unfolded { u32 x; };
+DEVICE u64 unfolded_block() { return (u64)blockIdx.y * gridDim.x + blockIdx.x; }
+DEVICE u32 unfolded_blocks() { return ((gridDim.x - 1) << (31 - __builtin_clz(gridDim.y))) + gridDim.y; }
+#undef blockIdx
+#undef gridDim
+#define blockIdx (Unfolded{(u32)unfolded_block()})
+#define gridDim (Unfolded{unfolded_blocks()})
+
+#define KERNEL(name, threads)                                                            \
+    DEVICE void name##_block(const Args& args);                                          \
+    ENTRY(name, threads) { if (unfolded_block() < unfolded_blocks()) name##_block(args); } \
+    DEVICE void name##_block(const Args& args)
+
+#else
+#define KERNEL ENTRY
 #endif
 
 // A kernel of which `blocks` should fit a multiprocessor. Left to itself, NVIDIA's assembler may
@@ -56,6 +77,13 @@ DEVICE void sync_warp() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
+// For each turn of a loop that waits for another block. Early MI100s hang in one that never sleeps.
+DEVICE void back_off() { __builtin_amdgcn_s_sleep(1); }
+
+// `atomic_add` of floats in global memory is a compare-and-swap loop. AMD's instruction for it is
+// undefined on fine-grained memory, which a caller's array may be.
+constexpr bool FLOAT_ATOMICS_ARE_NATIVE = false;
+
 #else
 
 typedef uint2 Bytes8;
@@ -68,6 +96,8 @@ template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __ldcs(fr
 template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return __ldg(from); }
 template <class Raw> DEVICE void raw_store_streamed(Raw* to, Raw raw) { __stcs(to, raw); }
 DEVICE void sync_warp() { __syncwarp(); }
+DEVICE void back_off() {}
+constexpr bool FLOAT_ATOMICS_ARE_NATIVE = true;
 
 // These take one instruction here, and are preferred to the templates of `warp.cuh`.
 #if __CUDA_ARCH__ >= 800

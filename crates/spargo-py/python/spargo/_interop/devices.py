@@ -3,6 +3,7 @@
 import operator
 import os
 import sys
+import warnings
 from typing import Any
 
 from .. import _native
@@ -19,7 +20,17 @@ def device_name(device: object) -> str:
     torch = sys.modules.get("torch")
     if torch and isinstance(device, torch.device):
         device = _torch_name(torch, device)
-    return _native.open_device(str(device))
+    if str(device) != "auto":
+        return _native.open_device(str(device))
+    name, warning = _native.best_device()
+    if warning:
+        warn_of_card(warning)
+    return name
+
+
+def warn_of_card(warning: str) -> None:
+    """Say why "auto" passed over a card: by default once, however many calls ask for it."""
+    warnings.warn(warning, RuntimeWarning, stacklevel=1)
 
 
 def _torch_name(torch: Any, device: Any) -> str:

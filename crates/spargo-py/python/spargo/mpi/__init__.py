@@ -4,6 +4,7 @@ Each rank holds some consecutive rows, and the same stretch of each vector as an
 `spargo.add`, `spargo.cg` and `spargo.bicgstab` take these matrices as they take any other.
 
 Every rank must make the same calls in the same order. If the arguments of one are bad, all raise.
+Once this module is imported, an exception that no code catches ends the whole job.
 """
 
 try:
@@ -15,7 +16,10 @@ except ModuleNotFoundError as error:
 
 from ._files import read
 from ._matrix import csr_array
+from ._ranks import end_job_on_exception
+from ._vectors import norm, vdot
 
-__all__ = ["csr_array", "read"]
+__all__ = ["csr_array", "norm", "read", "vdot"]
 
 csr_array.__module__ = __name__
+end_job_on_exception()

@@ -25,7 +25,7 @@ class Product:
     def __init__(self, part: Part, dtype: Dtype, width: tuple[int, ...]) -> None:
         halo, device = part.halo, part.inner.device
         self.serves = dtype, width
-        self._comm, self._is_transposed = part.layout.ranks.comm, part.is_transposed
+        self._ranks, self._is_transposed = part.layout.ranks, part.is_transposed
         self._op = part.inner._op
         self._inner = cast(part.inner._multiplied(), dtype)
         self._outer = cast(part.outer._multiplied(), dtype)
@@ -33,12 +33,13 @@ class Product:
         self._border = _selection(halo.border, rows, dtype, device)
         self._wanted = _selection(halo.wanted, columns, dtype, device)
 
-        self._on_border, ghosts, wanted = (
-            Array.zeros(device, (len(listed), *width), dtype.str)
-            for listed in (halo.border, halo.ghosts, halo.wanted)
-        )
+        self._on_border = Array.zeros(device, (len(halo.border), *width), dtype.str)
         is_staged = _is_staged(device, part.layout.cuda_aware)
-        boxes = _Box(wanted, halo.targets, is_staged), _Box(ghosts, halo.sources, is_staged)
+        allocate = Array.zeros if is_staged else Array.shareable
+        boxes = [
+            _Box(allocate(device, (len(listed), *width), dtype.str), stretches, is_staged)
+            for listed, stretches in ((halo.wanted, halo.targets), (halo.ghosts, halo.sources))
+        ]
         self._outbox, self._inbox = boxes[::-1] if part.is_transposed else boxes
 
     def __call__(self, x: Array, y: Array, alpha: complex = 1, beta: complex = 0) -> None:
@@ -62,14 +63,13 @@ class Product:
     @contextmanager
     def _exchange(self) -> Iterator[None]:
         """Send the outbox and fill the inbox while the block runs."""
-        outbox, inbox, comm = self._outbox, self._inbox, self._comm
+        outbox, inbox = self._outbox, self._inbox
         if outbox.messages and outbox.staged is not None:
             outbox.staged.copy_from(outbox.items)
         elif inbox.staged is None and inbox.items.device != "cpu":
             # MPI knows no streams: the outbox must be written, and the last inbox read.
             _native.synchronize(inbox.items.device)
-        requests = [comm.Irecv(message, rank) for rank, message in inbox.messages]
-        requests += [comm.Isend(message, rank) for rank, message in outbox.messages]
+        requests = self._ranks.post(inbox.messages, outbox.messages)
         try:
             yield
         finally:

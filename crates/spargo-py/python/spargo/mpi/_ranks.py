@@ -2,16 +2,18 @@
 
 import itertools
 import os
+import sys
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 import numpy as np
 from mpi4py import MPI
 
 from .. import _native
 from .._interop.dense import Host
-from .._interop.devices import device_name, limit_default_threads
+from .._interop.devices import device_name, limit_default_threads, warn_of_card
 
 # What another rank's exception can become. A subclass comes before its base.
 _KINDS = (
@@ -20,6 +22,37 @@ _KINDS = (
 )
 # A communicator keeps its `Ranks`, since MPI allows only a few thousand duplicates.
 _KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.comm.Free())
+# MPI 3.1 counts in C's int, so more bytes than this go as several messages.
+LONGEST_MESSAGE = 1 << 30
+
+# A rank, and the bytes that go to it or come from it.
+Message = tuple[int, MPI.buffer]
+
+
+class _EndJob:
+    """A `sys.excepthook` that aborts the job, whose other ranks would wait for ever."""
+
+    def __init__(self) -> None:
+        self._show = sys.excepthook
+
+    def __call__(self, *exception: Any) -> None:
+        try:
+            self._show(*exception)
+        finally:
+            # An interactive session goes on after an exception.
+            goes_on = hasattr(sys, "ps1") and sys.stdin is not None and sys.stdin.isatty()
+            is_running = MPI.Is_initialized() and not MPI.Is_finalized()
+            if is_running and MPI.COMM_WORLD.size > 1 and not goes_on:
+                for stream in sys.stdout, sys.stderr:
+                    with suppress(Exception):
+                        stream.flush()
+                MPI.COMM_WORLD.Abort(1)
+
+
+def end_job_on_exception() -> None:
+    """Have an uncaught exception end all ranks, once the present hook has shown it."""
+    if not isinstance(sys.excepthook, _EndJob):
+        sys.excepthook = _EndJob()
 
 
 class Ranks:
@@ -39,6 +72,8 @@ class Ranks:
 
     @staticmethod
     def of(comm: MPI.Intracomm | None) -> "Ranks":
+        # The program may have set a hook of its own since the import.
+        end_job_on_exception()
         comm = MPI.COMM_WORLD if comm is None else comm
         if not isinstance(comm, MPI.Intracomm):
             raise TypeError(f"comm is a {type(comm).__name__}, not mpi4py's Intracomm")
@@ -55,9 +90,12 @@ class Ranks:
         vendor, count = cards
         try:
             return device_name(f"{vendor}:{self._local_rank % count}")
-        except RuntimeError:
+        except RuntimeError as error:
             if device != "auto":
                 raise
+            warn_of_card(
+                f"rank {self.rank} is using the CPU, since its GPU cannot be used: {error}"
+            )
             return "cpu"
 
     @contextmanager
@@ -105,11 +143,27 @@ class Ranks:
         """The sum of one integer from each rank."""
         return int(self.sum(np.array([own], np.int64))[0])
 
+    def post(self, coming: list[Message], going: list[Message]) -> list[MPI.Request]:
+        """Start to receive and to send. Pieces between two ranks arrive in the order of posting."""
+        return [
+            start(memory[at : at + LONGEST_MESSAGE], rank, 0)
+            for start, messages in ((self.comm.Irecv, coming), (self.comm.Isend, going))
+            for rank, memory in messages
+            for at in range(0, len(memory), LONGEST_MESSAGE)
+        ]
+
     def deal(self, items: Host, counts: Host) -> tuple[Host, Host]:
         """Send each rank in turn so many of the items. Gives what came, and how many from each."""
         sent, arriving = counts.astype(np.int64), np.empty(self.size, np.int64)
         self.comm.Alltoall(sent, arriving)
         with self.together("an exchange"):
             arrived = np.empty(arriving.sum(), items.dtype)
-        self.comm.Alltoallv([items, sent], [arrived, arriving])
+            coming, going = _by_rank(arrived, arriving), _by_rank(np.ascontiguousarray(items), sent)
+        # Alltoallv would need each count, and each sum of counts, to fit an int.
+        MPI.Request.Waitall(self.post(coming, going))
         return arrived, arriving
+
+
+def _by_rank(items: Host, counts: Host) -> list[Message]:
+    """The items, cut into so many for each rank in turn."""
+    return list(enumerate(map(MPI.buffer, np.split(items, counts.cumsum()[:-1]))))

@@ -61,6 +61,9 @@ pub fn spmv<'a, T: Scalar, X: Indices>(
 /// that shares the [`Pattern`](crate::Pattern). Results are as [`spmv`] describes, though their last
 /// bits may differ from its.
 ///
+/// Most strategies keep a short code for each entry's column. The owner of foreign arrays may sort their
+/// rows later, which would move the entries from under the codes, so unsorted foreign rows get none.
+///
 /// ```
 /// use spargo::{Csr, Device, SpmvPlan, Vector};
 ///

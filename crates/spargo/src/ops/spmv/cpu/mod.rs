@@ -53,7 +53,8 @@ impl<T: Scalar> Plan<T> {
 
     pub fn analyse<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
         let (rows, cols) = (pattern.host(), pattern.shape.1);
-        if form.scatters || cols > u32::MAX as usize {
+        // The quick plans keep nothing that depends on the order within a row.
+        if form.scatters || cols > u32::MAX as usize || (pattern.is_foreign() && !is_sorted(rows)) {
             return Self::quick(pattern, form);
         }
         let mut labels = None;
@@ -109,6 +110,14 @@ impl<T: Scalar> Plan<T> {
             Self::Scatter(parts) => parts.bytes(),
         }
     }
+}
+
+/// Whether no row's columns ever fall.
+fn is_sorted<X: Indices>(rows: Rows<'_, X>) -> bool {
+    let count = split::part_count(rows.columns.len(), 4);
+    let parts = split::by_cost(rows.count(), count, |row| rows.start(row) + row);
+    let check = |part| rows.each(part).all(|entries| rows.columns[entries].is_sorted());
+    split::map(parts, check).into_iter().all(|sorted| sorted)
 }
 
 /// Whether a typical stretch of entries spans more of x than stays near the core.

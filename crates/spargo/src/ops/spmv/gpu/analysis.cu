@@ -2,7 +2,7 @@
 
 struct Args {
     Tiling tiling;
-    u64* longest;
+    u64* result;
 };
 
 // Finds the length of the longest row. An empty one counts as endless.
@@ -14,7 +14,22 @@ KERNEL(find_longest_row, BLOCK) {
         longest = larger(longest, length ? length : ~0ull);
     }
     longest = ~warp_min(~longest);
-    if (lane_id() == 0 && longest > load_live(args.longest)) atomic_max(args.longest, longest);
+    if (lane_id() == 0 && longest > load_live(args.result)) atomic_max(args.result, longest);
+}
+
+// Counts the columns that are less than the one before in their row: all that fall, less those that
+// start a row. The threads' counts may wrap, but their sum is exact.
+KERNEL(count_falls, BLOCK) {
+    const Tiling& tiling = args.tiling;
+    const auto falls_at = [&](i64 at) { return at > 0 && load_cached(tiling.columns + at) < load_cached(tiling.columns + at - 1); };
+    u64 falls = 0;
+    for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid()) falls += falls_at(at);
+    for (i64 row = thread_in_grid(); row < tiling.rows; row += threads_in_grid()) {
+        const i64 start = tiling.start_of(row);
+        if (start < tiling.start_of(row + 1)) falls -= falls_at(start);
+    }
+    falls = warp_sum(falls);
+    if (lane_id() == 0 && falls) atomic_add(args.result, falls);
 }
 
 KERNEL(partition, BLOCK) {

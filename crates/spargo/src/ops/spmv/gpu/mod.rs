@@ -53,8 +53,9 @@ impl Plan {
         form: Form,
     ) -> Result<Self> {
         let tiling = Tiling::analyse(gpu, pattern)?;
-        let coding = if !tiling.is_full() {
-            // A smaller matrix stays in the cache, where bytes matter little.
+        // A smaller matrix stays in the cache, where bytes matter little.
+        let wants_codes = tiling.is_full() && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
+        let coding = if !wants_codes {
             None
         } else if form.scatters {
             patches::analyse(gpu, &tiling, pattern, value)?
@@ -68,7 +69,7 @@ impl Plan {
             coding::windowed(gpu, &tiling, pattern)?
         };
         let coding = match coding {
-            None if tiling.is_full() => coding::hot(gpu, &tiling, pattern, value)?,
+            None if wants_codes => coding::hot(gpu, &tiling, pattern, value)?,
             coding => coding,
         };
         Tiled::new(gpu, tiling, coding.unwrap_or(Coding::Plain), value, form).map(Self::Tiled)

@@ -126,10 +126,10 @@ KERNEL(add_carries, BLOCK) {
         if (lane_id() == owner) sum = part;
     }
     if (count == 0 || equals(sum, 0)) return;
-    // No other thread has this row, but an atomic addition does not wait for y. It may treat a
+    // No other thread has this row, but a native atomic addition does not wait for y. It may treat a
     // subnormal float as zero, which makes no difference beside a term of this size.
     const Value term = alpha * sum;
-    if (!COMPLEX && magnitude(term) >= 0x1p-100f) atomic_add(args.y + row, term);
+    if (FLOAT_ATOMICS_ARE_NATIVE && !COMPLEX && magnitude(term) >= 0x1p-100f) atomic_add(args.y + row, term);
     else args.y[row] = args.y[row] + term;
 }
 

@@ -47,7 +47,7 @@ pub struct TilingArg {
 #[repr(C)]
 struct Args {
     tiling: TilingArg,
-    longest: Address,
+    result: Address,
 }
 
 /// A pattern's tiles. It holds the pattern's addresses, so it may be used only while that lives.
@@ -118,10 +118,17 @@ impl Tiling {
         address
     }
 
-    fn launch(&self, gpu: &Gpu, entry: &'static str, grid: Grid, longest: Address) -> Result<()> {
+    fn launch(&self, gpu: &Gpu, entry: &'static str, grid: Grid, result: Address) -> Result<()> {
         let kernel = gpu.kernel(&ANALYSIS, &self.defines(), entry)?;
         // SAFETY: the pattern is valid and still borrowed, and each caller has sized what its kernel writes.
-        Ok(unsafe { gpu.launch(kernel, grid, &Args { tiling: self.arg, longest }) }?)
+        Ok(unsafe { gpu.launch(kernel, grid, &Args { tiling: self.arg, result }) }?)
+    }
+
+    /// Whether no row's columns ever fall. It waits for the answer.
+    pub fn is_sorted(&self, gpu: &Gpu) -> Result<bool> {
+        let grid = grid_striding(gpu, self.arg.nnz.div_ceil(8), BLOCK);
+        let [falls] = counters(gpu, |to| self.launch(gpu, "count_falls", grid, to))?;
+        Ok(falls == 0)
     }
 
     /// The names that `tiling.cuh` needs.

@@ -33,7 +33,7 @@ fn runs<T: Scalar>(rng: &mut Rng, shift: usize, longest: usize, cols: usize) -> 
 }
 
 /// A matrix for each strategy of the plain product.
-fn samples<T: Scalar>(rng: &mut Rng) -> Vec<(&'static str, Sample<T>)> {
+pub fn samples<T: Scalar>(rng: &mut Rng) -> Vec<(&'static str, Sample<T>)> {
     let lengths =
         |rng: &mut Rng, rows, most| (0..rows).map(|_| rng.usize(..most)).collect::<Vec<_>>();
     let mut mixed = lengths(rng, 9000, 12);

@@ -3,6 +3,7 @@ mod errors;
 mod known_faults;
 mod plans;
 mod products;
+mod sorted_later;
 
 use fastrand::Rng;
 
