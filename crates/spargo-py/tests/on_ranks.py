@@ -237,6 +237,15 @@ def solves():
                 np.testing.assert_allclose(host(x), cut(expected, A.rows), atol=rtol)
     A = spread(-scipy.sparse.eye_array(5, format="csr"))
     assert spargo.cg(A, own(np.ones(5), A.rows))[1].outcome == "indefinite"
+    # The product's rounding is larger than these residuals, and the ends' penalty hides the middle.
+    A = spread(scipy.sparse.csr_array([[9.0, 6], [6, 4]]))
+    assert not spargo.bicgstab(A, own(np.ones(2), A.rows))[1].converged
+    A = spread(scipy.sparse.csr_array([[5.0, -2, -5], [-2, 8, 8], [-5, 8, 10]]))
+    assert not spargo.cg(A, own(np.array([1.0, 1, 0]), A.rows))[1].converged
+    A = spread(scipy.sparse.csr_array([[1e30, -1, 0], [-1, 2, -1], [0, -1, 1e30]]))
+    x, report = spargo.cg(A, own(np.array([1e30, 0, 3e30]), A.rows))
+    assert report.converged, report
+    np.testing.assert_allclose(host(x), cut(np.array([1.0, 2, 3]), A.rows))
 
 
 def assert_reads(path, **options):

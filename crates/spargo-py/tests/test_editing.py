@@ -107,8 +107,8 @@ def test_stored_transposes(place, matrix):
 def test_pruning(place, matrix, threshold, percent):
     ours, squares = place.matrix(matrix), (matrix.data * matrix.data.conj()).real
     assert_stores(ours.prune(threshold), keeping(matrix, np.sqrt(squares) > threshold))
-    cut = np.r_[-1, np.sort(squares)][math.ceil(matrix.nnz * percent / 100)]
-    assert_stores(ours.prune(percent=percent), keeping(matrix, squares > cut))
+    first_kept = np.r_[np.sort(squares), np.inf][matrix.nnz * percent // 100]
+    assert_stores(ours.prune(percent=percent), keeping(matrix, squares >= first_kept))
 
 
 def scipy_blocks(matrix, block):

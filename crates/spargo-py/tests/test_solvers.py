@@ -1,6 +1,7 @@
 """CG and BiCGStab, for matrices and for callbacks."""
 
 import _thread
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -61,6 +62,7 @@ def test_any_form_of_matrix_and_vector_serves():
         (spargo.cg, [[1, 0], [0, np.nan]], {}, "not_finite"),
         (spargo.bicgstab, [[0, 1], [-1, 0]], {"preconditioner": None}, "breakdown"),
         (spargo.cg, chain(99).toarray(), {"rtol": 1e-30}, "stagnated"),
+        (spargo.cg, np.eye(30) + 5 * np.eye(30, k=1) - 5 * np.eye(30, k=-1), {}, "not_symmetric"),
     ],
 )
 def test_a_failure_is_reported(place, solve, dense, options, outcome):
@@ -85,13 +87,23 @@ def test_a_bad_argument_is_named(arguments, message):
         spargo.cg(**{"A": spargo.eye_array(2), "b": np.ones(2), **arguments})
 
 
+def test_huge_rows_do_not_hide_the_others(place):
+    A = place.matrix(np.array([[1e30, -1, 0], [-1, 2, -1], [0, -1, 1e30]]))
+    x, report = spargo.cg(A, place.array(np.array([1e30, 0, 3e30])))
+    assert (report.converged, report.scaled_residual < 1e-5) == (True, True)
+    np.testing.assert_allclose(host(x), [1, 2, 3])
+
+
 def test_ctrl_c_ends_a_solve():
-    # CG on a matrix that is far from symmetric neither converges nor fails.
-    A = scipy.sparse.diags_array([-5.0, 1.0, 5.0], offsets=[-1, 0, 1], shape=(10**5, 10**5))
+    # CG needs half as many iterations as this chain has links.
+    A = scipy.sparse.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(10**5, 10**5))
     A = spargo.csr_array(A)
+    # A shell's background jobs start with the signal ignored.
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(0.2, _thread.interrupt_main).start()
     with pytest.raises(KeyboardInterrupt):
-        spargo.cg(A, np.ones(10**5), maxiter=10**5)
+        spargo.cg(A, np.ones(10**5))
+    signal.signal(signal.SIGINT, earlier)
 
 
 def solve_with(callbacks, method, b):

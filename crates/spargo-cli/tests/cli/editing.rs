@@ -49,7 +49,7 @@ fn pruning_takes_a_threshold_or_a_percentage() {
         [2., 3., 2., 1., 1., -3., 2., 2., 2.]
     );
     assert_eq!(
-        numbers(desk.run("prune a.mtx --percent 60 -o -").output()),
+        numbers(desk.run("prune a.mtx --percent 70 -o -").output()),
         [2., 3., 1., 1., 1., -3.]
     );
     desk.run("prune a.mtx --threshold 1e39 --dtype f32 -o -").assert_ends(1, "too large for f32");

@@ -281,8 +281,9 @@ class sparray(Protocols):
     ) -> "csr_array | bsr_array":
         """A new matrix without the entries whose magnitude is at most `threshold`. NaN stays.
 
-        With `percent`, the threshold is that percentile of the stored magnitudes. With `block`,
-        and always for a block matrix, whole blocks are judged by their Frobenius norms.
+        With `percent`, the smallest go, and never more than that share: entries that tie at the
+        cut all stay. With `block`, and always for a block matrix, whole blocks are judged by
+        their Frobenius norms.
 
         >>> import spargo
         >>> A = spargo.csr_array([[1.0, -4.0], [0.5, 3.0]])

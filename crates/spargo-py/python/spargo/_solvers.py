@@ -1,6 +1,7 @@
 """Conjugate gradients and BiCGStab."""
 
 import functools
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +17,15 @@ from ._native import Array, Matrix
 from ._ops.convert import cast
 
 Outcome = Literal[
-    "converged", "maxiter", "stagnated", "indefinite", "breakdown", "not_finite", "zero_diagonal"
+    "converged",
+    "maxiter",
+    "stagnated",
+    "diverged",
+    "not_symmetric",
+    "indefinite",
+    "breakdown",
+    "not_finite",
+    "zero_diagonal",
 ]
 Preconditioner = Literal["jacobi"] | None
 
@@ -26,8 +35,9 @@ Preconditioner = Literal["jacobi"] | None
 class SolveReport:
     """What a solve achieved. ``str(report)`` says it in words.
 
-    `residual` is ‖b − A·x‖, from a product with the x that was returned, and `relative_residual`
-    is its share of ‖b‖.
+    `residual` is ‖b − A·x‖ for the x that was returned, computed in twice double precision, and
+    `relative_residual` is its share of ‖b‖. `scaled_residual` is that share after each row of A
+    and b is divided by the row's largest entry.
 
     The report also serves as scipy's status, in comparisons, in ``int`` and in ``if``. That is 0
     if the solve converged, the number of iterations if they ran out or stagnated, and else -1.
@@ -42,6 +52,7 @@ class SolveReport:
     iterations: int
     residual: float
     relative_residual: float
+    scaled_residual: float = math.nan  # Pickles of the first release have none.
     _message: str = field(repr=False)
 
     @property
@@ -89,8 +100,9 @@ def cg(
 ) -> tuple[Any, SolveReport]:
     """Solve A·x = b by conjugate gradients, for a positive definite A, symmetric or Hermitian.
 
-    It starts from `x0`, or else from zeros, and has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol).
-    `maxiter` is by default ten for each row. x is a new array of b's kind, on the matrix's device.
+    It starts from `x0`, or else from zeros, and has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol)
+    and no huge rows hide the others. `maxiter` is by default ten for each row. x is a new array of
+    b's kind, on the matrix's device.
     A solve that fails raises nothing: look at the report.
 
     >>> import spargo
@@ -146,12 +158,15 @@ class Callbacks:
 
     ``apply(x, y)`` writes A·x to y. ``global_sum(sums)`` replaces a few float64 on the CPU by their
     sums over all processes. The arrays are packed, and all but `sums` are of the solve's type and
-    on its device. Both are called on the solving thread, and what they raise ends the solve.
+    on its device. ``entries(x)`` gives the rows as two matrices, of which the first multiplies x,
+    and the vector that the second multiplies. With them the solver computes the exact residual.
+    All are called on the solving thread, and what they raise ends the solve.
     """
 
     apply: Callable[[Array, Array], object]
     diagonal: Array | None = None
     global_sum: Callable[[Array], object] | None = None
+    entries: Callable[[Array], tuple[Matrix, Matrix, Array]] | None = None
 
 
 def solve(
@@ -171,12 +186,13 @@ def solve(
         _native.axpby(0j, right, 0j, x)
     else:
         dense.assign(x, lend_vector(x0, "x0", rows, device))
-    outcome, iterations, residual, relative, message = _native.solve(system, right, x, settings)
+    outcome, iterations, residuals, message = _native.solve(system, right, x, settings)
     report = SolveReport(
         outcome=outcome,
         iterations=iterations,
-        residual=residual,
-        relative_residual=relative,
+        residual=residuals[0],
+        relative_residual=residuals[1],
+        scaled_residual=residuals[2],
         _message=message,
     )
     library.settle(device)

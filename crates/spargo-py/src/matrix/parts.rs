@@ -64,8 +64,12 @@ pub fn percentile(
     };
     let threshold = py.detach(|| {
         with_scalar!(dtype, |T| {
-            spargo::internal::percentile_of_parts::<T>(values.items(), spargo::internal::phases::Share::AtMost(percent), sum)
-                .map(|threshold| threshold.to_re_im().0)
+            spargo::internal::percentile_of_parts::<T>(
+                values.items(),
+                spargo::internal::phases::Share::AtMost(percent),
+                sum,
+            )
+            .map(|threshold| threshold.to_re_im().0)
         })
     });
     threshold.map_err(|error| raised.take().unwrap_or_else(|| raise(error)))

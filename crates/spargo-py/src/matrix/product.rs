@@ -2,7 +2,8 @@
 #![allow(unsafe_code)]
 
 use pyo3::prelude::*;
-use spargo::{Complex, Csr, Op, Result, Scalar, SolveReport, Solver, SpmvPlan, Structure};
+use spargo::internal::Residual;
+use spargo::{Complex, Csr, Op, Result, Scalar, Slice, SolveReport, Solver, SpmvPlan, Structure};
 
 use super::pattern::{Plan, Width};
 use super::{Format, Matrix};
@@ -76,6 +77,24 @@ impl Matrix {
                 solve::run(solver(), (planned(plan, a, Op::None)?, a), b, x)
             })
         })
+    }
+
+    /// The residual of a matrix that is stored in two terms, both of type `T`.
+    pub fn residual<T: Scalar>(
+        b: Slice<'_, T>,
+        terms: [(&Self, Slice<'_, T>); 2],
+        out: Residual<'_, T>,
+    ) -> Result<()> {
+        fn of<T: Scalar, X: Width>(
+            b: Slice<'_, T>,
+            [(inner, x), (outer, ghosts)]: [(&Matrix, Slice<'_, T>); 2],
+            out: Residual<'_, T>,
+        ) -> Result<()> {
+            let (inner, outer) = (inner.bsr::<T, X>()?, outer.bsr::<T, X>()?);
+            spargo::internal::residual(b, ((inner.view(), x), Some((outer.view(), ghosts))), out)
+        }
+        let is_wide = terms.iter().any(|(a, _)| a.pattern.is_wide());
+        (if is_wide { of::<T, spargo::I64> } else { of::<T, spargo::I32> })(b, terms, out)
     }
 
     /// Runs `work` on the matrix's device, with the plan for `op` if there is one, and keeps what it leaves.

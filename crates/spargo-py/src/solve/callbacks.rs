@@ -1,12 +1,14 @@
 //! An operator and a global sum that are written in Python. They run on the calling thread.
 
 use pyo3::prelude::*;
+use spargo::internal::Residual;
 use spargo::{
     Device, Error, Operator, Result, Scalar, Slice, SliceMut, SolveReport, Solver, Vector,
 };
 
 use crate::array::{Array, Element};
 use crate::error::Raised;
+use crate::matrix::Matrix;
 
 /// The attributes of `Callbacks` in `_solvers.py`.
 #[derive(FromPyObject)]
@@ -14,6 +16,7 @@ pub struct Callbacks {
     apply: Py<PyAny>,
     diagonal: Option<Array>,
     global_sum: Option<Py<PyAny>>,
+    entries: Option<Py<PyAny>>,
 }
 
 impl Callbacks {
@@ -83,6 +86,23 @@ impl<T: Scalar> Operator<T> for Lender<'_> {
         let missing = || Error::callback("Jacobi preconditioning needs the operator's diagonal");
         let diagonal = self.callbacks.diagonal.as_ref().ok_or_else(missing)?;
         Vector::from_slice(diagonal.device(), diagonal.items())
+    }
+
+    fn residual(
+        &mut self,
+        b: Slice<'_, T>,
+        x: Slice<'_, T>,
+        out: Residual<'_, T>,
+    ) -> Option<Result<()>> {
+        let (entries, lent) = (self.callbacks.entries.as_ref()?, self.array(x));
+        let terms = self.raised.attach(|py| {
+            let (inner, outer, ghosts): (Matrix, Matrix, Array) =
+                entries.call1(py, (lent.clone(),))?.extract(py)?;
+            ghosts.check_packed("the ghosts", lent.element()).map(|()| (inner, outer, ghosts))
+        });
+        Some(terms.and_then(|(inner, outer, ghosts)| {
+            Matrix::residual(b, [(&inner, x), (&outer, ghosts.items())], out)
+        }))
     }
 
     fn allocate(&mut self, device: &Device, len: usize) -> Result<Vector<T>> {

@@ -44,7 +44,7 @@ impl Settings {
     }
 }
 
-/// Improves x in place. Gives the outcome's name, the iterations, both residuals and a message.
+/// Improves x in place. Gives the outcome's name, the iterations, the three residuals and a message.
 #[pyfunction]
 pub fn solve(
     py: Python<'_>,
@@ -52,7 +52,7 @@ pub fn solve(
     b: &Array,
     x: &Array,
     settings: Settings,
-) -> PyResult<(&'static str, usize, f64, f64, String)> {
+) -> PyResult<(&'static str, usize, [f64; 3], String)> {
     b.check_packed("b", x.element()).and(x.check_packed("x", x.element()))?;
     x.check_output("x", &[("b", b)])?;
     let raised = &Raised::default();
@@ -80,8 +80,7 @@ pub fn solve(
     Ok((
         name(report.outcome),
         report.iterations,
-        report.residual,
-        report.relative_residual,
+        [report.residual, report.relative_residual, report.scaled_residual],
         report.to_string(),
     ))
 }

@@ -184,7 +184,7 @@ class csr_array(Distributed):
     def prune(self, threshold: Any = None, *, percent: Any = None) -> "csr_array":
         """A new matrix without the entries whose magnitude is at most `threshold`. NaN stays.
 
-        With `percent`, the threshold is that percentile of the magnitudes on all ranks.
+        With `percent`, the smallest on all ranks go, and never more than that share of them.
         """
         with self._together("prune") as facts:
             cut = float(cut_of(threshold, percent))
@@ -224,16 +224,19 @@ class csr_array(Distributed):
         return wrap(part.add(alpha, beta, other._part.stored(part.layout)))
 
     def _solve(self, b: Any, x0: Any, options: tuple[Any, ...]) -> Any:
+        if self._part.is_transposed:  # The residual is summed row by row.
+            return self.tocsr()._solve(b, x0, options)
         ranks, inner, rows = self._part.layout.ranks, self._part.inner, len(self.rows)
         with self._together("solve") as facts:
             settings, dtype = _solvers.Settings(*options), _solvers.system_dtype(self, b, x0)
             for name, given in {"b": b, "x0": b if x0 is None else x0}.items():
                 _solvers.lend_vector(given, name, rows, self.device)
-            diagonal = inner._storage.matrix().extract("diagonal")
+            diagonal, product = inner._storage.matrix().extract("diagonal"), self._product(dtype)
             callbacks = _solvers.Callbacks(
-                self._product(dtype),
+                product,
                 dense.copied(diagonal, dtype, conjugate=inner._conjugated),
                 lambda sums: ranks.sum(dense.to_numpy(sums)),
+                product.entries,
             )
             facts.update(vars(settings), **{"the solve's type": dtype.name})
         return _solvers.solve(callbacks, settings, b, x0, rows, dtype, self.device)

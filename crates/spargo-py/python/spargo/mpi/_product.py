@@ -3,6 +3,7 @@
 Items are picked from x and added to y by products too, so every device runs the same code.
 """
 
+import functools
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +12,7 @@ import numpy as np
 from mpi4py import MPI
 
 from .. import _matrix, _native
-from .._interop.dense import Host
+from .._interop.dense import Host, to_numpy
 from .._interop.numbers import Dtype
 from .._native import Array, Matrix
 from .._ops.convert import cast
@@ -30,6 +31,7 @@ class Product:
         self._inner = cast(part.inner._multiplied(), dtype)
         self._outer = cast(part.outer._multiplied(), dtype)
         rows, columns = self._inner.shape
+        self._border_rows = halo.border
         self._border = _selection(halo.border, rows, dtype, device)
         self._wanted = _selection(halo.wanted, columns, dtype, device)
 
@@ -59,6 +61,21 @@ class Product:
         elif inbox.messages:
             self._outer.multiply(self._op, 1, inbox.items, 0, on_border)
             self._border.multiply(TRANSPOSE, alpha, on_border, 1, y)
+
+    def entries(self, x: Array) -> tuple[Matrix, Matrix, Array]:
+        """For a part stored by rows: its inner matrix, its outer one with all rows, and x's ghosts."""
+        if self._outbox.messages:
+            self._wanted.multiply(PLAIN, 1, x, 0, self._outbox.items)
+        with self._exchange():
+            return self._inner, self._outer_in_all_rows, self._inbox.items
+
+    @functools.cached_property
+    def _outer_in_all_rows(self) -> Matrix:
+        outer, rows = self._outer, self._inner.shape[0]
+        offsets, columns = (to_numpy(outer.indices(which, "cpu")) for which in (False, True))
+        spread = offsets[np.searchsorted(self._border_rows, np.arange(rows + 1))]
+        indices = Array.from_buffer(spread), Array.from_buffer(columns)
+        return Matrix.compressed((rows, outer.shape[1]), *indices, outer.values, None)
 
     @contextmanager
     def _exchange(self) -> Iterator[None]:

@@ -114,7 +114,7 @@ cases! {
 
     fn the_verdict_is_that_of_exact_fractions<T, X>(device: &Device) {
         let (rng, mut converged) = (&mut Rng::with_seed(4), 0);
-        let rounds = if device.is_gpu() { 12 } else { 400 };
+        let rounds = if device.is_gpu() { 24 } else { 400 };
         for round in 0..rounds {
             let (a, b) = awkward::<T>(rng);
             let solver = methods().into_iter().nth(round % 2).unwrap().preconditioner(PRECONDITIONERS[round / 2 % 2]);
