@@ -67,3 +67,12 @@ fn our_constants_and_types_are_debian_s() {
     fs::write(&file, format!("#include <rocsparse/rocsparse.h>\n{claims}")).unwrap();
     succeed(gcc().args(["-fsyntax-only", "-I"]).arg(headers).arg(file));
 }
+
+#[test]
+fn every_function_of_the_first_release_is_declared() {
+    if has("cc", "gcc") {
+        let declared = prototypes(&source("include"));
+        let is_lost = |name: &&str| !declared.contains_key(*name);
+        assert_eq!(include_str!("released.txt").lines().find(is_lost), None);
+    }
+}

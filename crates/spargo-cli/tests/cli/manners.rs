@@ -185,3 +185,13 @@ mod in_a_shell {
         }
     }
 }
+
+#[test]
+fn every_command_and_option_of_the_first_release_is_offered() {
+    for line in include_str!("released.txt").lines().skip(1) {
+        let (command, words) = line.split_once(' ').unwrap();
+        let help = Desk::with(&[]).run(&format!("{command} --help")).output();
+        let offered: Vec<_> = help.split(|c: char| !c.is_alphanumeric() && c != '-').collect();
+        assert_eq!(words.split(' ').find(|word| !offered.contains(word)), None, "of {command}");
+    }
+}
