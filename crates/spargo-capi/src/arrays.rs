@@ -1,6 +1,6 @@
 //! The caller's arrays: the checks that routines make of them, and the views that spargo takes.
 
-use spargo::internal::phases::{Tally, Target, add_count};
+use spargo::internal::phases::{CountOutput, Target, add_count};
 use spargo::{Base, CsrView, Device, I32, Indices, PatternView, Scalar, Slice, SliceMut, Vector};
 
 use crate::argument::{Arg, Pointer};
@@ -124,9 +124,14 @@ pub unsafe fn check_no_entries(
 }
 
 /// Where a `_nnz` call writes the offsets of `rows` rows.
-pub unsafe fn tally<'a>(call: &Call<'a>, ptr: *mut i32, rows: usize, base: Base) -> Tally<'a, I32> {
+pub unsafe fn count_output<'a>(
+    call: &Call<'a>,
+    ptr: *mut i32,
+    rows: usize,
+    base: Base,
+) -> CountOutput<'a, I32> {
     // SAFETY: the caller's promise.
-    Tally { base, offsets: unsafe { SliceMut::from_raw_parts(call.device(), ptr, rows + 1) } }
+    CountOutput { base, offsets: unsafe { SliceMut::from_raw_parts(call.device(), ptr, rows + 1) } }
 }
 
 /// Writes the offsets and the count of a result with no entries. Either pointer may be null.
@@ -144,7 +149,7 @@ pub unsafe fn answer_empty(
             let zeros = Vector::<i32>::zeros(call.device(), rows + 1)?;
             let (offsets, columns) = (zeros.as_slice(), zeros.as_slice().slice(0..0));
             let empty = PatternView::new_unchecked((rows, 0), Base::Zero, offsets, columns)?;
-            drop(add_count(empty, empty, tally(call, ptr, rows, base))?);
+            drop(add_count(empty, empty, count_output(call, ptr, rows, base))?);
         }
         if count.is_null() { Ok(()) } else { call.answer(0, count) }
     }

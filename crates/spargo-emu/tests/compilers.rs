@@ -10,7 +10,7 @@ use spargo_gpu::{Error, Program};
 static PROGRAM: Program<[u64; 2]> = Program::new(
     "intrinsics",
     &[
-        ("portable.cuh", include_str!("../../spargo/src/primitives/portable.cuh")),
+        ("portable.cuh", include_str!("../../spargo/src/kernel/include/portable.cuh")),
         ("args", "struct Args { u64* data; u64 variant; };"),
         ("intrinsics.cu", include_str!("emulator/intrinsics.cu")),
     ],

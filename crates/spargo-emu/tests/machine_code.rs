@@ -7,9 +7,9 @@ use spargo_gpu::{Program, Result};
 static PROGRAM: Program<[u64; 2]> = Program::new(
     "machine code",
     &[
-        ("portable.cuh", include_str!("../../spargo/src/primitives/portable.cuh")),
-        ("warp.cuh", include_str!("../../spargo/src/primitives/warp.cuh")),
-        ("chain.cuh", include_str!("../../spargo/src/primitives/chain.cuh")),
+        ("portable.cuh", include_str!("../../spargo/src/kernel/include/portable.cuh")),
+        ("warp.cuh", include_str!("../../spargo/src/kernel/include/warp.cuh")),
+        ("chain.cuh", include_str!("../../spargo/src/kernel/include/chain.cuh")),
         ("args", "struct Args { Chain chain; float* sum; };"),
         (
             "kernel",

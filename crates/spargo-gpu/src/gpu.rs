@@ -196,16 +196,16 @@ impl Gpu {
     }
 
     /// Marks this point of the stream, to ask later whether the card has passed it.
-    pub fn milestone(&self) -> Result<Milestone> {
+    pub fn record_untimed(&self) -> Result<UntimedEvent> {
         // SAFETY: the stream is live for as long as `self`.
         let handle = unsafe { self.card.driver.record_untimed(self.stream) }?;
-        Ok(Milestone(Event { card: self.card.clone(), handle }))
+        Ok(UntimedEvent(Event { card: self.card.clone(), handle }))
     }
 
     /// Holds back this stream's later work until the work now queued on `leader` is done. The
     /// host does not wait.
     pub fn follow(&self, leader: &Self) -> Result<()> {
-        let Milestone(event) = leader.milestone()?;
+        let UntimedEvent(event) = leader.record_untimed()?;
         // SAFETY: the stream and the event are live, and a stream may follow any card's event.
         unsafe { self.card.driver.follow_event(self.stream, event.handle) }
     }
@@ -318,9 +318,9 @@ impl Drop for Event {
 }
 
 /// A point in a stream that keeps no time, and so costs the card less than an [`Event`].
-pub struct Milestone(Event);
+pub struct UntimedEvent(Event);
 
-impl Milestone {
+impl UntimedEvent {
     /// Whether the work queued before it is done. It does not wait.
     pub fn has_passed(&self) -> Result<bool> {
         // SAFETY: the event is live and belongs to this card.

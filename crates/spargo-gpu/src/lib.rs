@@ -21,6 +21,6 @@ mod program;
 pub use cuda::cuda_card_holding;
 pub use driver::{Address, Driver, Grid, Heap, Info};
 pub use error::{Error, Result};
-pub use gpu::{Buffer, Event, Gpu, Kernel, Milestone};
+pub use gpu::{Buffer, Event, Gpu, Kernel, UntimedEvent};
 pub use platform::Platform;
 pub use program::{Define, Program, Source};

@@ -222,8 +222,8 @@ fn solvers<T: Scalar, X: Indices>(
         .maxiter(1)
         .progress(|_: usize, _: f64| Ok(()))
         .global_sum(|_: SliceMut<'_, f64>| Ok(()));
-    solver.solve_with((&mut SpmvPlan::new(a)?, a), b, &mut *x)?;
-    solver.solve_with(blocks, b, &mut *x).and(solver.solve_with(Own, b, &mut *x))?;
+    let _ = solver.solve_with((&mut SpmvPlan::new(a)?, a), b, &mut *x)?;
+    let _ = solver.solve_with(blocks, b, &mut *x).and(solver.solve_with(Own, b, &mut *x))?;
     let report: SolveReport = solver.solve(a, b, x)?;
     let _: (usize, f64, f64, String) =
         (report.iterations, report.residual, report.relative_residual, report.to_string());

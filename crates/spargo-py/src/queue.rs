@@ -15,7 +15,7 @@ use pyo3::sync::PyOnceLock;
 use pyo3::types::PyDict;
 use spargo::Device;
 use spargo_gpu::driver::Handle;
-use spargo_gpu::{Gpu, Milestone};
+use spargo_gpu::{Gpu, UntimedEvent};
 
 use crate::error::raise;
 
@@ -96,24 +96,24 @@ pub struct Loan {
 }
 
 /// Oldest first. It is locked only under the GIL, so a fork never copies it locked.
-static OUTSTANDING: Mutex<VecDeque<(Milestone, Loan)>> = Mutex::new(VecDeque::new());
+static OUTSTANDING: Mutex<VecDeque<(UntimedEvent, Loan)>> = Mutex::new(VecDeque::new());
 
 /// A host that runs ahead of the card waits rather than hold more than this share of its memory.
 const LARGEST_SHARE: usize = 64;
 
-fn outstanding() -> MutexGuard<'static, VecDeque<(Milestone, Loan)>> {
+fn outstanding() -> MutexGuard<'static, VecDeque<(UntimedEvent, Loan)>> {
     OUTSTANDING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Keeps a loan until a later call finds that the work queued so far has ended.
 pub fn release_later(py: Python<'_>, gpu: &Gpu, loan: Loan) {
     // Only a lost card fails here, and it runs nothing more.
-    let Ok(milestone) = gpu.milestone() else { return };
+    let Ok(event) = gpu.record_untimed() else { return };
     let mut loans = outstanding();
     let is_renewed =
         |(_, last): &(_, Loan)| (last.address, last.bytes) == (loan.address, loan.bytes);
     let superseded = if loans.back().is_some_and(is_renewed) { loans.pop_back() } else { None };
-    loans.push_back((milestone, loan));
+    loans.push_back((event, loan));
     let held: usize = loans.iter().map(|(_, loan)| loan.bytes).sum();
     // An owner may run any code when it is dropped, this function included.
     drop(loans);

@@ -25,64 +25,59 @@
 //!
 //! The interface names types of num-complex 0.4 and traits of bytemuck 1.
 
+mod algo;
+mod base;
+mod cpu;
 mod device;
-mod error;
 mod format;
-mod host;
-mod index;
+mod kernel;
 mod operator;
 mod ops;
 mod partition;
 mod precond;
-mod primitives;
-mod scalar;
 mod solve;
 #[cfg(test)]
 mod testing;
 
-pub use device::Device;
-pub use error::{Error, Result};
+pub use base::{Base, Complex, Dtype, Error, I32, I64, I64I32, Index, Indices, Result, Scalar};
+pub use cpu::threads::{num_threads, set_num_threads};
+pub use device::{Coefficient, Device, Slice, SliceMut, Vector};
 pub use format::{
-    Bsr, BsrView, Coefficient, Csr, CsrView, Dense, DenseView, DenseViewMut, Layout, Pattern,
-    PatternView, Slice, SliceMut, Structure, Vector,
+    Bsr, BsrView, Csr, CsrView, Dense, DenseView, DenseViewMut, Layout, Pattern, PatternView,
+    Structure,
 };
-pub use host::threads::{num_threads, set_num_threads};
-pub use index::{Base, I32, I64, I64I32, Index, Indices};
-pub use num_complex::Complex;
 pub use operator::Operator;
-pub use ops::add::{AddPlan, add};
-pub use ops::block_spmv::bsr_spmv;
-pub use ops::spmm::{bsr_spmm, spmm};
-pub use ops::spmv::{Op, SpmvPlan, spmv};
-pub use ops::vector::{axpby, dot, dot_into, norm, norm_into};
+pub use ops::dense::vector::{axpby, dot, dot_into, norm, norm_into};
+pub use ops::elementwise::add::{AddPlan, add};
+pub use ops::product::block_spmv::bsr_spmv;
+pub use ops::product::spmm::{bsr_spmm, spmm};
+pub use ops::product::spmv::{Op, SpmvPlan, spmv};
 pub use partition::{Partition, Split};
-pub use scalar::{Dtype, Scalar};
 pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::format::adopt;
-    pub use crate::host::memory::zeroed;
-    pub use crate::host::threads::install;
-    pub use crate::ops::dense::relaid;
-    pub use crate::ops::prune::percentile_of_parts;
-    pub use crate::ops::residual::{Residual, Term, residual};
+    pub use crate::algo::percentile::percentile_of_parts;
+    pub use crate::cpu::memory::zeroed;
+    pub use crate::cpu::threads::install;
+    pub use crate::device::adopt;
+    pub use crate::ops::dense::layout::in_other_layout;
+    pub use crate::ops::product::residual::{Residual, Term, residual};
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {
+        pub use crate::algo::percentile::{Share, percentile};
         pub use crate::format::Blocking;
-        pub use crate::ops::add::{count as add_count, fill as add_fill};
-        pub use crate::ops::expand::{count as expand_count, fill as expand_fill};
-        pub use crate::ops::prune::{
-            Keep, Share, count as prune_count, fill as prune_fill, percentile,
-        };
-        pub use crate::ops::reblock::{count as reblock_count, fill as reblock_fill};
-        pub use crate::ops::transpose::{
+        pub use crate::format::Blocks;
+        pub use crate::format::phases::{Count, CountOutput, Target};
+        pub use crate::ops::convert::expand::{count as expand_count, fill as expand_fill};
+        pub use crate::ops::convert::reblock::{count as reblock_count, fill as reblock_fill};
+        pub use crate::ops::elementwise::add::{count as add_count, fill as add_fill};
+        pub use crate::ops::reorder::transpose::{
             pattern_into as transpose_pattern, transpose_into as transpose,
         };
-        pub use crate::primitives::blocks::Blocks;
-        pub use crate::primitives::phases::{Count, Tally, Target};
+        pub use crate::ops::select::prune::{Keep, count as prune_count, fill as prune_fill};
     }
 }
 

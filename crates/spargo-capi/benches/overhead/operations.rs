@@ -103,7 +103,7 @@ pub fn addition(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
             a.device(),
             blank,
             |sum| {
-                phases::add_count(a.pattern(), b.pattern(), sum.tally())?.wait()?;
+                phases::add_count(a.pattern(), b.pattern(), sum.count_output())?.wait()?;
                 Ok(phases::add_fill((2.0.into(), a), (3.0.into(), b), sum.target())?)
             },
             |sum| {
@@ -135,7 +135,7 @@ pub fn pruning(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
     // SAFETY: the output has room for every entry.
     unsafe {
         let prune = |keep: Keep<'_, f64>, kept: &mut Output| {
-            phases::prune_count(a, keep, kept.tally())?.wait()?;
+            phases::prune_count(a, keep, kept.count_output())?.wait()?;
             Ok(phases::prune_fill(a, keep, kept.target())?)
         };
         let by_threshold = |kept: &mut Output| {
@@ -154,7 +154,7 @@ pub fn pruning(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         // The C interface may remember nothing from one phase to the next, so each selects the threshold.
         let select = || phases::percentile(a.values(), phases::Share::AtLeast(50.0));
         let selecting_twice = |kept: &mut Output| {
-            phases::prune_count(a, Keep::above(&select()?), kept.tally())?.wait()?;
+            phases::prune_count(a, Keep::above(&select()?), kept.count_output())?.wait()?;
             Ok(phases::prune_fill(a, Keep::above(&select()?), kept.target())?)
         };
         let selecting_once = |kept: &mut Output| prune(Keep::above(&select()?), kept);
@@ -184,8 +184,8 @@ pub fn transposition(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         (a.device(), parts(a.view().pattern()), a.values().as_ptr());
     let blank = || Output::new(device, (a.shape().1, a.shape().0), (1, 1), a.nnz());
     let from_rust = |to: &mut Output| {
-        let (tally, columns, values) = to.slices();
-        Ok(phases::transpose(a.view(), tally, columns, values)?)
+        let (count_output, columns, values) = to.slices();
+        Ok(phases::transpose(a.view(), count_output, columns, values)?)
     };
     let through_c = |to: &mut Output| {
         let (val, ptr, col) = to.pointers();
@@ -214,7 +214,7 @@ pub fn blocks(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
     // SAFETY: both matrices are canonical, and each output has room for the most that it can get.
     unsafe {
         let reblock = |from, values, block, to: &mut Output| {
-            phases::reblock_count(from, block, to.tally())?.wait()?;
+            phases::reblock_count(from, block, to.count_output())?.wait()?;
             Ok(phases::reblock_fill(from, values, block, ROWS, to.target())?)
         };
         let through_c = |to: &mut Output| {
@@ -254,7 +254,7 @@ pub fn blocks(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
         );
 
         let from_rust = |to: &mut Output| {
-            drop(phases::expand_count(blocks, to.tally())?);
+            drop(phases::expand_count(blocks, to.count_output())?);
             Ok(phases::expand_fill(blocks, val_b, to.target())?)
         };
         let through_c = |to: &mut Output| {

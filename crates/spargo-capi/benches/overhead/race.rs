@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use spargo::internal::phases::{Tally, Target};
+use spargo::internal::phases::{CountOutput, Target};
 use spargo::{Base, BsrView, Device, I32, Layout, Op, PatternView, SliceMut, Vector};
 
 use crate::Result;
@@ -35,17 +35,17 @@ impl Output {
 
     /// The values, offsets and columns.
     pub fn pointers(&mut self) -> (*mut f64, *mut i32, *mut i32) {
-        let (tally, columns, values) = self.slices();
-        let (mut offsets, mut columns, mut values) = (tally.offsets, columns, values);
+        let (count_output, columns, values) = self.slices();
+        let (mut offsets, mut columns, mut values) = (count_output.offsets, columns, values);
         (values.as_mut_ptr(), offsets.as_mut_ptr(), columns.as_mut_ptr())
     }
 
-    pub fn slices(&mut self) -> (Tally<'_, I32>, SliceMut<'_, i32>, SliceMut<'_, f64>) {
-        let tally = Tally { base: Base::Zero, offsets: self.offsets.as_mut_slice() };
-        (tally, self.columns.as_mut_slice(), self.values.as_mut_slice())
+    pub fn slices(&mut self) -> (CountOutput<'_, I32>, SliceMut<'_, i32>, SliceMut<'_, f64>) {
+        let count_output = CountOutput { base: Base::Zero, offsets: self.offsets.as_mut_slice() };
+        (count_output, self.columns.as_mut_slice(), self.values.as_mut_slice())
     }
 
-    pub fn tally(&mut self) -> Tally<'_, I32> {
+    pub fn count_output(&mut self) -> CountOutput<'_, I32> {
         self.slices().0
     }
 

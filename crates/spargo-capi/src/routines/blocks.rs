@@ -3,7 +3,7 @@
 use spargo::internal::phases::{Blocking, Blocks, reblock_count, reblock_fill};
 use spargo::{Base, I32, Layout, Scalar, Slice};
 
-use crate::arrays::{Output, tally};
+use crate::arrays::{Output, count_output};
 use crate::call::Call;
 use crate::status::{Result, Status, require};
 
@@ -75,8 +75,11 @@ impl Reblocking {
         // SAFETY: the caller's promise.
         unsafe {
             let a = self.a.pattern(call, ptr_a, col_a)?;
-            let count =
-                reblock_count(a, self.block_c, tally(call, ptr_c, self.rows_c()?, self.base_c))?;
+            let count = reblock_count(
+                a,
+                self.block_c,
+                count_output(call, ptr_c, self.rows_c()?, self.base_c),
+            )?;
             call.answer_count(count, nnzb_c)
         }
     }

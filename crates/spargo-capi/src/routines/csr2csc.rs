@@ -7,7 +7,7 @@ use spargo::{Base, Scalar, SliceMut};
 
 use super::{C64, C128};
 use crate::argument::{Out, non_null};
-use crate::arrays::{Extent, Input, answer_empty, tally};
+use crate::arrays::{Extent, Input, answer_empty, count_output};
 use crate::call::{BUFFER_SIZE, Call};
 use crate::enums::{Action, Raw};
 use crate::export::routine;
@@ -60,7 +60,7 @@ impl<T: Scalar> Csr2csc<T> {
                 return answer_empty(call, *csc_ptr, extent.shape.1, base, std::ptr::null_mut());
             }
             non_null!(ptr, col, csc_row, csc_ptr, buffer);
-            let offsets = tally(call, *csc_ptr, extent.shape.1, base);
+            let offsets = count_output(call, *csc_ptr, extent.shape.1, base);
             let rows = SliceMut::from_raw_parts(device, *csc_row, extent.nnz);
             if action == Action::Symbolic {
                 return Ok(transpose_pattern(extent.pattern(device, *ptr, *col)?, offsets, rows)?);

@@ -5,7 +5,7 @@ use spargo::internal::phases::{add_count, add_fill};
 
 use super::{C64, C128};
 use crate::argument::{Arg, Object, non_null};
-use crate::arrays::{Extent, Input, Output, answer_empty, tally};
+use crate::arrays::{Extent, Input, Output, answer_empty, count_output};
 use crate::call::Call;
 use crate::export::routine;
 use crate::log::parts;
@@ -44,7 +44,7 @@ impl Count {
             }
             let a = a.pattern(call.device(), *ptr_a, *col_a)?;
             let b = b.pattern(call.device(), *ptr_b, *col_b)?;
-            call.answer_count(add_count(a, b, tally(call, *ptr_c, rows, base))?, *nnz_c)
+            call.answer_count(add_count(a, b, count_output(call, *ptr_c, rows, base))?, *nnz_c)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The product of a CSR matrix and a dense one. Its checks follow those of `csrmv`.
 
-use spargo::internal::relaid;
+use spargo::internal::in_other_layout;
 use spargo::{
     Base, Coefficient, CsrView, DenseView, DenseViewMut, I32, Layout, Op, PatternView, Scalar,
     Vector,
@@ -82,7 +82,7 @@ impl<T: Scalar> Csrmm<T> {
 
             let x = DenseView::strided(b_shape, Layout::ColumnMajor, ldb, x)?;
             let is_conjugated = op_b == Op::ConjugateTranspose && T::DTYPE.is_complex();
-            let conjugate = is_conjugated.then(|| relaid(x, true)).transpose()?;
+            let conjugate = is_conjugated.then(|| in_other_layout(x, true)).transpose()?;
             let x = conjugate.as_ref().map_or(x, spargo::Dense::view);
             let x = if op_b == Op::None { x } else { x.transposed() };
             Ok(spargo::spmm(op_a, alpha, arrays.view(device, a)?, x, beta, y)?)

@@ -8,7 +8,7 @@ use spargo::{Base, Layout, Scalar, Slice};
 use super::blocks::Grid;
 use super::{C64, C128};
 use crate::argument::{Arg, Object, non_null};
-use crate::arrays::{answer_empty, are_absent, check_no_entries, tally};
+use crate::arrays::{answer_empty, are_absent, check_no_entries, count_output};
 use crate::call::Call;
 use crate::enums::Raw;
 use crate::export::routine;
@@ -140,7 +140,7 @@ impl Pattern {
             self.descr_c.check_general()?;
 
             let a = grid.pattern(call, *ptr_a, *col_a)?;
-            let count = expand_count(a, tally(call, *ptr_c, rows, base_c))?;
+            let count = expand_count(a, count_output(call, *ptr_c, rows, base_c))?;
             if absent.is_some() {
                 return Ok(());
             }

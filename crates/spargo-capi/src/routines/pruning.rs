@@ -6,7 +6,7 @@ use spargo::internal::phases::{Keep, Share, percentile, prune_count, prune_fill}
 use spargo::{Base, CsrView, Scalar};
 
 use crate::argument::{Arg, Object, Out, non_null};
-use crate::arrays::{Extent, Input, Output, answer_empty, are_absent, tally};
+use crate::arrays::{Extent, Input, Output, answer_empty, are_absent, count_output};
 use crate::call::{BUFFER_SIZE, Call};
 use crate::log::{Field, Traced};
 use crate::objects::Descr;
@@ -70,9 +70,14 @@ impl<T: Real> Pruning<T> {
             }
             non_null!(a.ptr, ptr_c, nnz_c, buffer, a.val, a.col);
             cut.check()?;
-            let (a, tally) =
-                (a.view(call.device(), extent)?, tally(call, *ptr_c, extent.shape.0, base_c));
-            call.answer_count(cut.with_rule(call, a, |keep| prune_count(a, keep, tally))?, *nnz_c)
+            let (a, count_output) = (
+                a.view(call.device(), extent)?,
+                count_output(call, *ptr_c, extent.shape.0, base_c),
+            );
+            call.answer_count(
+                cut.with_rule(call, a, |keep| prune_count(a, keep, count_output))?,
+                *nnz_c,
+            )
         }
     }
 

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use spargo::internal::phases::{self, Tally};
+use spargo::internal::phases::{self, CountOutput};
 use spargo::{AddPlan, Base, Csr, Scalar, Vector};
 
 use super::clock::{Contender, race};
@@ -82,8 +82,13 @@ pub fn transpose<T: Scalar>(arena: &Arena, host: &Csr<T>) -> Result<Vec<Measurem
     let (mut columns, mut values) =
         (Vector::zeros(device, a.nnz())?, Vector::zeros(device, a.nnz())?);
     let phase = || {
-        let tally = Tally { base: Base::Zero, offsets: offsets.as_mut_slice() };
-        Ok(phases::transpose(a.view(), tally, columns.as_mut_slice(), values.as_mut_slice())?)
+        let count_output = CountOutput { base: Base::Zero, offsets: offsets.as_mut_slice() };
+        Ok(phases::transpose(
+            a.view(),
+            count_output,
+            columns.as_mut_slice(),
+            values.as_mut_slice(),
+        )?)
     };
     let mut contenders = checked(&expected, || a.transpose(), peer)?;
     contenders.insert(1, Box::new(phase));

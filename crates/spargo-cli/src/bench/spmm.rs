@@ -7,7 +7,7 @@ use std::cell::RefCell;
 
 use anyhow::Result;
 use clap::{Args, ValueEnum};
-use spargo::internal::relaid;
+use spargo::internal::in_other_layout;
 use spargo::{Csr, Dense, Layout, Op, Scalar, Slice, Vector, axpby};
 
 use super::clock::{Contender, race};
@@ -64,7 +64,7 @@ fn measure<T: Scalar>(
         )?;
     }
     if order == Order::Row {
-        x = relaid(x.view(), false)?;
+        x = in_other_layout(x.view(), false)?;
     }
     let (x, y) = (&x, &RefCell::new(Dense::zeros(device, (rows, k), x.layout())?));
 
@@ -85,7 +85,8 @@ fn measure<T: Scalar>(
             y.borrow_mut().values_mut().copy_from(&Vector::filled(device, rows * k, poison)?)?;
             product()?;
             let y = y.borrow();
-            let copy = (order == Order::Row).then(|| relaid(y.view(), false)).transpose()?;
+            let copy =
+                (order == Order::Row).then(|| in_other_layout(y.view(), false)).transpose()?;
             (0..k).try_for_each(|j| {
                 let column = copy.as_ref().unwrap_or(&y).values().slice(j * rows..(j + 1) * rows);
                 let (share, kept) = (

@@ -17,7 +17,7 @@ macro_rules! program {
         spargo_gpu::Program::new(
             $file,
             &[
-                ("portable.cuh", include_str!("../../../spargo/src/primitives/portable.cuh")),
+                ("portable.cuh", include_str!("../../../spargo/src/kernel/include/portable.cuh")),
                 ("args", "struct Args { u64* data; u64 variant; };"),
                 ($file, include_str!($file)),
             ],

@@ -41,7 +41,7 @@ fn the_application_sees_its_own_last_error_and_none_of_ours() {
         assert!(gpu.allocate_from::<u8>(Heap::Plain, 1024 * MIB).is_err());
         assert_eq!(ask(runtime, "peek"), 0);
         assert_eq!((gpu.allocation_bytes(50), ask(runtime, "peek")), (None, 0));
-        assert!(!gpu.milestone().unwrap().has_passed().unwrap());
+        assert!(!gpu.record_untimed().unwrap().has_passed().unwrap());
         assert_eq!(ask(runtime, "peek"), 0);
         gpu
     };
@@ -49,7 +49,7 @@ fn the_application_sees_its_own_last_error_and_none_of_ours() {
     with(&[HIP_7, HIPRTC_7], &[], || {
         let (gpu, theirs) = (leaves_none(HIP_7), ask(HIP_7, "fail_in_the_application"));
         launch(&gpu, 1).unwrap();
-        assert!(!gpu.milestone().unwrap().has_passed().unwrap());
+        assert!(!gpu.record_untimed().unwrap().has_passed().unwrap());
         assert_eq!(ask(HIP_7, "peek"), theirs);
     });
 }

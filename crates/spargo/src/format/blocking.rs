@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{Error, Result};
+use crate::base::{Error, Result};
 
 /// The order of the values inside a block, or in a dense matrix.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

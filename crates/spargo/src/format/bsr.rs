@@ -1,9 +1,8 @@
 //! Owned block matrices.
 
-use super::Blocking;
-use crate::{
-    Base, BsrView, Device, I32, Indices, Layout, Pattern, Result, Scalar, Slice, SliceMut, Vector,
-};
+use super::{Blocking, BsrView, Layout, Pattern};
+use crate::base::{Base, I32, Indices, Result, Scalar};
+use crate::device::{Device, Slice, SliceMut, Vector};
 
 /// A matrix in block compressed sparse row form, on any device: a CSR pattern whose entries are
 /// dense blocks of one shape. Its values may change, its pattern not.

@@ -1,8 +1,8 @@
 //! Borrowed block matrices.
 
-use super::Blocking;
-use crate::index::check_fit;
-use crate::{CsrView, Device, Error, I32, Indices, Layout, PatternView, Result, Scalar, Slice};
+use super::{Blocking, CsrView, Layout, PatternView};
+use crate::base::{Error, I32, Indices, Result, Scalar, check_fit};
+use crate::device::{Device, Slice};
 
 /// A borrowed [`Bsr`](crate::Bsr) matrix.
 #[derive(Clone, Copy, Debug)]

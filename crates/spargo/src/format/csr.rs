@@ -1,10 +1,8 @@
 //! Owned CSR matrices.
 
-use super::validate;
-use crate::{
-    Base, CsrView, Device, I32, Indices, Pattern, Result, Scalar, Slice, SliceMut, Structure,
-    Vector,
-};
+use super::{CsrView, Pattern, Structure, validate};
+use crate::base::{Base, I32, Indices, Result, Scalar};
+use crate::device::{Device, Slice, SliceMut, Vector};
 
 /// A matrix in compressed sparse row form, on any device. Its values may change, its pattern not.
 ///

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use crate::{Device, Error, Layout, Result, Scalar, Slice, SliceMut, Vector};
+use super::Layout;
+use crate::base::{Error, Result, Scalar};
+use crate::device::{Device, Slice, SliceMut, Vector};
 
 /// Where a dense matrix keeps each item. It stores lines, which are its rows or its columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,8 +3,9 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::validate;
-use crate::{Base, Device, I32, Indices, PatternView, Result, Slice, Vector};
+use super::{PatternView, validate};
+use crate::base::{Base, I32, Indices, Result};
+use crate::device::{Device, Slice, Vector};
 
 /// The positions of a CSR matrix's entries: validated once, then immutable. Clones share the arrays.
 ///

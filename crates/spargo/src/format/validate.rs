@@ -1,8 +1,8 @@
 //! The checks that let every kernel trust a pattern. They run once, on the host.
 
-use super::Rows;
-use crate::primitives::split;
-use crate::{Error, Index, Indices, PatternView, Result, Structure};
+use super::{PatternView, Rows, Structure};
+use crate::base::{Error, Index, Indices, Result};
+use crate::cpu::split;
 
 /// The first answer of `find` over the parts of `0..len`.
 fn find_first(

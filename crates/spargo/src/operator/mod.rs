@@ -1,12 +1,13 @@
 //! Linear maps: what a solver needs of a matrix, and of a preconditioner.
 
-use crate::ops::lines::diagonal;
-use crate::ops::residual::{Residual, residual};
-use crate::ops::transpose::mirror_image;
-use crate::{
-    Bsr, BsrView, CsrView, Device, Error, Indices, Op, Result, Scalar, Slice, SliceMut, SpmvPlan,
-    Vector, bsr_spmv,
-};
+use crate::base::{Error, Indices, Result, Scalar};
+use crate::device::{Device, Slice, SliceMut, Vector};
+use crate::format::{Bsr, BsrView, CsrView};
+use crate::ops::product::block_spmv::bsr_spmv;
+use crate::ops::product::residual::{Residual, residual};
+use crate::ops::product::spmv::{Op, SpmvPlan};
+use crate::ops::reorder::transpose::mirror_image;
+use crate::ops::select::diagonal::diagonal;
 
 /// A linear map that a [`Solver`](crate::Solver) can invert, or use as a preconditioner: `&Bsr`, a plan
 /// with its matrix as `(&mut plan, &a)`, or a type of your own, which fails with [`Error::callback`].

@@ -8,8 +8,8 @@ mod tests;
 use std::ops::Range;
 
 pub use self::split::Split;
-use crate::primitives::split::by_cost;
-use crate::{Error, Result};
+use crate::base::{Error, Result};
+use crate::cpu::split::by_cost;
 
 const NAME: &str = "partition";
 

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::{NAME, Partition};
-use crate::host::memory::{reserve, zeroed};
-use crate::index::check_fit;
-use crate::{Base, Csr, Error, I32, Index, Indices, Pattern, Result, Scalar};
+use crate::base::{Base, Error, I32, Index, Indices, Result, Scalar, check_fit};
+use crate::cpu::memory::{reserve, zeroed};
+use crate::device::Device;
+use crate::format::{Csr, Pattern};
 
 /// One part's rows, split by who owns their columns, with the lists of what a product exchanges.
 ///
@@ -58,7 +59,7 @@ impl<T: Scalar, X: Indices> Split<T, X> {
             let cause = "a part's rows must store all their entries, not one triangle".into();
             return Err(Error::InvalidArgument { operation: NAME, cause });
         }
-        let (pattern, values) = (rows.pattern().to_device(&crate::Device::cpu())?, rows.values());
+        let (pattern, values) = (rows.pattern().to_device(&Device::cpu())?, rows.values());
         let (host, values, own) = (pattern.view().host(), values.to_host()?, columns.range(part));
         let is_own = |at: &usize| own.contains(&host.column(*at));
 

@@ -1,7 +1,6 @@
 use fastrand::Rng;
 
-use crate::testing::Emulated;
-use crate::testing::{Columns, Sample, any_base, awkward_rows, on_devices};
+use crate::testing::{Columns, Emulated, Sample, any_base, awkward_rows, on_devices};
 use crate::{Base, Csr, Device, I32, I64, Partition, Split, Structure};
 
 #[test]

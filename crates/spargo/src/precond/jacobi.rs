@@ -1,7 +1,9 @@
 //! The inverse of the diagonal.
 
-use crate::ops::vector::{check_alike, invert, multiply};
-use crate::{Operator, Result, Scalar, Slice, SliceMut, Vector};
+use crate::base::{Result, Scalar};
+use crate::device::{Slice, SliceMut, Vector};
+use crate::operator::Operator;
+use crate::ops::dense::vector::{check_alike, invert, multiply};
 
 /// Divides each item by its row's diagonal entry.
 pub struct Jacobi<T> {

@@ -9,9 +9,9 @@ use super::method::{Method, System};
 use super::state::{Halt, State};
 use super::verdict::{Survey, Tolerance, Verdict, probe};
 use super::{Outcome, Progress, SolveReport};
-use crate::ops::vector::fill;
-use crate::scalar::precision;
-use crate::{Result, Scalar, SliceMut, Vector, axpby};
+use crate::base::{Result, Scalar, precision};
+use crate::device::{SliceMut, Vector};
+use crate::ops::dense::vector::{axpby, fill};
 
 /// The fewest and the most iterations that a GPU runs before the host looks at the state.
 const BATCH: (f64, f64) = (2.0, 64.0);

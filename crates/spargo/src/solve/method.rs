@@ -2,9 +2,11 @@
 
 use super::passes::Passes;
 use super::state::State;
-use crate::ops::vector::check_alike;
-use crate::primitives::sums::Sums;
-use crate::{Operator, Result, Scalar, Slice, SliceMut, Vector};
+use crate::algo::reduce::Sums;
+use crate::base::{Result, Scalar};
+use crate::device::{Slice, SliceMut, Vector};
+use crate::operator::Operator;
+use crate::ops::dense::vector::check_alike;
 
 /// A recurrence that improves x and keeps its residual up to date. It decides nothing but when to halt.
 pub trait Method<T: Scalar> {

@@ -27,9 +27,13 @@ use self::cg::Cg;
 use self::driver::Driver;
 use self::method::{Preconditioning, System};
 use self::passes::Passes;
-use crate::ops::vector::check_alike;
+use crate::base::{Error, Indices, Result, Scalar};
+use crate::device::{Slice, SliceMut, Vector};
+use crate::format::CsrView;
+use crate::operator::Operator;
+use crate::ops::dense::vector::check_alike;
+use crate::ops::product::spmv::SpmvPlan;
 use crate::precond::Jacobi;
-use crate::{CsrView, Error, Indices, Operator, Result, Scalar, Slice, SliceMut, SpmvPlan, Vector};
 
 /// What stands for A⁻¹ to speed up a solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

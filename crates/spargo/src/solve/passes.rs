@@ -12,12 +12,13 @@ use spargo_gpu::{Address, Program};
 
 use super::GlobalSum;
 use super::state::State;
-use crate::host::simd::vectorised;
-use crate::primitives::launch::ValueType;
-use crate::primitives::sums::{
+use crate::algo::reduce::{
     self, LEAF, Partials, PartialsArg, Sums, inner, sweeping_grid, sweeping_kernel, widened,
 };
-use crate::{Complex, Device, Result, Scalar, Slice, SliceMut, Vector};
+use crate::base::{Complex, Result, Scalar};
+use crate::cpu::simd::vectorised;
+use crate::device::{Device, Slice, SliceMut, Vector};
+use crate::kernel::ValueType;
 
 /// The twin of `Args` in `passes.cuh`.
 #[derive(Clone, Copy, Default, NoUninit)]
@@ -39,9 +40,9 @@ pub type Entry = (&'static Program<Args>, &'static str);
 /// Declares the program of a file of passes, from the folder of a method.
 macro_rules! passes_program {
     ($name:literal, $file:literal) => {
-        $crate::primitives::launch::program!(
+        $crate::kernel::program!(
             $name,
-            ["portable.cuh", "scalar.cuh", "warp.cuh", "sums.cuh"],
+            ["portable.cuh", "scalar.cuh", "warp.cuh", "reduce.cuh"],
             ["../state.cuh", "../passes.cuh", $file]
         )
     };
@@ -114,7 +115,7 @@ impl<'a> Passes<'a> {
         }
         let (state, reads) = (&self.state.as_slice().host()[0], reads.map(|items| items.host()));
         let total =
-            sums::sweep(0..self.len, resized(writes.map(SliceMut::host)), &|range, writes| {
+            reduce::sweep(0..self.len, resized(writes.map(SliceMut::host)), &|range, writes| {
                 let reads = reads.map(|all| all.get(range.clone()).unwrap_or(&[]));
                 vectorised(
                     #[inline(always)]

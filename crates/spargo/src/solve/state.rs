@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::Complex;
+use crate::base::Complex;
 
 /// Why the iteration stands still. The host may have queued more passes, and they do nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]

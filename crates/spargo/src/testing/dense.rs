@@ -73,3 +73,16 @@ impl<T: Scalar> Placed<T> {
         own
     }
 }
+
+/// The items of a matrix by rows.
+pub fn by_rows<T: Scalar>(dense: &crate::Dense<T>) -> Vec<T> {
+    let (items, (rows, cols)) = (dense.values().to_vec().unwrap(), dense.shape());
+    let is_row_major = dense.layout() == Layout::RowMajor;
+    (0..rows * cols)
+        .map(|at| items[if is_row_major { at } else { at % cols * rows + at / cols }])
+        .collect()
+}
+
+/// Shapes that are empty, thin, and no multiple of a tile.
+pub const DENSE_SHAPES: [(usize, usize); 9] =
+    [(0, 3), (3, 0), (1, 1), (1, 4500), (4500, 1), (900, 3), (5, 700), (64, 64), (301, 233)];

@@ -11,7 +11,7 @@ mod shapes;
 use std::fmt::Debug;
 
 pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
-pub use dense::Placed;
+pub use dense::{DENSE_SHAPES, Placed, by_rows};
 pub use devices::{Emulated, IS_THOROUGH, emulator, for_pair, on_devices, real_card};
 pub use exact::{Exact, exact, exact_residual, fraction, row_size};
 pub use sample::{Sample, any_base, inexact_values, small_values};

@@ -3,8 +3,9 @@
 mod passes;
 
 use super::method::{Method, System, either};
-use crate::primitives::sums::Sums;
-use crate::{Result, Scalar, SliceMut, Vector};
+use crate::algo::reduce::Sums;
+use crate::base::{Result, Scalar};
+use crate::device::{SliceMut, Vector};
 
 pub struct Bicgstab<T> {
     /// The residual at the start.

@@ -4,8 +4,9 @@ mod passes;
 
 use super::method::{Method, System, either};
 use super::state::{Halt, State};
-use crate::primitives::sums::Sums;
-use crate::{Result, Scalar, SliceMut, Vector};
+use crate::algo::reduce::Sums;
+use crate::base::{Result, Scalar};
+use crate::device::{SliceMut, Vector};
 
 pub struct Cg<T> {
     p: Vector<T>,

@@ -2,10 +2,11 @@
 
 use spargo_gpu::Program;
 
-use crate::primitives::sums::{Sums, inner, narrowed, quotient};
+use crate::algo::reduce::{Sums, inner, narrowed, quotient};
+use crate::base::{Complex, Result, Scalar};
+use crate::device::{Slice, SliceMut};
 use crate::solve::passes::{Args, Passes, add, monitored, passes_program, scaled_by};
 use crate::solve::state::Halt;
-use crate::{Complex, Result, Scalar, Slice, SliceMut};
 
 pub static CG: Program<Args> = passes_program!("cg", "passes.cu");
 

@@ -6,8 +6,8 @@ use std::sync::{Barrier, Mutex};
 use fastrand::Rng;
 
 use self::verdicts::Opaque;
+use crate::algo::reduce::widened;
 use crate::device::CPU;
-use crate::primitives::sums::widened;
 use crate::testing::{Sample, cases, inexact_values, real, reals};
 use crate::{
     Base, Complex, Csr, Device, Error, I32, Indices, Layout, Op, Operator, Outcome, Preconditioner,

@@ -12,9 +12,9 @@ mod passes;
 pub mod probe;
 
 use super::method::System;
-use crate::ops::residual::Residual;
-use crate::scalar::precision;
-use crate::{Result, Scalar, Slice, Vector};
+use crate::base::{Result, Scalar, precision};
+use crate::device::{Slice, Vector};
+use crate::ops::product::residual::Residual;
 
 /// How much looser the second test is. Ordinary systems then pass it along with the first.
 const SLACK: f64 = 100.0;

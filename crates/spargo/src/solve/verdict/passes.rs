@@ -2,10 +2,10 @@
 
 use spargo_gpu::Program;
 
-use crate::primitives::sums::{Sums, inner, narrowed, widened};
-use crate::scalar::precision;
+use crate::algo::reduce::{Sums, inner, narrowed, widened};
+use crate::base::{Complex, Result, Scalar, precision};
+use crate::device::{Slice, SliceMut};
 use crate::solve::passes::{Args, Passes, passes_program};
-use crate::{Complex, Result, Scalar, Slice, SliceMut};
 
 pub static VERDICT: Program<Args> = passes_program!("verdict", "passes.cu");
 

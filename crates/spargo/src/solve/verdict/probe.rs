@@ -1,9 +1,10 @@
 //! What products with random vectors tell of an operator.
 
 use super::passes::{self, VERDICT};
-use crate::scalar::precision;
+use crate::base::{Result, Scalar, precision};
+use crate::device::{Slice, Vector};
+use crate::ops::dense::vector::axpby;
 use crate::solve::method::System;
-use crate::{Result, Scalar, Slice, Vector, axpby};
 
 /// Stands in for [`Operator::residual`](crate::Operator::residual) where the entries cannot be seen.
 ///

@@ -1,0 +1,13 @@
+//! What every operation needs to specialise and launch its kernels. `include/` has the shared headers.
+
+mod coefficient;
+mod defines;
+mod flags;
+mod grid;
+mod program;
+
+pub use coefficient::CoefficientArg;
+pub use defines::{IndexTypes, ValueType, flag, integer, load_words};
+pub use flags::{RunIf, counters};
+pub use grid::{grid_of_threads, grid_of_tiles, grid_of_warps, grid_striding, helpers};
+pub(crate) use program::program;

@@ -1,0 +1,245 @@
+//! The product on a GPU: its tiles, its teams and its launches. `tiles.cuh` has the terms.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+
+use super::Operands;
+use crate::base::{Indices, Result, Scalar};
+use crate::format::{Blocking, Blocks, BlocksArg, BsrView};
+use crate::kernel::{
+    CoefficientArg, IndexTypes, RunIf, ValueType, grid_of_threads, grid_of_tiles, grid_striding,
+    program,
+};
+
+const BLOCK: u32 = 256;
+/// The blocks that should fit a multiprocessor, which bounds a thread's registers.
+const RESIDENT: u32 = 4;
+/// The most bytes of a row of X that a team takes. Narrow slabs keep more rows in the caches, and
+/// wide ones read A fewer times.
+const TEAM_BYTES: u32 = 256;
+/// The most bytes of a row of X that one launch takes, which bounds its scratch memory and its grid.
+const BAND_BYTES: usize = 2048;
+/// The steps of the merge path that a team takes. Short runs let neighbouring rows share what they
+/// fetch, and long ones repay setting out.
+const RUN: u32 = 48;
+/// The most shared memory for a tile, which the nearest cache loses. At most 48 KB.
+const TILE_BYTES: u32 = 20480;
+/// The rows of X that a lane asks for before it waits.
+const UNROLL: u32 = 4;
+/// The rows of a block that share each load of X.
+const STRIP: u32 = 4;
+/// A row with more carries than this has them summed by a whole block.
+const FEW_CARRIES: u32 = 32;
+
+/// Threads in a block that sweeps, whose rows share the nearest cache.
+const SWEEP_BLOCK: u32 = 1024;
+const SWEEP_UNROLL: u32 = 4;
+/// The least mean length of rows that are swept, and the most that one of them may be times that.
+const LONG_ROW: usize = 256;
+const MAX_SKEW: usize = 4;
+
+static SWEEP: Program<Args> = program!(
+    "spmm sweep",
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "run_if.cuh"],
+    ["tiles.cuh", "sweep.cu"]
+);
+static SPMM: Program<Args> = program!(
+    "spmm",
+    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "run_if.cuh", "long_rows.cuh"],
+    ["tiles.cuh", "multiply.cu", "carries.cu"]
+);
+
+#[derive(Clone, Copy, NoUninit)]
+#[repr(C)]
+struct Args {
+    a: BlocksArg,
+    values: Address,
+    x: Address,
+    y: Address,
+    /// The bytes from row to row, in X and in Y.
+    strides: [usize; 2],
+    columns: usize,
+    alpha: CoefficientArg,
+    beta: CoefficientArg,
+    cuts: Address,
+    carries: Address,
+    skewed: RunIf,
+    shape: Shape,
+}
+
+/// The twin of `Shape` in `tiles.cuh`.
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Shape {
+    tile: u32,
+    slack: u32,
+    tiles: u32,
+    strips: u32,
+    jobs: u32,
+    lane_bits: u32,
+    helpers: u32,
+    most_items: u32,
+}
+
+pub fn multiply<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: BsrView<'_, T, X>,
+    Operands { alpha, x, beta, y }: Operands<'_, T>,
+) -> Result<()> {
+    let args = Args {
+        a: Blocks::from(a).into(),
+        values: a.values.address(),
+        x: x.values.address(),
+        y: y.values.address(),
+        strides: [x.frame.leading, y.frame.leading].map(|items| items.wrapping_mul(size_of::<T>())),
+        columns: x.shape().1,
+        alpha: alpha.into(),
+        beta: beta.into(),
+        cuts: 0,
+        carries: 0,
+        skewed: RunIf::ALWAYS,
+        shape: Shape::default(),
+    };
+    let (types, band) =
+        ((ValueType::of::<T>(), IndexTypes::of::<X>()), BAND_BYTES / size_of::<T>());
+    (0..args.columns).step_by(band).try_for_each(|first| {
+        let (skipped, columns) =
+            ((first * size_of::<T>()) as Address, band.min(args.columns - first));
+        let args = Args { x: args.x + skipped, y: args.y + skipped, columns, ..args };
+        launch(gpu, types, align_of::<T>(), (a.blocking, a.block_count()), args)
+    })
+}
+
+fn launch(
+    gpu: &Gpu,
+    (value, index): (ValueType, IndexTypes),
+    value_alignment: usize,
+    (blocking, blocks): (Blocking, usize),
+    args: Args,
+) -> Result<()> {
+    // A lane takes 16 bytes if every row allows it, and else one value.
+    let strides = args.strides[0] | args.strides[1];
+    let is_aligned =
+        (((args.columns * value.bytes) | strides) as u64 | args.x | args.y).is_multiple_of(16);
+    let alignment = if is_aligned { 16 } else { value_alignment };
+    let pack_bytes = alignment.max(value.bytes);
+    let packs = args.columns * value.bytes / pack_bytes;
+    let (block, warp) = (BLOCK as usize, gpu.info().warp_width as usize);
+    let lanes = packs.next_power_of_two().min(TEAM_BYTES as usize / pack_bytes).min(warp);
+
+    let strip = if blocking.area() == 1 { 1 } else { STRIP as usize };
+    let item_bytes =
+        (strip * value.bytes + index.column_bytes).next_multiple_of(8) + size_of::<u16>();
+    let tile = (block / lanes * RUN as usize).min(TILE_BYTES as usize / item_bytes);
+    let tiles = (blocks * blocking.block.1 + blocking.grid().0).div_ceil(tile);
+    let strips = blocking.block.0.div_ceil(strip);
+    let jobs = grid_of_tiles(tiles * strips * packs.div_ceil(lanes), BLOCK);
+    let (slack, team_bytes) = (tile / 8, lanes * strip * pack_bytes);
+    // A multiple of 8 keeps what follows in shared memory aligned.
+    let most_items = (tile + slack + UNROLL as usize).next_multiple_of(8);
+    let helpers = gpu.info().multiprocessors.min(jobs.blocks);
+    let shape = Shape {
+        tile: tile as u32,
+        slack: slack as u32,
+        tiles: tiles as u32,
+        strips: strips as u32,
+        jobs: jobs.blocks,
+        lane_bits: lanes.ilog2(),
+        helpers,
+        most_items: most_items as u32,
+    };
+    let cuts = gpu.allocate::<[u64; 3]>(tiles + 1)?;
+    let carries = gpu.allocate::<u8>(jobs.blocks as usize * team_bytes)?;
+    let types = [
+        value.real,
+        value.complex,
+        index.offset,
+        index.column,
+        // With 32 bits a row's address takes one instruction.
+        Define::Type(
+            "Stride",
+            if u32::try_from(strides).is_ok() { "unsigned" } else { "unsigned long long" },
+        ),
+        Define::Int("STRIP", strip as u32),
+        Define::Int("ALIGNMENT", alignment as u32),
+    ];
+    let slabs = packs.div_ceil(lanes);
+    let word = if strip == 1 {
+        sweep(gpu, &types, (blocking.shape.0, blocks), (slabs, lanes), args)?
+    } else {
+        None
+    };
+    let skewed = word.as_ref().map_or(RunIf::ALWAYS, RunIf::set);
+    let args = &Args { cuts: cuts.address(), carries: carries.address(), skewed, shape, ..args };
+
+    let own = [
+        Define::Int("BLOCK", BLOCK),
+        // A strip, or the widest values, take about twice the registers.
+        Define::Int(
+            "RESIDENT",
+            if strip * value.bytes < 16 { RESIDENT } else { RESIDENT.div_ceil(2) },
+        ),
+        Define::Int("UNROLL", UNROLL),
+        Define::Int("FEW_CARRIES", FEW_CARRIES),
+    ];
+    let defines = [&types[..], &own].concat();
+    let kernel = |entry| gpu.kernel(&SPMM, &defines, entry);
+    let shared_bytes = (block / warp * team_bytes + most_items * item_bytes) as u32;
+    let teams = grid_of_threads(jobs.blocks as usize * lanes, BLOCK);
+    // SAFETY: the matrix is valid, X and Y have the shapes that it implies, and the scratch memory
+    // is sized as `tiles.cuh` says.
+    unsafe {
+        gpu.launch(kernel("cut_tiles")?, grid_of_threads(tiles + 1, BLOCK), args)?;
+        gpu.launch(kernel("multiply")?, Grid { shared_bytes, ..jobs }, args)?;
+        if tiles > 1 {
+            gpu.launch(
+                kernel("add_carries")?,
+                Grid { blocks: helpers + teams.blocks, ..teams },
+                args,
+            )?;
+        }
+    }
+    Ok(())
+}
+
+/// Queues `sweep.cu` if rows are long, and enough to fill the card. Only the card knows whether they
+/// are of like lengths, so it leaves a word that tells the tiles' kernels whether to run instead.
+fn sweep(
+    gpu: &Gpu,
+    types: &[Define],
+    (rows, nnz): (usize, usize),
+    (slabs, lanes): (usize, usize),
+    args: Args,
+) -> Result<Option<Buffer>> {
+    let tiles = rows.div_ceil((SWEEP_BLOCK / gpu.info().warp_width) as usize);
+    if nnz < LONG_ROW * rows || 2 * tiles * slabs <= gpu.info().multiprocessors as usize {
+        return Ok(None);
+    }
+    let own = [
+        ("BLOCK", SWEEP_BLOCK),
+        ("RESIDENT", 1),
+        ("UNROLL", SWEEP_UNROLL),
+        ("LANES", lanes as u32),
+    ];
+    let defines = [types, &own.map(|(name, value)| Define::Int(name, value))].concat();
+    let (skewed, longest) =
+        (gpu.zeroed::<u64>(1)?, u32::try_from(nnz / rows * MAX_SKEW).unwrap_or(u32::MAX));
+    let shape =
+        Shape { tile: longest, tiles: tiles as u32, lane_bits: lanes.ilog2(), ..Shape::default() };
+    let args = &Args { skewed: RunIf::set(&skewed), shape, ..args };
+    // SAFETY: the matrix is valid, and X and Y have the shapes that it implies.
+    unsafe {
+        gpu.launch(
+            gpu.kernel(&SWEEP, &defines, "find_skew")?,
+            grid_striding(gpu, rows, SWEEP_BLOCK),
+            args,
+        )?;
+        gpu.launch(
+            gpu.kernel(&SWEEP, &defines, "sweep")?,
+            grid_of_tiles(tiles * slabs, SWEEP_BLOCK),
+            args,
+        )?;
+    }
+    Ok(Some(skewed))
+}

@@ -1,0 +1,87 @@
+// Y = alpha * A * X + beta * Y, with X and Y by rows.
+//
+// An item is one column of a block, which for CSR is an entry, and it scales one row of X. The
+// items and the ends of the block rows make one merge path, which is cut into tiles. A job is one
+// tile, for one strip of STRIP rows of the blocks and one slab of columns. A team has a lane for
+// each pack of a slab, so it reads a row of X together.
+
+constexpr bool BLOCKED = STRIP > 1;
+constexpr int PACK = ALIGNMENT > sizeof(Value) ? ALIGNMENT / sizeof(Value) : 1;
+
+struct alignas(ALIGNMENT) Pack {
+    Value at[PACK];
+};
+
+// A lane's share of a strip of Y.
+struct Sums {
+    Pack rows[STRIP];
+
+    DEVICE void operator+=(const Sums& other) {
+#pragma unroll
+        for (int k = 0; k < STRIP * PACK; k++) at(k) = at(k) + other.rows[k / PACK].at[k % PACK];
+    }
+    DEVICE Value& at(int k) { return rows[k / PACK].at[k % PACK]; }
+};
+
+// Where a tile starts. If that is inside a row, the `carries` tiles before it hold the rest.
+struct Cut {
+    i64 row, item, carries;
+};
+
+struct Shape {
+    u32 tile;        // steps of the path
+    u32 slack;       // how far a cut moves back to spare a row
+    u32 tiles, strips, jobs;
+    u32 lane_bits;   // a team has 2^lane_bits lanes
+    u32 helpers;     // the blocks that look for rows with many carries
+    u32 most_items;  // in a tile, and UNROLL more
+};
+
+struct Args {
+    Blocks a;
+    const Value* values;
+    u8 *x, *y;
+    u64 x_stride, y_stride;  // the bytes from row to row, which fit a Stride
+    i64 columns;
+    Coefficient<Value> alpha, beta;
+    Cut* cuts;      // one for each tile, and one more
+    Sums* carries;  // a team's for each job
+    RunIf skewed;    // not set if sweep.cu does the work
+    Shape shape;
+
+    DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
+    DEVICE int lanes() const { return 1 << shape.lane_bits; }
+    DEVICE int lane_in_team() const { return threadIdx.x & (lanes() - 1); }
+    DEVICE Sums& carry(u32 job) const { return carries[((i64)job << shape.lane_bits) + lane_in_team()]; }
+};
+
+// A lane's part in a job. Strips change fastest, since they read the same rows of X, and slabs slowest.
+struct Job {
+    u32 tile, first_row;
+    bool has_columns;
+    u8 *x, *y;  // its pack in row 0
+
+    DEVICE Job(const Args& args, u32 number) {
+        const u32 strips = BLOCKED ? args.shape.strips : 1, rest = number / strips;
+        const i64 pack = ((i64)(rest / args.shape.tiles) << args.shape.lane_bits) + args.lane_in_team();
+        tile = rest % args.shape.tiles, first_row = number % strips * STRIP;
+        has_columns = pack * PACK < args.columns;
+        x = args.x + pack * sizeof(Pack), y = args.y + pack * sizeof(Pack);
+    }
+
+    // y = alpha * sums + beta * y, in this strip of a block row.
+    DEVICE void store(const Args& args, Line block_row, Value alpha, const Sums& sums, Value beta) const {
+        alpha = factor_for(alpha, [&] { return args.a.start_of(block_row) == args.a.start_of(block_row + 1); });
+#pragma unroll
+        for (int i = 0; i < STRIP; i++) {
+            const Line row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;
+            if (BLOCKED && (first_row + i >= args.a.height.value || row >= (Line)args.a.rows)) break;
+            Pack* const to = (Pack*)(y + (u64)row * (Stride)args.y_stride);
+            Pack result = {};
+            if (!equals(beta, 0)) result = *to;
+#pragma unroll
+            for (int k = 0; k < PACK; k++) result.at[k] = alpha * sums.rows[i].at[k] + beta * result.at[k];
+            *to = result;
+        }
+    }
+};

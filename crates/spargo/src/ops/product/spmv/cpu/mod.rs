@@ -1,0 +1,139 @@
+//! The product on the CPU, and the choice of its strategy.
+
+mod dot;
+mod gather;
+mod groups;
+mod packing;
+mod relabel;
+mod scatter;
+mod slabs;
+mod tiles;
+
+use relabel::Labels;
+use slabs::Slabs;
+use tiles::Tiles;
+
+use super::form::{Form, Operands};
+use crate::base::{Indices, Result, Scalar, scaled};
+use crate::cpu::split::{self, GRAIN};
+use crate::format::{PatternView, Rows};
+
+/// Work up to this is one task. A longer row is summed by halves, which threads can share.
+const TASK: usize = 2 * GRAIN;
+/// About the size of a core's own cache.
+const NEAR_BYTES: usize = 1 << 20;
+
+pub enum Plan<T> {
+    Gather,
+    Tiles(Tiles<T>),
+    Slabs(Slabs),
+    Scatter(scatter::Parts<T>),
+}
+
+/// The inputs of a product, in host memory.
+struct Product<'a, T, X: Indices> {
+    form: Form,
+    alpha: T,
+    rows: Rows<'a, X>,
+    values: &'a [T],
+    x: &'a [T],
+    beta: T,
+}
+
+impl<T: Scalar> Plan<T> {
+    /// A plan for a single product.
+    pub fn quick<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
+        Ok(if form.scatters {
+            Self::Scatter(scatter::Parts::new(pattern, form)?)
+        } else {
+            Self::Gather
+        })
+    }
+
+    pub fn analyse<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
+        let (rows, cols) = (pattern.host(), pattern.shape.1);
+        // The quick plans keep nothing that depends on the order within a row.
+        if form.scatters || cols > u32::MAX as usize || (pattern.is_foreign() && !is_sorted(rows)) {
+            return Self::quick(pattern, form);
+        }
+        let mut labels = None;
+        if reaches_far::<T, X>(rows) {
+            if let Some(slabs) = Slabs::of::<T, X>(rows, cols)? {
+                return Ok(Self::Slabs(slabs));
+            }
+            labels = Labels::of(rows, cols)?;
+        }
+        Tiles::new(rows, labels).map(Self::Tiles)
+    }
+
+    /// The operands have been checked, against each other and against this plan.
+    pub fn run<X: Indices>(&mut self, operands: Operands<'_, T, X>) {
+        let Operands { form, alpha, a, x, beta, y } = operands;
+        let (alpha, beta, y) = (alpha.host(), beta.host(), y.host());
+        let product = Product {
+            form,
+            alpha,
+            rows: a.pattern.host(),
+            values: a.values.host(),
+            x: x.host(),
+            beta,
+        };
+        let is_finite = alpha * T::ZERO == T::ZERO;
+        match self {
+            _ if alpha == T::ZERO => scale(beta, y),
+            Self::Tiles(tiles) if is_finite => tiles.run(&product, y),
+            Self::Slabs(slabs) if is_finite => slabs.run(&product, 0, y),
+            Self::Gather | Self::Tiles(_) | Self::Slabs(_) => product.gather(0, y),
+            Self::Scatter(parts) => {
+                scale(beta, y);
+                parts.run(&product, y);
+            }
+        }
+    }
+
+    pub fn strategy(&self) -> &'static str {
+        match self {
+            Self::Gather => "rows",
+            Self::Tiles(tiles) => tiles.strategy(),
+            Self::Slabs(_) => "slabs",
+            Self::Scatter(parts) if parts.bytes() == 0 => "scatter",
+            Self::Scatter(_) => "scatter, private sums",
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Gather => 0,
+            Self::Tiles(tiles) => tiles.bytes(),
+            Self::Slabs(slabs) => slabs.bytes(),
+            Self::Scatter(parts) => parts.bytes(),
+        }
+    }
+}
+
+/// Whether no row's columns ever fall.
+fn is_sorted<X: Indices>(rows: Rows<'_, X>) -> bool {
+    let count = split::part_count(rows.columns.len(), 4);
+    let parts = split::by_cost(rows.count(), count, |row| rows.start(row) + row);
+    let check = |part| rows.each(part).all(|entries| rows.columns[entries].is_sorted());
+    split::map(parts, check).into_iter().all(|sorted| sorted)
+}
+
+/// Whether a typical stretch of entries spans more of x than stays near the core.
+fn reaches_far<T, X: Indices>(rows: Rows<'_, X>) -> bool {
+    const SAMPLES: usize = 32;
+    let nnz = rows.columns.len();
+    let stretches =
+        (0..SAMPLES).map(|sample| nnz / SAMPLES * sample).map(|start| start..nnz.min(start + 4096));
+    nnz > TASK
+        && 2 * stretches
+            .filter(|at| rows.reach(at.clone()).len() > NEAR_BYTES / size_of::<T>())
+            .count()
+            > SAMPLES
+}
+
+fn scale<T: Scalar>(beta: T, y: &mut [T]) {
+    if beta != T::ONE {
+        split::in_pieces(y, 4 * GRAIN, &|_, y| y.iter_mut().for_each(|y| *y = scaled(beta, *y)));
+    }
+}

@@ -1,0 +1,83 @@
+//! Codes that stand in for a tiled pattern's columns. `tiling.cuh` describes each kind.
+
+use spargo_gpu::{Buffer, Define, Gpu};
+
+use super::tiling::{Tiling, TilingArg};
+use crate::kernel::ValueType;
+
+pub enum Coding {
+    Plain,
+    Diagonal(Codes),
+    FewDiagonals(Codes),
+    Windowed(Codes),
+    Hot(Codes, Holding),
+    SharedScatter(Codes, Holding),
+}
+
+pub struct Codes {
+    pub table: Buffer,
+    pub codes: Buffer,
+}
+
+/// The launch of a product whose blocks hold items of x, or sums for y, in shared memory.
+#[derive(Clone, Copy, Default)]
+pub struct Holding {
+    pub blocks: u32,
+    pub threads: u32,
+    /// The most that a block holds.
+    pub items: usize,
+    /// The tiles of a group, and the length of its table.
+    pub group: [u32; 2],
+}
+
+impl Holding {
+    /// How many items a block can hold in this percentage of a multiprocessor's shared memory.
+    pub fn room(
+        gpu: &Gpu,
+        tiling: &Tiling,
+        threads: u32,
+        percent: usize,
+        value: ValueType,
+    ) -> usize {
+        // A `RowList` of product.cu takes 36 bytes a lane.
+        let lists = if tiling.is_marked() { 0 } else { 36 * threads as usize };
+        let bytes = gpu.info().shared_bytes as usize * percent / 100;
+        (bytes.saturating_sub(lists) / value.bytes).min(u16::MAX as usize - 1)
+    }
+}
+
+impl Codes {
+    pub fn added_to(&self, mut tiling: TilingArg) -> TilingArg {
+        (tiling.table, tiling.codes) = (self.table.address(), self.codes.address());
+        tiling
+    }
+}
+
+impl Coding {
+    fn parts(&self) -> (u32, Option<&Codes>, Option<Holding>) {
+        match self {
+            Self::Plain => (0, None, None),
+            Self::Diagonal(codes) => (1, Some(codes), None),
+            Self::Windowed(codes) => (2, Some(codes), None),
+            Self::Hot(codes, holding) => (3, Some(codes), Some(*holding)),
+            Self::SharedScatter(codes, holding) => (4, Some(codes), Some(*holding)),
+            Self::FewDiagonals(codes) => (5, Some(codes), None),
+        }
+    }
+
+    pub fn define(&self) -> Define {
+        Define::Int("CODING", self.parts().0)
+    }
+
+    pub fn added_to(&self, tiling: TilingArg) -> TilingArg {
+        self.parts().1.map_or(tiling, |codes| codes.added_to(tiling))
+    }
+
+    pub fn holding(&self) -> Option<Holding> {
+        self.parts().2
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.parts().1.map_or(0, |codes| codes.table.bytes() + codes.codes.bytes())
+    }
+}

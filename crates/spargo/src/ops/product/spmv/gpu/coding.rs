@@ -1,0 +1,188 @@
+//! The analyses that find diagonal codes, window codes and hot columns.
+#![allow(unsafe_code)]
+
+use bytemuck::NoUninit;
+use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+
+use super::codes::{Codes, Coding, Holding};
+use super::tiling::{BLOCK, Tiling, TilingArg};
+use crate::algo::percentile::{Share, percentile};
+use crate::algo::scan::scan;
+use crate::base::{Base, Indices, Result};
+use crate::device::Vector;
+use crate::format::PatternView;
+use crate::kernel::{ValueType, counters, grid_of_tiles, grid_striding, program};
+
+/// The distances that a byte can pick from, and half a byte.
+const DIAGONALS: usize = 256;
+const FEW_DIAGONALS: usize = 16;
+const SET_SIZE: usize = 4 * DIAGONALS;
+/// The entries that a thread takes in the search for diagonals.
+const CODED: u32 = 64;
+const WINDOWS: usize = 32;
+/// With more rows than this for each entry, windows would outweigh the columns that they replace.
+const MAX_ROWS_PER_ENTRY: usize = 4;
+/// One entry in this many is looked at to find the hot columns.
+const SAMPLING: usize = 4;
+/// Threads in a block that holds hot columns.
+const HOT_BLOCK: u32 = 1024;
+/// The share of the entries, in percent, that they must serve to repay the codes.
+const MIN_HOT_PERCENT: usize = 20;
+
+static CODING: Program<Args> =
+    program!("spmv coding", ["portable.cuh", "warp.cuh"], ["tiling.cuh", "coding.cu"]);
+
+#[derive(Clone, Copy, Default, NoUninit)]
+#[repr(C)]
+struct Args {
+    tiling: TilingArg,
+    count: Address,
+    rows: Address,
+    found: Address,
+    uses: Address,
+    bar: Address,
+    places: Address,
+    cols: usize,
+    codes_per_byte: usize,
+}
+
+/// Runs a kernel, and waits for what it counts.
+fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) -> Result<usize> {
+    let own = [
+        ("DIAGONALS", DIAGONALS as u32),
+        ("SET_SIZE", SET_SIZE as u32),
+        ("CODED", CODED),
+        ("SAMPLING", SAMPLING as u32),
+    ];
+    let defines =
+        [&tiling.defines()[..], &own.map(|(name, value)| Define::Int(name, value))].concat();
+    let kernel = gpu.kernel(&CODING, &defines, entry)?;
+    // SAFETY: the pattern is valid, and each caller has sized the arrays that its kernel uses.
+    let launch = |count| Ok(unsafe { gpu.launch(kernel, grid, &Args { count, ..args }) }?);
+    counters(gpu, launch).map(|[count]| count)
+}
+
+/// A byte an entry or half of one, if the entries lie on few diagonals, as those of any regular grid do.
+pub fn diagonal<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+) -> Result<Option<Coding>> {
+    let (rows, found) = (pattern.rows_of_entries(gpu, Base::Zero)?, gpu.zeroed::<u64>(SET_SIZE)?);
+    let args = Args {
+        tiling: tiling.arg(),
+        rows: rows.as_slice().address(),
+        found: found.address(),
+        ..Args::default()
+    };
+    let grid = grid_of_tiles(pattern.nnz().div_ceil((BLOCK * CODED) as usize), BLOCK);
+    if !(1..=DIAGONALS).contains(&run(gpu, tiling, "find_diagonals", grid, args)?) {
+        return Ok(None);
+    }
+
+    let mut keys: Vec<_> =
+        found.read::<u64, SET_SIZE>()?.into_iter().filter(|&key| key != 0).collect();
+    keys.sort_unstable();
+    let is_few = keys.len() <= FEW_DIAGONALS;
+    let codes_per_byte = if is_few { 2 } else { 1 };
+    keys.resize(DIAGONALS, keys[keys.len() - 1]);
+    let distance = |key: &u64| {
+        key.wrapping_sub(pattern.shape.0 as u64)
+            .to_le_bytes()
+            .into_iter()
+            .take(size_of::<X::Column>())
+    };
+    let codes = Codes {
+        table: gpu.allocate::<X::Column>(DIAGONALS)?,
+        codes: gpu.allocate::<u8>(pattern.nnz().div_ceil(codes_per_byte))?,
+    };
+    // SAFETY: the table has room for every distance.
+    unsafe {
+        gpu.upload(codes.table.address(), &keys.iter().flat_map(distance).collect::<Vec<u8>>())
+    }?;
+    run(
+        gpu,
+        tiling,
+        "code_diagonals",
+        grid_striding(gpu, pattern.nnz(), BLOCK),
+        Args { tiling: codes.added_to(args.tiling), codes_per_byte, ..args },
+    )?;
+    Ok(Some(if is_few { Coding::FewDiagonals(codes) } else { Coding::Diagonal(codes) }))
+}
+
+/// Two bytes an entry, if most tiles' columns fall in a few narrow windows.
+pub fn windowed<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+) -> Result<Option<Coding>> {
+    if pattern.shape.0 > MAX_ROWS_PER_ENTRY * pattern.nnz() {
+        return Ok(None);
+    }
+    let codes = Codes {
+        table: gpu.allocate::<X::Column>(tiling.tiles() * WINDOWS)?,
+        codes: gpu.allocate::<u16>(pattern.nnz())?,
+    };
+    let coded = run(
+        gpu,
+        tiling,
+        "code_windows",
+        tiling.grid(gpu),
+        Args { tiling: codes.added_to(tiling.arg()), ..Args::default() },
+    )?;
+    Ok((2 * coded >= tiling.tiles()).then_some(Coding::Windowed(codes)))
+}
+
+/// Two more bytes an entry, if a few columns hold many of the entries, as in a power-law graph.
+pub fn hot<X: Indices>(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    pattern: PatternView<'_, X>,
+    value: ValueType,
+) -> Result<Option<Coding>> {
+    let (device, cols, nnz) = (pattern.device(), pattern.shape.1, pattern.nnz());
+    // Loads in flight need the rest of the shared memory as cache, and wider values more of it.
+    let most = Holding::room(gpu, tiling, HOT_BLOCK, if value.bytes == 4 { 85 } else { 70 }, value);
+    // The table and the copy of x add at most half a byte an entry.
+    let most = most.min(nnz / 2 / (value.bytes + size_of::<X::Column>()));
+    // With more columns than entries, counting their uses would take more memory than the matrix.
+    if cols <= most || cols > nnz {
+        return Ok(None);
+    }
+    let (uses, mut places) =
+        (Vector::<f32>::zeros(device, cols)?, Vector::<X::Offset>::unwritten(device, cols + 1)?);
+    let args = Args {
+        tiling: tiling.arg(),
+        uses: uses.as_slice().address(),
+        places: places.as_slice().address(),
+        cols,
+        ..Args::default()
+    };
+    run(gpu, tiling, "count_uses", grid_striding(gpu, nnz.div_ceil(SAMPLING), BLOCK), args)?;
+    let bar =
+        percentile(uses.as_slice(), Share::AtLeast(100.0 * (cols - most) as f64 / cols as f64))?;
+    let served = run(
+        gpu,
+        tiling,
+        "flag_hot",
+        grid_striding(gpu, cols, BLOCK),
+        Args { bar: bar.as_slice().address(), ..args },
+    )?;
+    if served * SAMPLING * 100 < nnz * MIN_HOT_PERCENT {
+        return Ok(None);
+    }
+
+    let count = scan(gpu, places.as_mut_slice(), 0)?.total()?;
+    let codes =
+        Codes { table: gpu.allocate::<X::Column>(count)?, codes: gpu.allocate::<u16>(nnz)? };
+    run(
+        gpu,
+        tiling,
+        "code_hot",
+        grid_striding(gpu, nnz, BLOCK),
+        Args { tiling: codes.added_to(args.tiling), ..args },
+    )?;
+    let blocks = gpu.info().multiprocessors;
+    let holding = Holding { blocks, threads: HOT_BLOCK, items: count, ..Holding::default() };
+    Ok(Some(Coding::Hot(codes, holding)))
+}

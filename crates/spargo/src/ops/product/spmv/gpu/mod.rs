@@ -1,0 +1,104 @@
+//! The product on a GPU, and the choice of its strategy.
+//!
+//! A product whose columns are near each other is bound by the bytes that it streams, so the
+//! analysis shortens the columns. One whose columns scatter is bound by fetching x from the far
+//! cache, so the analysis brings x nearer: by slabs if rows are long, or else its most used items.
+//! One that scatters is bound by its atomic additions, so blocks sum in shared memory first.
+
+mod codes;
+mod coding;
+mod shared_scatter;
+mod slabs;
+mod tiled;
+mod tiling;
+
+use codes::Coding;
+use slabs::Slabs;
+use spargo_gpu::Gpu;
+use tiled::Tiled;
+use tiling::Tiling;
+
+use super::form::{Form, Operands};
+use crate::base::{Indices, Result, Scalar};
+use crate::format::PatternView;
+use crate::kernel::ValueType;
+
+pub enum Plan {
+    Tiled(Tiled),
+    Slabs(Slabs),
+}
+
+impl Plan {
+    /// A plan for a single product, made without waiting.
+    pub fn quick<T: Scalar, X: Indices>(
+        gpu: &Gpu,
+        pattern: PatternView<'_, X>,
+        form: Form,
+    ) -> Result<Self> {
+        Tiled::new(gpu, Tiling::quick(gpu, pattern)?, Coding::Plain, ValueType::of::<T>(), form)
+            .map(Self::Tiled)
+    }
+
+    pub fn analyse<T: Scalar, X: Indices>(
+        gpu: &Gpu,
+        pattern: PatternView<'_, X>,
+        form: Form,
+    ) -> Result<Self> {
+        Self::choose(gpu, pattern, ValueType::of::<T>(), form)
+    }
+
+    fn choose<X: Indices>(
+        gpu: &Gpu,
+        pattern: PatternView<'_, X>,
+        value: ValueType,
+        form: Form,
+    ) -> Result<Self> {
+        let tiling = Tiling::analyse(gpu, pattern)?;
+        // A smaller matrix stays in the cache, where bytes matter little.
+        let wants_codes = tiling.is_full() && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
+        let coding = if !wants_codes {
+            None
+        } else if form.scatters {
+            shared_scatter::analyse(gpu, &tiling, pattern, value)?
+        } else if let Some(diagonal) = coding::diagonal(gpu, &tiling, pattern)? {
+            Some(diagonal)
+        } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
+            && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
+        {
+            return Ok(Self::Slabs(slabs));
+        } else {
+            coding::windowed(gpu, &tiling, pattern)?
+        };
+        let coding = match coding {
+            None if wants_codes => coding::hot(gpu, &tiling, pattern, value)?,
+            coding => coding,
+        };
+        Tiled::new(gpu, tiling, coding.unwrap_or(Coding::Plain), value, form).map(Self::Tiled)
+    }
+
+    /// Queues the product. The operands have been checked, against each other and against this plan.
+    pub fn run<T: Scalar, X: Indices>(
+        &mut self,
+        gpu: &Gpu,
+        operands: Operands<'_, T, X>,
+    ) -> Result<()> {
+        match self {
+            Self::Tiled(plan) => plan.run(gpu, operands),
+            Self::Slabs(plan) => plan.run(gpu, operands),
+        }
+    }
+
+    pub fn strategy(&self) -> &'static str {
+        match self {
+            Self::Tiled(plan) => plan.strategy(),
+            Self::Slabs(_) => "slabs",
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        match self {
+            Self::Tiled(plan) => plan.bytes(),
+            Self::Slabs(plan) => plan.bytes(),
+        }
+    }
+}

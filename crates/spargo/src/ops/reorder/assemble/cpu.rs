@@ -1,0 +1,204 @@
+//! Assembly on the CPU: group the entries into rows, then sort and sum each row in place.
+
+use std::ops::Range;
+
+use super::Ordering;
+use super::row_sort::RowSorter;
+use crate::algo::group::{self, Entries, Output};
+use crate::base::{Base, Index, Indices, Result, Scalar};
+use crate::cpu::memory;
+use crate::cpu::split::{self, GRAIN, take};
+use crate::format::phases::{Arrays, Target};
+use crate::format::{Csr, Pattern, PatternView};
+
+struct Triplets<'a, T, X: Indices> {
+    rows: &'a [X::Column],
+    columns: &'a [X::Column],
+    values: &'a [T],
+}
+
+impl<T: Scalar, X: Indices> Entries<T, X> for Triplets<'_, T, X> {
+    fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    fn rows(&self, range: Range<usize>, mut visit: impl FnMut(usize)) {
+        self.rows[range].iter().for_each(|row| visit(row.to_usize()));
+    }
+
+    fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, T)) {
+        let places = self.rows[range.clone()].iter().zip(&self.columns[range.clone()]);
+        places
+            .zip(&self.values[range])
+            .for_each(|((row, &column), &value)| visit(row.to_usize(), column, value));
+    }
+}
+
+/// The position of the first triplet that is outside the matrix.
+pub fn first_stray<C: Index>(shape: (usize, usize), rows: &[C], columns: &[C]) -> Option<usize> {
+    let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
+    let parts = split::evenly(rows.len(), split::part_count(rows.len(), 1));
+    split::map(parts, |mut part| part.find(outside)).into_iter().flatten().next()
+}
+
+pub fn assemble<T: Scalar, X: Indices>(
+    shape: (usize, usize),
+    rows: &[X::Column],
+    columns: &[X::Column],
+    values: &[T],
+) -> Result<Csr<T, X>> {
+    let len = values.len();
+    let triplets = Triplets::<T, X> { rows, columns, values };
+    let (mut offsets, mut columns, mut values) =
+        (memory::zeroed(shape.0 + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
+    group::into_rows(
+        &triplets,
+        0,
+        Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values },
+    )?;
+    sort_and_sum(&mut offsets, &mut columns, &mut values);
+    Csr::from_pattern(
+        Pattern::trusted(shape, Base::Zero, offsets.into(), columns.into(), true),
+        values,
+    )
+}
+
+/// Sorts each row by column and sums its repeats, in the order they are stored.
+fn sort_and_sum<T: Scalar, O: Index, C: Index>(
+    offsets: &mut [O],
+    columns: &mut Vec<C>,
+    values: &mut Vec<T>,
+) {
+    let (rows, base) = (offsets.len() - 1, offsets[0].to_usize());
+    let start = |row: usize| offsets[row].to_usize() - base;
+    let parts =
+        split::by_cost(rows, split::part_count(values.len() + rows, 4), |row| start(row) + row);
+    let parts: Vec<_> =
+        parts.into_iter().map(|part| (start(part.start)..start(part.end), part)).collect();
+
+    let mut rest = (&mut offsets[1..], &mut columns[..], &mut values[..]);
+    let tasks = parts.iter().map(|(entries, rows)| {
+        (
+            entries.start + base,
+            take(&mut rest.0, rows.len()),
+            take(&mut rest.1, entries.len()),
+            take(&mut rest.2, entries.len()),
+        )
+    });
+    let kept = split::map(tasks.collect(), |(first, ends, columns, values)| {
+        sort_and_sum_part(first, ends, columns, values)
+    });
+
+    // Each part has packed itself to the left. Close the gaps between them.
+    let mut len = 0;
+    for ((entries, rows), kept) in parts.into_iter().zip(kept) {
+        let gap = entries.start - len;
+        if gap > 0 {
+            columns.copy_within(entries.start..entries.start + kept, len);
+            values.copy_within(entries.start..entries.start + kept, len);
+            offsets[1..][rows]
+                .iter_mut()
+                .for_each(|end| *end = O::from_usize(end.to_usize() - gap));
+        }
+        len += kept;
+    }
+    *columns = memory::shrunk(std::mem::take(columns), len);
+    *values = memory::shrunk(std::mem::take(values), len);
+}
+
+/// Does the rows that end at `ends`, the first of which starts at `first`. Gives the entries left.
+fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
+    first: usize,
+    ends: &mut [O],
+    columns: &mut [C],
+    values: &mut [T],
+) -> usize {
+    let (mut start, mut kept, mut sorter) = (0, 0, RowSorter::new());
+    for end in ends {
+        let row = start..end.to_usize() - first;
+        start = row.end;
+        if kept == row.start && columns[row.clone()].is_sorted_by(|a, b| a < b) {
+            kept = row.end;
+            continue;
+        }
+        for repeats in
+            sorter.sorted(&columns[row.clone()], &values[row]).chunk_by(|a, b| a.0 == b.0)
+        {
+            columns[kept] = repeats[0].0;
+            values[kept] = repeats[1..].iter().fold(repeats[0].1, |sum, entry| sum + entry.1);
+            kept += 1;
+        }
+        *end = O::from_usize(first + kept);
+    }
+    kept
+}
+
+#[allow(unsafe_code)]
+pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>> {
+    let rows = pattern.host();
+    let work_before = |row| rows.start(row) + row;
+    let column = |position: &X::Offset| rows.columns[position.to_usize()];
+
+    let mut order = memory::zeroed::<X::Offset>(pattern.nnz())?;
+    let mut rest = &mut order[..];
+    let parts =
+        split::by_cost(rows.count(), split::part_count(work_before(rows.count()), 4), work_before)
+            .into_iter();
+    split::map(
+        parts.map(|part| (take(&mut rest, rows.entries(part.clone()).len()), part)).collect(),
+        |(mut order, part)| {
+            for entries in rows.each(part) {
+                let row = take(&mut order, entries.len());
+                row.iter_mut()
+                    .zip(entries)
+                    .for_each(|(slot, position)| *slot = X::Offset::from_usize(position));
+                row.sort_by_key(column);
+            }
+        },
+    );
+
+    // The places in a row's order at which a new column starts.
+    let heads = |entries: Range<usize>| {
+        let (first, order) = (entries.start, &order);
+        entries.filter(move |&at| at == first || column(&order[at - 1]) != column(&order[at]))
+    };
+    let fill = |part, columns: &mut [X::Column], starts: &mut [X::Offset]| {
+        for (at, (to_column, start)) in
+            rows.each(part).flat_map(heads).zip(columns.iter_mut().zip(starts))
+        {
+            (*to_column, *start) = (column(&order[at]), X::Offset::from_usize(at));
+        }
+    };
+    let Arrays { offsets, columns, values: starts } = Arrays::<X::Offset, X>::build(
+        pattern.device(),
+        (rows.count(), pattern.base, 1),
+        |out| {
+            Ok(out.count_rows(work_before, |part| {
+                rows.each(part).map(|entries| heads(entries).count())
+            }))
+        },
+        |target: Target<'_, _, X>| {
+            // SAFETY: the arrays are new, and sized by the count above.
+            unsafe { target.fill_rows(1, work_before, fill) };
+            Ok(())
+        },
+    )?;
+    Ok(Ordering {
+        pattern: Pattern::trusted(pattern.shape, pattern.base, offsets, columns, true),
+        order: order.into(),
+        starts,
+    })
+}
+
+pub fn sum<T: Scalar, X: Indices>(ordering: &Ordering<X>, values: &[T], sums: &mut [T]) {
+    let (order, starts) = (ordering.order.as_slice().host(), ordering.starts.as_slice().host());
+    split::in_pieces(sums, GRAIN, &|start, sums| {
+        for (entry, sum) in (start..).zip(sums) {
+            let end = starts.get(entry + 1).map_or(order.len(), |end| end.to_usize());
+            let terms = order[starts[entry].to_usize()..end]
+                .iter()
+                .map(|position| values[position.to_usize()]);
+            *sum = terms.reduce(|sum, term| sum + term).unwrap_or(T::ZERO);
+        }
+    });
+}

@@ -1,0 +1,4 @@
+//! Operations that sort entries.
+
+pub mod assemble;
+pub mod transpose;
