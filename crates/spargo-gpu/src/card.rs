@@ -4,7 +4,7 @@
 use std::sync::{PoisonError, RwLock};
 
 use crate::driver::Handle;
-use crate::{Define, Driver, Program, Result};
+use crate::{Define, Driver, KernelArg, Program, Result};
 
 pub(crate) struct Card {
     pub(crate) driver: Box<dyn Driver>,
@@ -13,7 +13,8 @@ pub(crate) struct Card {
 }
 
 struct Loaded {
-    program: &'static str,
+    /// The address of the static.
+    program: usize,
     defines: Vec<Define>,
     entry: &'static str,
     module: Handle,
@@ -26,14 +27,14 @@ impl Card {
     }
 
     /// Finds a kernel, compiling its program if this is the first use of these defines.
-    pub(crate) fn function<A>(
+    pub(crate) fn function<A: KernelArg>(
         &self,
-        program: &Program<A>,
+        program: &'static Program<A>,
         defines: &[Define],
         entry: &'static str,
     ) -> Result<Handle> {
-        let same_module =
-            |known: &&Loaded| known.program == program.name && known.defines == defines;
+        let key = std::ptr::from_ref(program).addr();
+        let same_module = |known: &&Loaded| known.program == key && known.defines == defines;
         let module = {
             let loaded = self.loaded.read().unwrap_or_else(PoisonError::into_inner);
             if let Some(known) =
@@ -52,8 +53,7 @@ impl Card {
         };
         // SAFETY: the module came from this driver, which never unloads one.
         let function = unsafe { self.driver.function(module, entry) }?;
-        let known =
-            Loaded { program: program.name, defines: defines.to_vec(), entry, module, function };
+        let known = Loaded { program: key, defines: defines.to_vec(), entry, module, function };
         self.loaded.write().unwrap_or_else(PoisonError::into_inner).push(known);
         Ok(function)
     }

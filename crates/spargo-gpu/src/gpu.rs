@@ -9,7 +9,7 @@ use bytemuck::{NoUninit, Pod};
 
 use crate::card::Card;
 use crate::driver::Handle;
-use crate::{Address, Define, Driver, Error, Grid, Heap, Info, Program, Result};
+use crate::{Address, Define, Driver, Error, Grid, Heap, Info, KernelArg, Program, Result};
 
 /// One stream on one card. All work queued through it runs in order.
 #[derive(Clone)]
@@ -157,9 +157,9 @@ impl Gpu {
     }
 
     /// Finds the kernel `entry` of a program, which is compiled on first use.
-    pub fn kernel<A>(
+    pub fn kernel<A: KernelArg>(
         &self,
-        program: &Program<A>,
+        program: &'static Program<A>,
         defines: &[Define],
         entry: &'static str,
     ) -> Result<Kernel<A>> {

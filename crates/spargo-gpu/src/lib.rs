@@ -7,6 +7,7 @@
 //! tests, an emulator. Vendor libraries are loaded at run time, so nothing here needs a toolkit
 //! to build.
 
+mod args;
 mod card;
 pub mod compiler;
 mod cuda;
@@ -18,6 +19,7 @@ pub mod library;
 mod platform;
 mod program;
 
+pub use args::{KernelArg, declare_fields};
 pub use cuda::cuda_card_holding;
 pub use driver::{Address, Driver, Grid, Heap, Info};
 pub use error::{Error, Result};

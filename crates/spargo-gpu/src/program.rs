@@ -3,11 +3,14 @@
 use std::fmt::Write;
 use std::marker::PhantomData;
 
+use crate::KernelArg;
+use crate::args::PROLOGUE;
+
 /// A file of kernels, with the headers that it needs.
 ///
-/// Each kernel takes one parameter, the source's `struct Args`, whose Rust twin is `A`.
+/// Each kernel takes one parameter, the source's `struct Args`, which `A` declares.
 pub struct Program<A> {
-    pub(crate) name: &'static str,
+    name: &'static str,
     parts: &'static [(&'static str, &'static str)],
     args: PhantomData<fn(A)>,
 }
@@ -34,7 +37,7 @@ pub struct Source {
     pub text: String,
 }
 
-impl<A> Program<A> {
+impl<A: KernelArg> Program<A> {
     /// Names a program, made of the given (file name, text) parts in order.
     pub const fn new(name: &'static str, parts: &'static [(&'static str, &'static str)]) -> Self {
         Self { name, parts, args: PhantomData }
@@ -49,6 +52,8 @@ impl<A> Program<A> {
                 Define::Int(name, value) => writeln!(text, "constexpr int {name} = {value};"),
             };
         }
+        text += PROLOGUE;
+        A::declare(&mut text);
         for (file, part) in self.parts {
             let _ = writeln!(text, "#line 1 \"{file}\"\n{part}");
         }

@@ -39,7 +39,9 @@ mod solve;
 #[cfg(test)]
 mod testing;
 
-pub use base::{Base, Complex, Dtype, Error, I32, I64, I64I32, Index, Indices, Result, Scalar};
+pub use base::{
+    Base, Complex, Dtype, Element, Error, I32, I64, I64I32, Index, Indices, Kind, Result, Scalar,
+};
 pub use cpu::threads::{num_threads, set_num_threads};
 pub use device::{Coefficient, Device, Slice, SliceMut, Vector};
 pub use format::{

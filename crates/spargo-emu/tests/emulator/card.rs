@@ -60,8 +60,9 @@ fn loading_calls_the_hook_and_reports_mistakes() {
     static LOADED: Mutex<Vec<&str>> = Mutex::new(Vec::new());
     let hooked = emulator().on_load(|source| LOADED.lock().unwrap().push(source.name));
     let Some(gpu) = open(hooked) else { return };
-    let broken = Program::<Args>::new("broken", &[("broken.cu", "\nnonsense;")]);
-    assert_fails(gpu.kernel(&broken, &[], "any"), &["did not compile", "broken.cu:2"]);
+    static BROKEN: Program<[u64; 2]> =
+        Program::<Args>::new("broken", &[("broken.cu", "\nnonsense;")]);
+    assert_fails(gpu.kernel(&BROKEN, &[], "any"), &["did not compile", "broken.cu:2"]);
     assert_fails(kernel("absent").run::<1>(&gpu, grid(1, 1), 0), &["no kernel absent"]);
     assert_eq!(*LOADED.lock().unwrap(), ["broken", "intrinsics.cu"]);
 }

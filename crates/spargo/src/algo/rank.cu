@@ -1,8 +1,5 @@
 struct Args {
-    const Item* sorted;  // none is below first_query - 1
-    Rank* ranks;
-    RunIf run_if;
-    i64 len, queries, first_query, start;
+    FIELDS(Args)
 
     // How many queries an item is not below.
     DEVICE i64 queries_before(i64 at) const { return load_cached(sorted + at) - first_query + 1; }

@@ -2,8 +2,7 @@
 //! that lie below each of a range of numbers, which costs the same for any row lengths.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use crate::base::{Base, Index, Result};
 use crate::device::{Slice, SliceMut, Vector};
@@ -16,16 +15,17 @@ const TILE: u32 = 2048;
 static RANK: Program<Args> =
     program!("rank", ["portable.cuh", "search.cuh", "run_if.cuh"], ["rank.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    sorted: Address,
-    ranks: Address,
-    run_if: RunIf,
-    len: usize,
-    queries: usize,
-    first_query: usize,
-    start: usize,
+kernel_args! {
+    struct Args {
+        /// None is below first_query - 1.
+        sorted: Address as "const Item*",
+        ranks: Address as "Rank*",
+        run_if: RunIf,
+        len: usize,
+        queries: usize,
+        first_query: usize,
+        start: usize,
+    }
 }
 
 /// The row of each of `len` entries, counted from `base`, given offsets that count from `offsets_base`.

@@ -3,7 +3,7 @@
 use std::ops::{Add, Range};
 
 use bytemuck::{Pod, Zeroable};
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, KernelArg, Program, kernel_args};
 
 use crate::base::{Complex, Result, Scalar};
 use crate::cpu::split::GRAIN;
@@ -133,9 +133,9 @@ pub fn sweeping_grid(gpu: &Gpu, len: usize) -> Grid {
 }
 
 /// A kernel of a program that includes `reduce.cuh`.
-pub fn sweeping_kernel<A>(
+pub fn sweeping_kernel<A: KernelArg>(
     gpu: &Gpu,
-    program: &Program<A>,
+    program: &'static Program<A>,
     value: ValueType,
     entry: &'static str,
 ) -> Result<Kernel<A>> {
@@ -145,10 +145,14 @@ pub fn sweeping_kernel<A>(
 /// Room for the sums of each block of a sweep.
 pub struct Partials(Buffer);
 
-/// The twin of `Partials` in `reduce.cuh`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
-#[repr(C)]
-pub struct PartialsArg(Address, usize);
+kernel_args! {
+    /// [`Partials`] as kernels take them.
+    #[derive(Default)]
+    pub struct PartialsArg as Partials {
+        of_block: Address as "Sums*",
+        count: usize,
+    }
+}
 
 impl Partials {
     pub fn new(gpu: &Gpu, len: usize) -> Result<Self> {
@@ -156,6 +160,6 @@ impl Partials {
     }
 
     pub fn arg(&self) -> PartialsArg {
-        PartialsArg(self.0.address(), self.0.bytes() / size_of::<Sums>())
+        PartialsArg { of_block: self.0.address(), count: self.0.bytes() / size_of::<Sums>() }
     }
 }

@@ -1,17 +1,16 @@
 //! The launch of a kernel that reduces each row with `reduce_rows` of `row_teams.cuh`.
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Gpu, Grid};
+use spargo_gpu::{Gpu, Grid, kernel_args};
 
 use crate::kernel::{grid_striding, helpers};
 
-/// How rows are shared among threads. The twin of `Teams` in `row_teams.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct Teams {
-    lanes: u32,
-    helpers: u32,
-    longest: usize,
+kernel_args! {
+    /// How rows are shared among threads.
+    pub struct Teams {
+        lanes: u32,
+        helpers: u32,
+        longest: usize,
+    }
 }
 
 impl Teams {

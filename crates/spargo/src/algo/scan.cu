@@ -1,9 +1,4 @@
-struct Args {
-    Item* items;
-    i64 len, start;
-    LookBack look_back;
-    RunIf run_if;
-};
+struct Args { FIELDS(Args) };
 
 // Replaces each count by `start` plus the sum of those before it, and writes one more for them all.
 KERNEL(scan, BLOCK) {

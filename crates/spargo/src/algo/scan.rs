@@ -1,8 +1,7 @@
 //! Running sums on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Program, kernel_args};
 
 use crate::base::{Index, Result};
 use crate::device::SliceMut;
@@ -17,14 +16,14 @@ static SCAN: Program<Args> = program!(
     ["scan.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    items: Address,
-    len: usize,
-    start: usize,
-    look_back: Address,
-    run_if: RunIf,
+kernel_args! {
+    struct Args {
+        items: Address as "Item*",
+        len: usize,
+        start: usize,
+        look_back: Address as "LookBack",
+        run_if: RunIf,
+    }
 }
 
 /// The memory behind a `LookBack` of `look_back.cuh`, for one launch. Afterwards it holds the total.

@@ -2,18 +2,10 @@
 // A block takes a tile. Neighbouring tiles write neighbouring runs at about the same time, so the
 // cache can join their ragged ends.
 
-struct Records {
-    Key* keys;
-    Key* tags;
-    Load* loads;
-};
+struct Records { FIELDS(Records) };
 
 struct Args {
-    Records from, to;
-    Count* counts;  // by digit, then by tile
-    RunIf run_if;
-    i64 len;
-    int shift, bits;
+    FIELDS(Args)
 
     DEVICE u32 digit_of(Key key) const { return (u32)(key >> shift) & ((1u << bits) - 1); }
     DEVICE Count& count_of(int digit) const { return counts[(i64)digit * gridDim.x + blockIdx.x]; }

@@ -1,8 +1,8 @@
 //! A stable radix sort of records on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+use bytemuck::Pod;
+use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
 use super::scan::scan_if;
 use crate::base::{Index, Result};
@@ -21,16 +21,30 @@ static SORT: Program<Args> = program!(
     ["sort.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    from: [Address; 3],
-    to: [Address; 3],
-    counts: Address,
-    run_if: RunIf,
-    len: usize,
-    shift: u32,
-    bits: u32,
+kernel_args! {
+    struct Args {
+        from: Records,
+        to: Records,
+        /// By digit, then by tile.
+        counts: Address as "Count*",
+        run_if: RunIf,
+        len: usize,
+        shift: u32 as "int",
+        bits: u32 as "int",
+    }
+
+    #[derive(Default)]
+    struct Records {
+        keys: Address as "Key*",
+        tags: Address as "Key*",
+        loads: Address as "Load*",
+    }
+}
+
+impl From<[Address; 3]> for Records {
+    fn from([keys, tags, loads]: [Address; 3]) -> Self {
+        Self { keys, tags, loads }
+    }
 }
 
 /// Records to sort: each has a key, and a tag and a load that travel with it.
@@ -90,8 +104,8 @@ pub fn sort<C: Index, K: Index, L: Pod>(
     for pass in 0..passes {
         let to = targets[(passes - 1 - pass) as usize % 2];
         let args = Args {
-            from,
-            to,
+            from: from.into(),
+            to: to.into(),
             counts: counts.as_slice().address(),
             run_if,
             len,

@@ -2,12 +2,10 @@
 
 use std::fmt::{Debug, Display};
 
-use bytemuck::Pod;
-
-use super::{Error, Result};
+use super::{Element, Error, Result};
 
 /// An integer that a matrix stores: `i32` or `i64`.
-pub trait Index: sealed::Sealed + Pod + Debug + Display + Ord + Send + Sync + Into<i64> {
+pub trait Index: sealed::Sealed + Element + Display + Ord + Into<i64> {
     /// The largest value.
     #[doc(hidden)]
     const MAX: usize;

@@ -1,52 +1,59 @@
-//! The four value types.
+//! The types that numbers are stored in, and the four that they are computed in.
 
-use std::fmt::{self, Debug};
+use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use bytemuck::Pod;
+use half::f16;
 use num_complex::Complex;
 
-/// A value type, as a run-time tag.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Dtype {
-    /// `f32`.
-    F32,
-    /// `f64`.
-    F64,
-    /// `Complex<f32>`.
-    C64,
-    /// `Complex<f64>`.
-    C128,
+use super::Dtype;
+
+/// A type that numbers are stored in: a [`Scalar`], an integer, or the `half` crate's `f16`.
+pub trait Element: sealed::Sealed + Pod + Debug + PartialEq + Send + Sync {
+    /// The type that such numbers are summed in.
+    type Accumulator: Scalar;
+
+    /// This type's tag.
+    const TYPE: Dtype;
+
+    /// The nearest accumulator.
+    fn accumulated(self) -> Self::Accumulator;
 }
 
-impl Dtype {
-    /// Whether values have an imaginary part.
-    #[inline]
-    pub const fn is_complex(self) -> bool {
-        matches!(self, Self::C64 | Self::C128)
-    }
+mod sealed {
+    pub trait Sealed {}
 }
 
-impl fmt::Display for Dtype {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::F32 => "f32",
-            Self::F64 => "f64",
-            Self::C64 => "c64",
-            Self::C128 => "c128",
-        })
-    }
+macro_rules! elements {
+    ($($($tag:ident $type:ty),* => $accumulator:ty: |$item:ident| $widened:expr;)*) => {$($(
+        impl sealed::Sealed for $type {}
+
+        impl Element for $type {
+            type Accumulator = $accumulator;
+            const TYPE: Dtype = Dtype::$tag;
+
+            #[inline]
+            fn accumulated(self) -> $accumulator {
+                let $item = self;
+                $widened
+            }
+        }
+
+        const _: () = assert!(Dtype::$tag.accumulator() as u8 == <$accumulator>::TYPE as u8);
+    )*)*};
 }
 
-/// A value type: `f32`, `f64`, `Complex<f32>` or `Complex<f64>`.
+elements! {
+    F32 f32, F16 f16 => f32: |item| item.into();
+    F64 f64, I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64 => f64: |item| item as f64;
+    C64 Complex<f32> => Complex<f32>: |item| item;
+    C128 Complex<f64> => Complex<f64>: |item| item;
+}
+
+/// A type that matrices hold and compute in: `f32`, `f64`, `Complex<f32>` or `Complex<f64>`.
 pub trait Scalar:
-    sealed::Sealed
-    + Pod
-    + Debug
-    + PartialEq
-    + Send
-    + Sync
+    Element<Accumulator = Self>
     + Add<Output = Self>
     + AddAssign
     + Sub<Output = Self>
@@ -57,7 +64,7 @@ pub trait Scalar:
     type Real: Scalar<Real = Self::Real> + PartialOrd;
 
     /// This type's tag.
-    const DTYPE: Dtype;
+    const DTYPE: Dtype = Self::TYPE;
     /// Zero.
     const ZERO: Self;
     /// One.
@@ -100,23 +107,14 @@ pub(crate) fn scaled<T: Scalar>(beta: T, y: T) -> T {
 
 /// The distance from 1 to the next number, and the smallest positive number, of `T`'s parts.
 pub(crate) const fn precision<T: Scalar>() -> (f64, f64) {
-    match T::DTYPE {
-        Dtype::F32 | Dtype::C64 => (f32::EPSILON as f64, f32::from_bits(1) as f64),
-        Dtype::F64 | Dtype::C128 => (f64::EPSILON, f64::from_bits(1)),
-    }
-}
-
-mod sealed {
-    pub trait Sealed {}
+    let tiniest = if T::DTYPE.is_single() { f32::from_bits(1) as f64 } else { f64::from_bits(1) };
+    (T::DTYPE.epsilon(), tiniest)
 }
 
 macro_rules! scalars {
-    ($real:ty, $real_tag:ident, $complex_tag:ident) => {
-        impl sealed::Sealed for $real {}
-
+    ($real:ty) => {
         impl Scalar for $real {
             type Real = $real;
-            const DTYPE: Dtype = Dtype::$real_tag;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
 
@@ -134,11 +132,8 @@ macro_rules! scalars {
             }
         }
 
-        impl sealed::Sealed for Complex<$real> {}
-
         impl Scalar for Complex<$real> {
             type Real = $real;
-            const DTYPE: Dtype = Dtype::$complex_tag;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
 
@@ -158,5 +153,5 @@ macro_rules! scalars {
     };
 }
 
-scalars!(f32, F32, C64);
-scalars!(f64, F64, C128);
+scalars!(f32);
+scalars!(f64);

@@ -1,20 +1,19 @@
 //! Patterns as kernels take them.
 
-use bytemuck::NoUninit;
-use spargo_gpu::Address;
+use spargo_gpu::{Address, kernel_args};
 
 use super::{Blocks, Layout, PatternView};
 use crate::base::Indices;
 
-/// The twin of `Pattern` in `pattern.cuh`.
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-pub struct PatternArg {
-    offsets: Address,
-    columns: Address,
-    rows: usize,
-    nnz: usize,
-    base: usize,
+kernel_args! {
+    #[derive(Default)]
+    pub struct PatternArg as Pattern {
+        offsets: Address as "const Offset*",
+        columns: Address as "const Column*",
+        rows: usize,
+        nnz: usize,
+        base: usize,
+    }
 }
 
 impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
@@ -30,13 +29,13 @@ impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
     }
 }
 
-/// The twin of `Divisor` in `blocks.cuh` (Granlund and Montgomery's division by multiplication).
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Divisor {
-    value: u32,
-    multiplier: u32,
-    shift: u32,
+kernel_args! {
+    /// Granlund and Montgomery's division by multiplication.
+    struct Divisor {
+        value: u32,
+        multiplier: u32,
+        shift: u32,
+    }
 }
 
 impl Divisor {
@@ -47,20 +46,23 @@ impl Divisor {
     }
 }
 
-/// The twin of `Blocks` in `blocks.cuh`.
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-pub struct BlocksArg {
-    offsets: Address,
-    columns: Address,
-    shape: [usize; 2],
-    grid: [usize; 2],
-    height: Divisor,
-    width: Divisor,
-    area: Divisor,
-    strides: [u32; 2],
-    base: u32,
-    row_major: u64,
+kernel_args! {
+    pub struct BlocksArg as Blocks {
+        offsets: Address as "Offset*",
+        columns: Address as "Column*",
+        /// Without padding.
+        rows: usize,
+        cols: usize,
+        block_rows: usize,
+        block_cols: usize,
+        height: Divisor,
+        width: Divisor,
+        area: Divisor,
+        row_stride: u32,
+        column_stride: u32,
+        base: u32 as "int",
+        row_major: u64 as "i64",
+    }
 }
 
 impl<X: Indices> From<Blocks<'_, X>> for BlocksArg {
@@ -68,12 +70,15 @@ impl<X: Indices> From<Blocks<'_, X>> for BlocksArg {
         Self {
             offsets: offsets.address(),
             columns: address(columns),
-            shape: blocking.shape.into(),
-            grid: blocking.grid().into(),
+            rows: blocking.shape.0,
+            cols: blocking.shape.1,
+            block_rows: blocking.grid().0,
+            block_cols: blocking.grid().1,
             height: Divisor::new(blocking.block.0),
             width: Divisor::new(blocking.block.1),
             area: Divisor::new(blocking.area()),
-            strides: <[usize; 2]>::from(blocking.strides()).map(|stride| stride as u32),
+            row_stride: blocking.strides().0 as u32,
+            column_stride: blocking.strides().1 as u32,
             base: base as u32,
             row_major: (blocking.layout == Layout::RowMajor).into(),
         }

@@ -14,9 +14,8 @@ pub struct ValueType {
 
 impl ValueType {
     pub fn of<T: Scalar>() -> Self {
-        let real = if size_of::<T::Real>() == 4 { "float" } else { "double" };
         Self {
-            real: Define::Type("Real", real),
+            real: Define::Type("Real", T::DTYPE.real().in_kernels()),
             complex: flag("COMPLEX", T::DTYPE.is_complex()),
             bytes: size_of::<T>(),
         }
@@ -43,7 +42,7 @@ impl IndexTypes {
 
 /// Names an index type. Defines precede the header that calls these `i32` and `i64`.
 pub fn integer<I: Index>(name: &'static str) -> Define {
-    Define::Type(name, if size_of::<I>() == 4 { "int" } else { "long long" })
+    Define::Type(name, I::TYPE.in_kernels())
 }
 
 /// The `Word` and `WORDS` by which kernels move an `L`, which may be `()`. `addresses` has every bit

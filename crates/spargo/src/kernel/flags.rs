@@ -1,7 +1,7 @@
 //! Words in which kernels leave a decision or a count.
 
 use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Gpu};
+use spargo_gpu::{Address, Buffer, Gpu, KernelArg};
 
 use crate::base::Result;
 
@@ -12,6 +12,12 @@ use crate::base::Result;
 #[derive(Clone, Copy, NoUninit)]
 #[repr(transparent)]
 pub struct RunIf(Address);
+
+impl KernelArg for RunIf {
+    fn type_name() -> String {
+        "RunIf".into()
+    }
+}
 
 impl RunIf {
     pub const ALWAYS: Self = Self(0);

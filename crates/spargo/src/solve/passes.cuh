@@ -2,14 +2,7 @@
 // so that its loads overlap.
 
 struct Args {
-    i64 len;
-    const Value* reads[5];  // null where the host's vector is empty
-    Value* writes[2];
-    double numbers[4];
-    Partials partials;
-    Sums* sums;
-    State* state;
-    u64 is_totalled;  // whether an update finds its total in `sums`, and not in `partials`
+    FIELDS(Args)
 
     template <class Term> DEVICE void gather(Term term) const { partials.gather(len, term); }
 

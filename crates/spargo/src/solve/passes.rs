@@ -7,8 +7,7 @@
 
 use std::array;
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Program};
+use spargo_gpu::{Address, Program, kernel_args};
 
 use super::GlobalSum;
 use super::state::State;
@@ -20,18 +19,20 @@ use crate::cpu::simd::vectorised;
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::kernel::ValueType;
 
-/// The twin of `Args` in `passes.cuh`.
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-pub struct Args {
-    len: usize,
-    reads: [Address; 5],
-    writes: [Address; 2],
-    numbers: [f64; 4],
-    partials: PartialsArg,
-    sums: Address,
-    state: Address,
-    is_totalled: u64,
+kernel_args! {
+    #[derive(Default)]
+    pub struct Args {
+        len: usize,
+        /// Null where the host's vector is empty.
+        reads: [Address; 5] as "const Value*[5]",
+        writes: [Address; 2] as "Value*[2]",
+        numbers: [f64; 4],
+        partials: PartialsArg,
+        sums: Address as "Sums*",
+        state: Address as "State*",
+        /// Whether an update finds its total in `sums`, and not in `partials`.
+        is_totalled: u64,
+    }
 }
 
 /// A kernel, by its program and its name.

@@ -51,7 +51,7 @@ pub fn percentile<T: Scalar>(
     let threshold = match (share, f64::from_bits(found)) {
         (Share::AtLeast(_), size) => size,
         (Share::AtMost(_), 0.0) => -1.0,
-        (Share::AtMost(_), size) if size_of::<T::Real>() == 4 => (size as f32).next_down().into(),
+        (Share::AtMost(_), size) if T::DTYPE.is_single() => (size as f32).next_down().into(),
         (Share::AtMost(_), size) => size.next_down(),
     };
     Ok(T::Real::from_re_im(threshold, 0.0))

@@ -1,8 +1,7 @@
 //! Selection on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use super::Share;
 use crate::base::{Result, Scalar};
@@ -16,17 +15,17 @@ const DIGIT_BITS: u32 = 11;
 static SELECT: Program<Args> =
     program!("select", ["portable.cuh", "scalar.cuh", "warp.cuh", "block.cuh"], ["select.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    values: Address,
-    selection: Address,
-    result: Address,
-    len: usize,
-    percent: f64,
-    is_at_most: u64,
-    unknown_bits: u32,
-    shift: u32,
+kernel_args! {
+    struct Args {
+        values: Address as "const Value*",
+        selection: Address as "Selection*",
+        result: Address as "Real*",
+        len: usize,
+        percent: f64,
+        is_at_most: u64,
+        unknown_bits: u32 as "int",
+        shift: u32 as "int",
+    }
 }
 
 pub fn percentile<T: Scalar>(

@@ -9,15 +9,7 @@ struct Selection {
     u64 counts[DIGITS];
 };
 
-struct Args {
-    const Value* values;
-    Selection* selection;
-    Real* result;
-    i64 len;
-    double percent;
-    u64 is_at_most;
-    int unknown_bits, shift;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(count_digits, BLOCK) {
     typedef Array<u32, DIGITS> Counts;

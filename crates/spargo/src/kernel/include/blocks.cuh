@@ -6,23 +6,14 @@ typedef Choose<sizeof(Column) == 4, u32, u64>::Type Line;
 typedef Choose<sizeof(Offset) == 4, u32, u64>::Type Length;
 
 // Divides by multiplying. A u32 must be below 2^31.
-struct Divisor {
-    u32 value, multiplier, shift;
-};
+struct Divisor { FIELDS(Divisor) };
 
 DEVICE u32 operator/(u32 n, Divisor by) { return (u32)((u64)(2 * n) * by.multiplier >> 32) >> by.shift; }
 DEVICE u64 operator/(u64 n, Divisor by) { return n >> 31 ? n / by.value : (u32)n / by; }
 template <class Integer> DEVICE u32 operator%(Integer n, Divisor by) { return n - n / by * by.value; }
 
 struct Blocks {
-    Offset* offsets;
-    Column* columns;
-    i64 rows, cols;  // without padding
-    i64 block_rows, block_cols;
-    Divisor height, width, area;
-    u32 row_stride, column_stride;
-    int base;
-    i64 row_major;
+    FIELDS(Blocks)
 
     DEVICE Offset start_of(Line block_row) const { return load_cached(offsets + block_row) - base; }
     DEVICE Line column_at(Offset block) const { return load_cached(columns + block) - base; }

@@ -57,8 +57,7 @@ template <class Visit> DEVICE void sweep(i64 len, Visit visit) {
 }
 
 struct Partials {
-    Sums* of_block;
-    i64 count;
+    FIELDS(Partials)
 
     // Sums `term(i)` over the items.
     template <class Term> DEVICE void gather(i64 len, Term term) const {

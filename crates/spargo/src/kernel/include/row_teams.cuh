@@ -1,9 +1,6 @@
 // Reduces each row of a matrix in a fixed order. A team of lanes takes a row, and a block a long one.
 
-struct Teams {
-    u32 lanes, helpers;
-    i64 longest;
-};
+struct Teams { FIELDS(Teams) };
 
 // A row has `count(row)` items. `fold(row, first, stride)` totals those at first, first + stride and so on.
 // Totals are joined by `+`, for which `{}` is neutral, and one thread calls `finish(row, total)`.

@@ -1,13 +1,7 @@
 // Between CSR and a row-major dense matrix. To compress one, a warp takes SHARE items in the order
 // of the rows, so the work is even for any shape.
 
-struct Args {
-    Blocks a;
-    Value* values;
-    Value* dense;
-    i64 leading;
-    Offset* starts;  // each share's count, and then its first entry
-};
+struct Args { FIELDS(Args) };
 
 // Calls `visit(row, column, item, position)` for each item of this warp's share, where the position
 // counts the share's earlier entries. Returns their number.

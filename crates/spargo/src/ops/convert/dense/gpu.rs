@@ -1,8 +1,7 @@
 //! Dense conversions on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program, kernel_args};
 
 use crate::algo::scan::scan;
 use crate::base::{Base, Indices, Result, Scalar};
@@ -21,14 +20,15 @@ static CONVERT: Program<Args> = program!(
     ["convert.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    dense: Address,
-    leading: usize,
-    starts: Address,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "Value*",
+        dense: Address as "Value*",
+        leading: usize,
+        /// Each share's count, and then its first entry.
+        starts: Address as "Offset*",
+    }
 }
 
 fn converter<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {

@@ -1,12 +1,7 @@
 // A thread fetches each entry that it writes, so writes are contiguous. The rows of a block row
 // are written one soon after another, so the caches make the reads so too.
 
-struct Args {
-    Blocks a, to;
-    const Value* values;  // null for the pattern alone
-    Value* to_values;
-    u64* total;
-};
+struct Args { FIELDS(Args) };
 
 // If no block is cut on the right, a row's offset follows from its block row's, with no scan.
 KERNEL(start_rows, BLOCK) {

@@ -1,8 +1,7 @@
 //! From blocks to CSR on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Gpu, Kernel, Program, kernel_args};
 
 use crate::algo::scan::{LookBack, scan};
 use crate::base::{Indices, Result, Scalar};
@@ -18,14 +17,15 @@ static EXPAND: Program<Args> = program!(
     ["expand.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    to: BlocksArg,
-    values: Address,
-    to_values: Address,
-    total: Address,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        to: BlocksArg,
+        /// Null for the pattern alone.
+        values: Address as "const Value*",
+        to_values: Address as "Value*",
+        total: Address as "u64*",
+    }
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {

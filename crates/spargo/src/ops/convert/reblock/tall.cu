@@ -1,6 +1,4 @@
-struct Args {
-    Blocks a, to;
-};
+struct Args { FIELDS(Args) };
 
 // Writes the entries of `a` in the rows and columns of their blocks.
 KERNEL(coarsen, BLOCK) {

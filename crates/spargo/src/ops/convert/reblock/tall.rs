@@ -2,8 +2,7 @@
 //! than sorting their entries. A merge looks at each of a block's rows, and most hold nothing of it.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Define, Gpu, Program};
+use spargo_gpu::{Define, Gpu, Program, kernel_args};
 
 use crate::base::{Index, Indices, Result};
 use crate::device::Vector;
@@ -18,11 +17,11 @@ const BLOCK: u32 = 256;
 static COARSEN: Program<Args> =
     program!("coarsen", ["portable.cuh", "search.cuh", "blocks.cuh"], ["tall.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    to: BlocksArg,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        to: BlocksArg,
+    }
 }
 
 /// The pattern of the blocks, and the entries of each, if the blocks are tall.

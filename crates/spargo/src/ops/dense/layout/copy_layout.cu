@@ -1,14 +1,7 @@
 // to = from + beta * to, where one matrix's lines cross the other's. A tile passes through shared
 // memory, so that both its reads and its writes run along lines.
 
-struct Args {
-    const Value* from;
-    Value* to;
-    i64 lines, length;  // of `from`
-    i64 from_leading, to_leading;
-    Coefficient<Value> beta;
-    u32 length_bits, conjugate;
-};
+struct Args { FIELDS(Args) };
 
 constexpr int TILE = 1 << TILE_BITS, ITEMS = TILE / BLOCK;
 

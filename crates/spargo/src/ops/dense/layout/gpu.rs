@@ -1,8 +1,7 @@
 //! The layout copy on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use crate::base::{Result, Scalar};
 use crate::device::Coefficient;
@@ -16,17 +15,19 @@ const BLOCK: u32 = 128;
 static COPY: Program<Args> =
     program!("copy_layout", ["portable.cuh", "scalar.cuh"], ["copy_layout.cu"]);
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    from: Address,
-    to: Address,
-    lines: usize,
-    length: usize,
-    leading: [usize; 2],
-    beta: CoefficientArg,
-    length_bits: u32,
-    conjugate: u32,
+kernel_args! {
+    struct Args {
+        from: Address as "const Value*",
+        to: Address as "Value*",
+        /// Of `from`.
+        lines: usize,
+        length: usize,
+        from_leading: usize,
+        to_leading: usize,
+        beta: CoefficientArg as "Coefficient<Value>",
+        length_bits: u32,
+        conjugate: u32,
+    }
 }
 
 pub fn copy_layout<T: Scalar>(
@@ -46,7 +47,8 @@ pub fn copy_layout<T: Scalar>(
         to: to.values.address(),
         lines,
         length,
-        leading: [from.frame.leading, to.frame.leading],
+        from_leading: from.frame.leading,
+        to_leading: to.frame.leading,
         beta: beta.into(),
         length_bits,
         conjugate: conjugate.into(),

@@ -1,8 +1,8 @@
 //! Vector work on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Gpu, Program};
+use bytemuck::Pod;
+use spargo_gpu::{Address, Gpu, Program, kernel_args};
 
 use crate::algo::reduce::{Partials, PartialsArg, sweeping_grid, sweeping_kernel};
 use crate::base::{Result, Scalar};
@@ -16,16 +16,17 @@ static VECTOR: Program<Args> =
 pub const DOT: [&str; 2] = ["sum_products", "store_dot"];
 pub const NORM: [&str; 2] = ["sum_squares", "store_norm"];
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    len: usize,
-    x: Address,
-    y: Address,
-    out: Address,
-    alpha: CoefficientArg,
-    beta: CoefficientArg,
-    partials: PartialsArg,
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        len: usize,
+        x: Address as "const Value*",
+        y: Address as "const Value*",
+        out: Address as "Value*",
+        alpha: CoefficientArg as "Coefficient<Value>",
+        beta: CoefficientArg as "Coefficient<Value>",
+        partials: PartialsArg,
+    }
 }
 
 pub fn axpby<T: Scalar>(

@@ -1,10 +1,4 @@
-struct Args {
-    i64 len;
-    const Value *x, *y;
-    Value* out;
-    Coefficient<Value> alpha, beta;
-    Partials partials;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(axpby, BLOCK) {
     const Value alpha = args.alpha.get(), beta = args.beta.get();

@@ -3,8 +3,7 @@
 //! The unsafe functions need canonical patterns, and outputs with the room that their count asks for.
 #![allow(clippy::missing_safety_doc)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program, kernel_args};
 
 use super::Term;
 use super::sources::{Group, Scaled};
@@ -42,38 +41,37 @@ static VALUES: Program<ValueArgs> = program!(
     ["merge.cuh", "values.cu"]
 );
 
-/// The twin of `Merge` in `merge.cuh`.
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct MergeArg {
-    a: PatternArg,
-    b: PatternArg,
-    cuts: Address,
-    tiles: usize,
-    look_back: Address,
-}
+kernel_args! {
+    #[derive(Default)]
+    struct MergeArg as Merge {
+        a: PatternArg,
+        b: PatternArg,
+        /// For each tile, and one more.
+        cuts: Address as "Cut<i64>*",
+        tiles: usize,
+        look_back: Address as "LookBack",
+    }
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct PatternArgs {
-    merge: MergeArg,
-    offsets: Address,
-    columns: Address,
-    groups: Address,
-    base: usize,
-}
+    #[derive(Default)]
+    struct PatternArgs as Args {
+        merge: MergeArg,
+        offsets: Address as "Offset*",
+        columns: Address as "Column*",
+        groups: Address as "Group*",
+        base: usize,
+    }
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct ValueArgs {
-    merge: MergeArg,
-    values: [Address; 2],
-    factors: [CoefficientArg; 2],
-    groups: Address,
-    columns: Address,
-    sums: Address,
-    base: usize,
-    len: usize,
+    #[derive(Default)]
+    struct ValueArgs as Args {
+        merge: MergeArg,
+        values: [Address; 2] as "const Value*[2]",
+        factors: [CoefficientArg; 2] as "Coefficient<Value>[2]",
+        groups: Address as "const Group*",
+        columns: Address as "Column*",
+        sums: Address as "Value*",
+        base: usize,
+        len: usize,
+    }
 }
 
 impl ValueArgs {

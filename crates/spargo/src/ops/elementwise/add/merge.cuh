@@ -23,12 +23,7 @@ struct Group {
     u64 starts[2];
 };
 
-struct Merge {
-    Pattern a, b;
-    Cut<i64>* cuts;  // for each tile, and one more
-    i64 tiles;
-    LookBack look_back;
-};
+struct Merge { FIELDS(Merge) };
 
 // The cut before `item`, or after it if that would part a pair. `start` gives the cut before a
 // row; the one after `rows` must exist.

@@ -1,12 +1,6 @@
 // The kernels of a sum that see patterns only.
 
-struct Args {
-    Merge merge;
-    Offset* offsets;
-    Column* columns;
-    Group* groups;
-    i64 base;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(partition, BLOCK) {
     const Pattern &a = args.merge.a, &b = args.merge.b;

@@ -1,14 +1,6 @@
 // The kernels of a sum that compute its values.
 
-struct Args {
-    Merge merge;
-    const Value* values[2];
-    Coefficient<Value> factors[2];
-    const Group* groups;
-    Column* columns;
-    Value* sums;
-    i64 base, len;
-};
+struct Args { FIELDS(Args) };
 
 struct Terms {
     const Value *a, *b;

@@ -1,8 +1,7 @@
 //! Scaling on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Gpu, Program};
+use spargo_gpu::{Address, Gpu, Program, kernel_args};
 
 use super::Axis;
 use crate::base::{Indices, Result, Scalar};
@@ -18,12 +17,12 @@ static SCALE: Program<Args> = program!(
     ["scale.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    factors: Address,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "Value*",
+        factors: Address as "const Value*",
+    }
 }
 
 pub fn scale<T: Scalar, X: Indices>(

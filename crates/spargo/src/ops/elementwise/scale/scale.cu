@@ -1,8 +1,4 @@
-struct Args {
-    Blocks a;
-    Value* values;
-    const Value* factors;
-};
+struct Args { FIELDS(Args) };
 
 // Multiplies each entry of a CSR matrix by the factor that `pick(items, k)` numbers.
 template <class Pick> DEVICE void scale(const Args& args, Pick pick) {

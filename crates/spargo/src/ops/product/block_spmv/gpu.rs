@@ -1,8 +1,7 @@
 //! The block product on a GPU, compiled for each block shape.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use crate::base::{Indices, Result, Scalar};
 use crate::device::{Coefficient, Slice, SliceMut};
@@ -35,18 +34,19 @@ static SCATTER: Program<Args> = program!(
     ["operands.cuh", "scatter.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    x: Address,
-    y: Address,
-    alpha: CoefficientArg,
-    beta: CoefficientArg,
-    most_blocks: usize,
-    helpers: u32,
-    conjugate: u32,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "const Value*",
+        x: Address as "const Value*",
+        y: Address as "Value*",
+        alpha: CoefficientArg as "Coefficient<Value>",
+        beta: CoefficientArg as "Coefficient<Value>",
+        /// In a row that is not long.
+        most_blocks: usize,
+        helpers: u32,
+        conjugate: u32,
+    }
 }
 
 /// The lanes that take a strip of a block row together: `side` blocks at a time, with `span` lanes

@@ -24,7 +24,7 @@ impl Compensated {
         let taken = self.sum - before;
         let mut lost = (before - (self.sum - taken)) + (product - taken);
         // A double holds the product of two singles exactly.
-        if size_of::<T::Real>() == 8 {
+        if !T::DTYPE.is_single() {
             lost += a.mul_add(x, -product);
         }
         self.lost += lost;

@@ -1,8 +1,7 @@
 //! The residual on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use super::{Residual, Term};
 use crate::algo::row_teams::Teams;
@@ -26,22 +25,23 @@ static RESIDUAL: Program<Args> = program!(
     ["residual.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct TermArg {
-    a: BlocksArg,
-    values: Address,
-    x: Address,
-}
+kernel_args! {
+    struct TermArg as Term {
+        a: BlocksArg,
+        values: Address as "const Value*",
+        x: Address as "const Value*",
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    first: TermArg,
-    second: TermArg,
-    b: Address,
-    outputs: [Address; 3],
-    teams: Teams,
+    struct Args {
+        /// The second counts if TERMS is 2.
+        first: TermArg,
+        second: TermArg,
+        b: Address as "const Value*",
+        values: Address as "Value*",
+        errors: Address as "Value*",
+        row_sizes: Address as "Value*",
+        teams: Teams,
+    }
 }
 
 pub fn residual<T: Scalar, X: Indices>(
@@ -60,8 +60,9 @@ pub fn residual<T: Scalar, X: Indices>(
         x: x.address(),
     });
     let (teams, grid) = Teams::new(gpu, b.len(), terms.iter().map(|(a, _)| a.values.len()).sum());
-    let outputs = [out.values, out.errors, out.row_sizes].map(|output| output.address());
-    let args = Args { first, second, b: b.address(), outputs, teams };
+    let [values, errors, row_sizes] =
+        [out.values, out.errors, out.row_sizes].map(|output| output.address());
+    let args = Args { first, second, b: b.address(), values, errors, row_sizes, teams };
     // SAFETY: the matrices are valid, and the vectors have the lengths that their shapes imply.
     Ok(unsafe { gpu.launch(gpu.kernel(&RESIDUAL, &defines, "residual")?, grid, &args) }?)
 }

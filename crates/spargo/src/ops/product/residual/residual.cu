@@ -40,8 +40,7 @@ DEVICE Row operator+(Row a, Row b) {
 }
 
 struct Term {
-    Blocks a;
-    const Value *values, *x;
+    FIELDS(Term)
 
     DEVICE i64 count(Line row) const { return (i64)(a.start_of(row / a.height + 1) - a.start_of(row / a.height)) * a.width.value; }
 
@@ -59,12 +58,7 @@ struct Term {
     }
 };
 
-struct Args {
-    Term first, second;  // the second counts if TERMS is 2
-    const Value* b;
-    Value *values, *errors, *row_sizes;
-    Teams teams;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(residual, BLOCK) {
     const auto count = [&](i64 row) { return args.first.count(row) + (TERMS == 2 ? args.second.count(row) : 0); };

@@ -1,8 +1,7 @@
 //! The product on a GPU: its tiles, its teams and its launches. `tiles.cuh` has the terms.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
 
 use super::Operands;
 use crate::base::{Indices, Result, Scalar};
@@ -50,36 +49,43 @@ static SPMM: Program<Args> = program!(
     ["tiles.cuh", "multiply.cu", "carries.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    x: Address,
-    y: Address,
-    /// The bytes from row to row, in X and in Y.
-    strides: [usize; 2],
-    columns: usize,
-    alpha: CoefficientArg,
-    beta: CoefficientArg,
-    cuts: Address,
-    carries: Address,
-    skewed: RunIf,
-    shape: Shape,
-}
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "const Value*",
+        x: Address as "u8*",
+        y: Address as "u8*",
+        /// The bytes from row to row, which fit a Stride.
+        x_stride: usize as "u64",
+        y_stride: usize as "u64",
+        columns: usize,
+        alpha: CoefficientArg as "Coefficient<Value>",
+        beta: CoefficientArg as "Coefficient<Value>",
+        /// One for each tile, and one more.
+        cuts: Address as "Cut*",
+        /// A team's for each job.
+        carries: Address as "Sums*",
+        /// Not set if sweep.cu does the work.
+        skewed: RunIf,
+        shape: Shape,
+    }
 
-/// The twin of `Shape` in `tiles.cuh`.
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Shape {
-    tile: u32,
-    slack: u32,
-    tiles: u32,
-    strips: u32,
-    jobs: u32,
-    lane_bits: u32,
-    helpers: u32,
-    most_items: u32,
+    #[derive(Default)]
+    struct Shape {
+        /// Steps of the path.
+        tile: u32,
+        /// How far a cut moves back to spare a row.
+        slack: u32,
+        tiles: u32,
+        strips: u32,
+        jobs: u32,
+        /// A team has 2^lane_bits lanes.
+        lane_bits: u32,
+        /// The blocks that look for rows with many carries.
+        helpers: u32,
+        /// In a tile, and UNROLL more.
+        most_items: u32,
+    }
 }
 
 pub fn multiply<T: Scalar, X: Indices>(
@@ -92,7 +98,8 @@ pub fn multiply<T: Scalar, X: Indices>(
         values: a.values.address(),
         x: x.values.address(),
         y: y.values.address(),
-        strides: [x.frame.leading, y.frame.leading].map(|items| items.wrapping_mul(size_of::<T>())),
+        x_stride: x.frame.leading.wrapping_mul(size_of::<T>()),
+        y_stride: y.frame.leading.wrapping_mul(size_of::<T>()),
         columns: x.shape().1,
         alpha: alpha.into(),
         beta: beta.into(),
@@ -119,7 +126,7 @@ fn launch(
     args: Args,
 ) -> Result<()> {
     // A lane takes 16 bytes if every row allows it, and else one value.
-    let strides = args.strides[0] | args.strides[1];
+    let strides = args.x_stride | args.y_stride;
     let is_aligned =
         (((args.columns * value.bytes) | strides) as u64 | args.x | args.y).is_multiple_of(16);
     let alignment = if is_aligned { 16 } else { value_alignment };

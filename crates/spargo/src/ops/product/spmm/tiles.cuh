@@ -28,26 +28,10 @@ struct Cut {
     i64 row, item, carries;
 };
 
-struct Shape {
-    u32 tile;        // steps of the path
-    u32 slack;       // how far a cut moves back to spare a row
-    u32 tiles, strips, jobs;
-    u32 lane_bits;   // a team has 2^lane_bits lanes
-    u32 helpers;     // the blocks that look for rows with many carries
-    u32 most_items;  // in a tile, and UNROLL more
-};
+struct Shape { FIELDS(Shape) };
 
 struct Args {
-    Blocks a;
-    const Value* values;
-    u8 *x, *y;
-    u64 x_stride, y_stride;  // the bytes from row to row, which fit a Stride
-    i64 columns;
-    Coefficient<Value> alpha, beta;
-    Cut* cuts;      // one for each tile, and one more
-    Sums* carries;  // a team's for each job
-    RunIf skewed;    // not set if sweep.cu does the work
-    Shape shape;
+    FIELDS(Args)
 
     DEVICE i64 first_item(i64 row) const { return (i64)a.start_of(row) * (BLOCKED ? a.width.value : 1); }
     DEVICE int lanes() const { return 1 << shape.lane_bits; }

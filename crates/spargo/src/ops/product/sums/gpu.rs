@@ -1,8 +1,7 @@
 //! The sums on a GPU.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use super::{Steps, Take};
 use crate::algo::row_teams::Teams;
@@ -29,17 +28,18 @@ static SUMS: Program<Args> = program!(
     ["sums.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    totals: Address,
-    sums: Address,
-    len: usize,
-    teams: Teams,
-    by_row: u32,
-    by_column: u32,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "const Value*",
+        /// A real part for each sum, and if they are complex, an imaginary one.
+        totals: Address as "double*",
+        sums: Address as "Value*",
+        len: usize,
+        teams: Teams,
+        by_row: u32 as "Take",
+        by_column: u32 as "Take",
+    }
 }
 
 /// `totals` has a zero for each real and each imaginary part of `sums`.

@@ -1,13 +1,7 @@
 enum Take : u32 { NOTHING, ALL, MIRRORED, CONJUGATED };
 
 struct Args {
-    Blocks a;
-    const Value* values;
-    double* totals;  // a real part for each sum, and if they are complex, an imaginary one
-    Value* sums;
-    i64 len;
-    Teams teams;
-    Take by_row, by_column;
+    FIELDS(Args)
 
     DEVICE Wide taken(Take take, Line row, Offset entry) const {
         if (take != ALL && a.column_at(entry) == row) return {};

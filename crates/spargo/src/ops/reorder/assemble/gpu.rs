@@ -1,8 +1,7 @@
 //! Assembly on a GPU: sort the positions by column and then by row, and keep the first of each run.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use super::Ordering;
 use crate::algo::rank::offsets_of_rows;
@@ -18,29 +17,29 @@ const BLOCK: u32 = 256;
 static ORDER: Program<Args> = program!("assembly order", ["portable.cuh"], ["order.cu"]);
 static SUM: Program<SumArgs> = program!("assembly sum", ["portable.cuh", "scalar.cuh"], ["sum.cu"]);
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    rows: Address,
-    columns: Address,
-    numbers: Address,
-    to_rows: Address,
-    to_columns: Address,
-    starts: Address,
-    stray: Address,
-    len: usize,
-    shape: [usize; 2],
-}
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        rows: Address as "const Column*",
+        columns: Address as "const Column*",
+        /// One for each given entry, and one more.
+        numbers: Address as "Offset*",
+        to_rows: Address as "Column*",
+        to_columns: Address as "Column*",
+        starts: Address as "Offset*",
+        stray: Address as "u64*",
+        len: usize,
+        shape: [usize; 2] as "u64[2]",
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct SumArgs {
-    order: Address,
-    starts: Address,
-    values: Address,
-    sums: Address,
-    given: usize,
-    entries: usize,
+    struct SumArgs as Args {
+        order: Address as "const Offset*",
+        starts: Address as "const Offset*",
+        values: Address as "const Value*",
+        sums: Address as "Value*",
+        given: usize,
+        entries: usize,
+    }
 }
 
 /// Keys, tags and positions.

@@ -1,15 +1,7 @@
 // The steps around the sort that orders entries by row and column.
 
 struct Args {
-    const Column* rows;
-    const Column* columns;
-    Offset* numbers;  // one for each given entry, and one more
-    Column* to_rows;
-    Column* to_columns;
-    Offset* starts;
-    u64* stray;
-    i64 len;
-    u64 shape[2];
+    FIELDS(Args)
 
     DEVICE bool is_head(i64 at) const { return at == 0 || rows[at] != rows[at - 1] || columns[at] != columns[at - 1]; }
 };

@@ -1,10 +1,4 @@
-struct Args {
-    const Offset* order;
-    const Offset* starts;
-    const Value* values;
-    Value* sums;
-    i64 given, entries;
-};
+struct Args { FIELDS(Args) };
 
 // One thread adds an entry's terms one by one, which gives the same bits as the CPU.
 KERNEL(sum, BLOCK) {

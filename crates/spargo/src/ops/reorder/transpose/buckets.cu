@@ -8,27 +8,9 @@ constexpr int LARGEST_BUCKET = 64 * TILE;
 
 typedef Choose<sizeof(Offset) == 4, u32, u64>::Type Counter;
 
-struct Records {
-    u16* keys;  // a column within its bucket
-    Column* rows;
-    Load* loads;
-};
+struct Records { FIELDS(Records) };
 
-struct Args {
-    Pattern pattern;
-    const Column* rows;
-    const Load* loads;
-    Records distributed;
-    Offset* sizes;   // of each bucket; after the scan, where it starts in the output
-    u32* listed;     // how many runs each bucket has
-    u64* runs;       // RUNS for each bucket: a position among the distributed records, then 16 bits of length
-    RunIf fallback;   // set if the pattern does not suit
-    Offset* to_offsets;
-    Column* to_columns;
-    Load* to_loads;
-    i64 cols;
-    int shift, to_base;
-};
+struct Args { FIELDS(Args) };
 
 // Shared memory. buckets.rs computes its size.
 struct Tile {

@@ -6,8 +6,8 @@
 //! radix sort cannot. The card finds out whether a pattern suits, so nothing waits.
 #![allow(unsafe_code)]
 
-use bytemuck::{NoUninit, Pod};
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+use bytemuck::Pod;
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
 
 use crate::algo::scan::scan;
 use crate::base::{Indices, Result};
@@ -37,23 +37,35 @@ static BUCKETS: Program<Args> = program!(
     ["buckets.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    pattern: PatternArg,
-    rows: Address,
-    loads: Address,
-    distributed: [Address; 3],
-    sizes: Address,
-    listed: Address,
-    runs: Address,
-    fallback: RunIf,
-    to_offsets: Address,
-    to_columns: Address,
-    to_loads: Address,
-    cols: usize,
-    shift: u32,
-    to_base: u32,
+kernel_args! {
+    #[derive(Default)]
+    struct Records {
+        /// A column within its bucket.
+        keys: Address as "u16*",
+        rows: Address as "Column*",
+        loads: Address as "Load*",
+    }
+
+    struct Args {
+        pattern: PatternArg,
+        rows: Address as "const Column*",
+        loads: Address as "const Load*",
+        distributed: Records,
+        /// Of each bucket; after the scan, where it starts in the output.
+        sizes: Address as "Offset*",
+        /// How many runs each bucket has.
+        listed: Address as "u32*",
+        /// RUNS for each bucket: a position among the distributed records, then 16 bits of length.
+        runs: Address as "u64*",
+        /// Set if the pattern does not suit.
+        fallback: RunIf,
+        to_offsets: Address as "Offset*",
+        to_columns: Address as "Column*",
+        to_loads: Address as "Load*",
+        cols: usize,
+        shift: u32 as "int",
+        to_base: u32 as "int",
+    }
 }
 
 /// Queues an attempt on a pattern with entries, given the row of each. The word that it gives ends up
@@ -98,7 +110,11 @@ pub fn attempt<L: Pod, X: Indices>(
         pattern: a.into(),
         rows: rows.address(),
         loads: loads.address(),
-        distributed: distributed.each_ref().map(Buffer::address),
+        distributed: Records {
+            keys: distributed[0].address(),
+            rows: distributed[1].address(),
+            loads: distributed[2].address(),
+        },
         sizes: sizes.as_slice().address(),
         listed: listed.address(),
         runs: runs.address(),

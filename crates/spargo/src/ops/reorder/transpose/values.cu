@@ -1,12 +1,6 @@
 // The values of a transposed matrix.
 
-struct Args {
-    Pattern pattern;
-    const Value* source;
-    Value* values;
-    u64* misses;
-    i64 len, stride;  // a warp takes every stride-th share of the entries
-};
+struct Args { FIELDS(Args) };
 
 // Fetches the value at each entry's mirror image, and sets `misses` if one has none. The pattern
 // is square and canonical. In a regular pattern an entry stands as far from its row's end as its

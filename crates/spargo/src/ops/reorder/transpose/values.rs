@@ -1,8 +1,7 @@
 //! Kernels that write only the values of a transposed matrix, whose pattern is known.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
@@ -21,15 +20,17 @@ static VALUES: Program<Args> = program!(
     ["values.cu"]
 );
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    pattern: PatternArg,
-    source: Address,
-    values: Address,
-    misses: Address,
-    len: usize,
-    stride: usize,
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        pattern: PatternArg,
+        source: Address as "const Value*",
+        values: Address as "Value*",
+        misses: Address as "u64*",
+        /// A warp takes every stride-th share of the entries.
+        len: usize,
+        stride: usize,
+    }
 }
 
 /// Writes the value at each entry's mirror image, and waits to tell whether all have one. The

@@ -2,8 +2,7 @@
 //! its pattern asks for.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program, kernel_args};
 
 use crate::algo::row_teams::Teams;
 use crate::base::{Base, Indices, Result, Scalar};
@@ -34,29 +33,28 @@ static GROUPED: Program<GroupedArgs> = program!(
     ["squares.cuh", "grouped.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    judged: BlocksArg,
-    values: Address,
-    block_rows: Address,
-    norms: Address,
-    spread: Address,
-    team: usize,
-}
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        judged: BlocksArg,
+        values: Address as "const Value*",
+        /// Of each judged block.
+        block_rows: Address as "const Column*",
+        norms: Address as "Real*",
+        spread: Address as "Real*",
+        team: usize,
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct GroupedArgs {
-    values: Address,
-    order: Address,
-    starts: Address,
-    norms: Address,
-    spread: Address,
-    blocks: usize,
-    entries: usize,
-    teams: Teams,
+    struct GroupedArgs as Args {
+        values: Address as "const Value*",
+        order: Address as "const Offset*",
+        starts: Address as "const Offset*",
+        norms: Address as "Real*",
+        spread: Address as "Real*",
+        blocks: usize,
+        entries: usize,
+        teams: Teams,
+    }
 }
 
 impl Args {

@@ -1,12 +1,6 @@
 // The norms of blocks whose entries have been listed, one block after another.
 
-struct Args {
-    const Value* values;
-    const Offset *order, *starts;
-    Real *norms, *spread;
-    i64 blocks, entries;
-    Teams teams;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(measure, BLOCK) {
     const auto count = [&](i64 block) { return (block + 1 < args.blocks ? args.starts[block + 1] : args.entries) - args.starts[block]; };

@@ -1,11 +1,4 @@
-struct Args {
-    Blocks a, judged;
-    const Value* values;
-    const Column* block_rows;  // of each judged block
-    Real* norms;
-    Real* spread;
-    i64 team;
-};
+struct Args { FIELDS(Args) };
 
 // A team of lanes shares the rows of a judged block, and sums in a fixed order.
 KERNEL(measure, BLOCK) {

@@ -1,8 +1,4 @@
-struct Args {
-    Blocks a;
-    const Value* values;
-    Value* diagonal;
-};
+struct Args { FIELDS(Args) };
 
 // The additions are atomic because an entry may repeat.
 KERNEL(add_diagonal, BLOCK) {

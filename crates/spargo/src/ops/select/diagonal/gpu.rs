@@ -1,8 +1,7 @@
 //! The diagonal on a GPU, with a thread for each row of each block.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Gpu, Program};
+use spargo_gpu::{Address, Gpu, Program, kernel_args};
 
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
@@ -17,12 +16,12 @@ static DIAGONAL: Program<Args> = program!(
     ["diagonal.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    values: Address,
-    diagonal: Address,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        values: Address as "const Value*",
+        diagonal: Address as "Value*",
+    }
 }
 
 /// `items` holds zeros.

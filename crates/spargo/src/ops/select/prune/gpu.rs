@@ -2,8 +2,7 @@
 //! `fill` gives each block a long segment to compact, and finds where that goes from the offsets.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program, kernel_args};
 
 use super::Keep;
 use crate::algo::scan::scan;
@@ -30,22 +29,26 @@ static PRUNE: Program<Args> = program!(
     ["prune.cu"]
 );
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: PatternArg,
-    values: Address,
-    marks: Address,
-    within: Address,
-    kept: Address,
-    tails: Address,
-    to_offsets: Address,
-    to_columns: Address,
-    to_values: Address,
-    threshold: CoefficientArg,
-    floor: CoefficientArg,
-    segment: usize,
-    to_base: usize,
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        a: PatternArg,
+        values: Address as "const Value*",
+        /// A bit for each entry that stays, and a word more.
+        marks: Address as "Mask*",
+        /// For each word of marks: how many its tile has before it.
+        within: Address as "u16*",
+        /// For each tile: how many marks it has, and after a scan how many are before it.
+        kept: Address as "Offset*",
+        tails: Address as "Tail*",
+        to_offsets: Address as "Offset*",
+        to_columns: Address as "Column*",
+        to_values: Address as "Value*",
+        threshold: CoefficientArg as "Coefficient<Real>",
+        floor: CoefficientArg as "Coefficient<Real>",
+        segment: usize,
+        to_base: usize,
+    }
 }
 
 impl Args {

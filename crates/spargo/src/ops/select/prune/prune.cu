@@ -8,19 +8,7 @@ struct Tail {
     i64 row, kept;
 };
 
-struct Args {
-    Pattern a;
-    const Value* values;
-    Mask* marks;   // a bit for each entry that stays, and a word more
-    u16* within;   // for each word of marks: how many its tile has before it
-    Offset* kept;  // for each tile: how many marks it has, and after a scan how many are before it
-    Tail* tails;
-    Offset* to_offsets;
-    Column* to_columns;
-    Value* to_values;
-    Coefficient<Real> threshold, floor;
-    i64 segment, to_base;
-};
+struct Args { FIELDS(Args) };
 
 struct Rule {
     Real bar;

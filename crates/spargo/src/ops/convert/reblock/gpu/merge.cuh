@@ -5,14 +5,7 @@
 //
 // A C caller may forget to sort its rows. The result is then void, but stays inside its arrays.
 
-struct Args {
-    Blocks a, to;
-    const void* values;
-    void* to_values;
-    i64 most_blocks;  // in the lists of a row that is not long
-    u32 lists;        // that have lanes of their own: a power of two
-    u32 helpers;
-};
+struct Args { FIELDS(Args) };
 
 constexpr Line NONE = ~(Line)0;
 

@@ -1,8 +1,7 @@
 //! Launches of the merge.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Define, Gpu, Kernel, Program, kernel_args};
 
 use crate::base::{Indices, Result, Scalar};
 use crate::format::{Blocks, BlocksArg, address};
@@ -40,16 +39,18 @@ static STAGE: Program<Args> = program!(
     ["merge.cuh", "rows.cuh", "stage.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    to: BlocksArg,
-    values: Address,
-    to_values: Address,
-    most_blocks: usize,
-    lists: u32,
-    helpers: u32,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        to: BlocksArg,
+        values: Address as "const void*",
+        to_values: Address as "void*",
+        /// In the lists of a row that is not long.
+        most_blocks: usize,
+        /// How many lists have lanes of their own: a power of two.
+        lists: u32,
+        helpers: u32,
+    }
 }
 
 /// From one pattern to another. To run it, `a` must be valid and canonical, and `to` must have room for

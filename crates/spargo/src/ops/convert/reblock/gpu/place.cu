@@ -1,10 +1,6 @@
 // Values are read in order and scattered, so zeros cost no more than a plain write.
 
-struct Args {
-    Blocks a, to;
-    const Value* values;
-    Value* to_values;
-};
+struct Args { FIELDS(Args) };
 
 KERNEL(clear, BLOCK) {
     const Blocks &a = args.a, &to = args.to;

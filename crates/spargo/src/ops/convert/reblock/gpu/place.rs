@@ -1,8 +1,7 @@
 //! Moving values between two finished patterns.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Gpu, Kernel, Program};
+use spargo_gpu::{Address, Gpu, Kernel, Program, kernel_args};
 
 use crate::base::{Indices, Result, Scalar};
 use crate::format::{Blocks, BlocksArg, Walk, address};
@@ -16,13 +15,13 @@ static PLACE: Program<Args> = program!(
     ["locate.cuh", "place.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: BlocksArg,
-    to: BlocksArg,
-    values: Address,
-    to_values: Address,
+kernel_args! {
+    struct Args {
+        a: BlocksArg,
+        to: BlocksArg,
+        values: Address as "const Value*",
+        to_values: Address as "Value*",
+    }
 }
 
 fn kernel<T: Scalar, X: Indices>(gpu: &Gpu, entry: &'static str) -> Result<Kernel<Args>> {

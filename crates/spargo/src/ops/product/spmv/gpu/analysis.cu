@@ -1,9 +1,6 @@
 // Kernels that cut a pattern into tiles.
 
-struct Args {
-    Tiling tiling;
-    u64* result;
-};
+struct Args { FIELDS(Args) };
 
 // Finds the length of the longest row. An empty one counts as endless.
 KERNEL(find_longest_row, BLOCK) {

@@ -1,6 +1,6 @@
 //! Codes that stand in for a tiled pattern's columns. `tiling.cuh` describes each kind.
 
-use spargo_gpu::{Buffer, Define, Gpu};
+use spargo_gpu::{Buffer, Define, Gpu, kernel_args};
 
 use super::tiling::{Tiling, TilingArg};
 use crate::kernel::ValueType;
@@ -12,6 +12,15 @@ pub enum Coding {
     Windowed(Codes),
     Hot(Codes, Holding),
     SharedScatter(Codes, Holding),
+}
+
+kernel_args! {
+    /// What a block takes if it scatters through shared memory: its tiles, and the length of its table.
+    #[derive(Default)]
+    pub struct TileGroup {
+        pub tiles: u32,
+        pub segments: u32,
+    }
 }
 
 pub struct Codes {
@@ -26,8 +35,7 @@ pub struct Holding {
     pub threads: u32,
     /// The most that a block holds.
     pub items: usize,
-    /// The tiles of a group, and the length of its table.
-    pub group: [u32; 2],
+    pub group: TileGroup,
 }
 
 impl Holding {

@@ -1,15 +1,6 @@
 // Kernels that write a Tiling's codes.
 
-struct Args {
-    Tiling tiling;
-    u64* count;
-    const Column* rows;  // of each entry
-    u64* found;          // a hash set, of SET_SIZE
-    float* uses;         // of each column
-    const float* bar;
-    Offset* places;      // for each column, and one more
-    i64 cols, codes_per_byte;
-};
+struct Args { FIELDS(Args) };
 
 DEVICE u32 home_of(u64 key) { return (u32)key * 2654435761u >> 16; }
 

@@ -1,8 +1,7 @@
 //! The analyses that find diagonal codes, window codes and hot columns.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
 use super::codes::{Codes, Coding, Holding};
 use super::tiling::{BLOCK, Tiling, TilingArg};
@@ -32,18 +31,23 @@ const MIN_HOT_PERCENT: usize = 20;
 static CODING: Program<Args> =
     program!("spmv coding", ["portable.cuh", "warp.cuh"], ["tiling.cuh", "coding.cu"]);
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    tiling: TilingArg,
-    count: Address,
-    rows: Address,
-    found: Address,
-    uses: Address,
-    bar: Address,
-    places: Address,
-    cols: usize,
-    codes_per_byte: usize,
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        tiling: TilingArg,
+        count: Address as "u64*",
+        /// Of each entry.
+        rows: Address as "const Column*",
+        /// A hash set, of SET_SIZE.
+        found: Address as "u64*",
+        /// Of each column.
+        uses: Address as "float*",
+        bar: Address as "const float*",
+        /// For each column, and one more.
+        places: Address as "Offset*",
+        cols: usize,
+        codes_per_byte: usize,
+    }
 }
 
 /// Runs a kernel, and waits for what it counts.

@@ -1,19 +1,6 @@
 // What the product's kernels are given, and how they reach x and y in each coding.
 
-struct Args {
-    Tiling tiling;
-    const Value* values;
-    const Value* x;
-    const Value* x_by_column;  // x less the index base
-    Value* y;
-    Value* hot;      // x at the table's columns
-    Value* carries;  // for each tile, its part of the row that it leaves unfinished
-    Coefficient<Value> alpha, beta;
-    i64 y_len, held_len;
-    TileGroup group;
-    u16 aligned;  // whether values and columns allow 16-byte loads, and x and y whole ones
-    u16 conjugate_gathered, conjugate_scattered, conjugate_diagonal;
-};
+struct Args { FIELDS(Args) };
 
 // A value whose parts travel together, if `wide`.
 template <bool wide> struct alignas(wide ? sizeof(Value) : alignof(Value)) Whole {

@@ -1,10 +1,6 @@
 // Gives each group a table of its most used segments, and each entry its place there.
 
-struct Args {
-    Tiling tiling;
-    u64* totals;  // the entries that have a place, and the length of the longest table
-    TileGroup group;
-};
+struct Args { FIELDS(Args) };
 
 // A segment with fewer uses saves nothing.
 constexpr u32 MIN_USES = 4;

@@ -2,10 +2,9 @@
 //! can sum a group of tiles in shared memory, and then add to y once, in order.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Define, Gpu, Program};
+use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
-use super::codes::{Codes, Coding, Holding};
+use super::codes::{Codes, Coding, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::base::{Indices, Result};
 use crate::format::PatternView;
@@ -27,12 +26,13 @@ static SHARED_SCATTER: Program<Args> = program!(
     ["tiling.cuh", "shared_scatter.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    tiling: TilingArg,
-    totals: Address,
-    group: [u32; 2],
+kernel_args! {
+    struct Args {
+        tiling: TilingArg,
+        /// The entries that have a place, and the length of the longest table.
+        totals: Address as "u64*",
+        group: TileGroup,
+    }
 }
 
 /// Two bytes an entry, if the groups' tables serve most of the entries.
@@ -56,8 +56,10 @@ pub fn analyse<X: Indices>(
         codes: gpu.allocate::<u16>(pattern.nnz())?,
     };
     let defines = [&tiling.defines()[..], &[Define::Int("SET_SIZE", SET_SIZE)]].concat();
-    let (kernel, group) =
-        (gpu.kernel(&SHARED_SCATTER, &defines, "code_groups")?, [tiles, segments as u32]);
+    let (kernel, group) = (
+        gpu.kernel(&SHARED_SCATTER, &defines, "code_groups")?,
+        TileGroup { tiles, segments: segments as u32 },
+    );
     let [served, most] = counters(gpu, |totals| {
         let args = Args { tiling: codes.added_to(tiling.arg()), totals, group };
         // SAFETY: the pattern is valid, and there is a code for each entry and a table for each group.

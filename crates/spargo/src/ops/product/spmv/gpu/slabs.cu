@@ -2,20 +2,7 @@
 // x, and a piece is one row's entries in one slab. Pieces are numbered slab by slab; a block takes
 // a range of them with equally many entries, and a warp sums one at a time.
 
-struct Args {
-    Pattern a;
-    Offset* starts;  // for each piece, its first entry
-    Offset* before;  // for each piece, and one more: the entries of all earlier ones
-    i64* shares;     // for each block, and one more: its first piece
-    u16* codes;      // for each entry, its column within its slab
-    u64* longest;
-    const Value* values;
-    const Value* x;
-    Value* y;
-    Value* sums;     // for each piece
-    Coefficient<Value> alpha, beta;
-    i64 cols, width, slabs, blocks, aligned;
-};
+struct Args { FIELDS(Args) };
 
 // Leaves each piece's length in `before`.
 KERNEL(find_pieces, SMALL_BLOCK) {

@@ -1,8 +1,7 @@
 //! The product by slabs, for long rows over many columns. `slabs.cu` describes it.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program, kernel_args};
 
 use crate::algo::scan::scan;
 use crate::base::{Indices, Result, Scalar};
@@ -29,26 +28,32 @@ static SLABS: Program<Args> = program!(
     ["slabs.cu"]
 );
 
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-struct Args {
-    a: PatternArg,
-    starts: Address,
-    before: Address,
-    shares: Address,
-    codes: Address,
-    longest: Address,
-    values: Address,
-    x: Address,
-    y: Address,
-    sums: Address,
-    alpha: CoefficientArg,
-    beta: CoefficientArg,
-    cols: usize,
-    width: usize,
-    slabs: usize,
-    blocks: usize,
-    aligned: usize,
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        a: PatternArg,
+        /// For each piece, its first entry.
+        starts: Address as "Offset*",
+        /// For each piece, and one more: the entries of all earlier ones.
+        before: Address as "Offset*",
+        /// For each block, and one more: its first piece.
+        shares: Address as "i64*",
+        /// For each entry, its column within its slab.
+        codes: Address as "u16*",
+        longest: Address as "u64*",
+        values: Address as "const Value*",
+        x: Address as "const Value*",
+        y: Address as "Value*",
+        /// For each piece.
+        sums: Address as "Value*",
+        alpha: CoefficientArg as "Coefficient<Value>",
+        beta: CoefficientArg as "Coefficient<Value>",
+        cols: usize,
+        width: usize,
+        slabs: usize,
+        blocks: usize,
+        aligned: usize,
+    }
 }
 
 pub struct Slabs {

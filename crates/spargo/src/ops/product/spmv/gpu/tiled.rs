@@ -1,10 +1,9 @@
 //! The product by tiles. Work is split by entries, never by rows, so row lengths do not matter.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program, kernel_args};
 
-use super::codes::{Coding, Holding};
+use super::codes::{Coding, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::base::{Indices, Result, Scalar};
 use crate::kernel::{
@@ -18,23 +17,29 @@ static PRODUCT: Program<Args> = program!(
     ["tiling.cuh", "operands.cuh", "walk.cuh", "product.cu"]
 );
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    tiling: TilingArg,
-    values: Address,
-    x: Address,
-    x_by_column: Address,
-    y: Address,
-    hot: Address,
-    carries: Address,
-    alpha: CoefficientArg,
-    beta: CoefficientArg,
-    y_len: usize,
-    held_len: usize,
-    group: [u32; 2],
-    aligned: u16,
-    conjugate: [u16; 3],
+kernel_args! {
+    struct Args {
+        tiling: TilingArg,
+        values: Address as "const Value*",
+        x: Address as "const Value*",
+        /// The address of x, less the index base.
+        x_by_column: Address as "const Value*",
+        y: Address as "Value*",
+        /// The items of x at the table's columns.
+        hot: Address as "Value*",
+        /// For each tile, its part of the row that it leaves unfinished.
+        carries: Address as "Value*",
+        alpha: CoefficientArg as "Coefficient<Value>",
+        beta: CoefficientArg as "Coefficient<Value>",
+        y_len: usize,
+        held_len: usize,
+        group: TileGroup,
+        /// Whether values and columns allow 16-byte loads, and x and y whole ones.
+        aligned: u16,
+        conjugate_gathered: u16,
+        conjugate_scattered: u16,
+        conjugate_diagonal: u16,
+    }
 }
 
 pub struct Tiled {
@@ -117,8 +122,9 @@ impl Tiled {
             held_len: holding.items,
             group: holding.group,
             aligned: is_aligned.into(),
-            conjugate: [form.conjugate_gathered, form.conjugate_scattered, form.conjugate_diagonal]
-                .map(u16::from),
+            conjugate_gathered: form.conjugate_gathered.into(),
+            conjugate_scattered: form.conjugate_scattered.into(),
+            conjugate_diagonal: form.conjugate_diagonal.into(),
         };
         // SAFETY: the tiling is that of `a`'s valid pattern, and x and y have the lengths that it implies.
         unsafe {

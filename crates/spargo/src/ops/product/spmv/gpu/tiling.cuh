@@ -29,21 +29,12 @@ constexpr u16 COLD = 65535;
 // of SEGMENT adjacent columns by their first.
 constexpr int SEGMENT = 32;
 
-struct TileGroup {
-    u32 tiles, segments;
-};
+struct TileGroup { FIELDS(TileGroup) };
 
 typedef Choose<sizeof(Column) == 4, u32, u64>::Type UnsignedColumn;
 
 struct Tiling {
-    const Offset* offsets;
-    const Column* columns;
-    Column* first_rows;  // for each tile, and one more: how many rows end before it
-    u32* ends;           // WARP for each tile: bit RUN * step + k is for entry k of the lane's run
-    Column* table;
-    void* codes;
-    i64 rows, nnz, tiles;
-    int base, steps;
+    FIELDS(Tiling)
 
     DEVICE i64 start_of(i64 row) const { return load_cached(offsets + row) - base; }
 

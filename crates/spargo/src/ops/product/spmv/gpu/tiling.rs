@@ -1,8 +1,7 @@
 //! Cutting a pattern into tiles. `tiling.cuh` describes the layout.
 #![allow(unsafe_code)]
 
-use bytemuck::NoUninit;
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
 
 use crate::base::{Indices, Result};
 use crate::format::PatternView;
@@ -27,28 +26,28 @@ static ANALYSIS: Program<Args> = program!(
     ["tiling.cuh", "analysis.cu"]
 );
 
-/// The twin of `Tiling` in `tiling.cuh`.
-#[derive(Clone, Copy, Default, NoUninit)]
-#[repr(C)]
-pub struct TilingArg {
-    offsets: Address,
-    columns: Address,
-    first_rows: Address,
-    ends: Address,
-    pub table: Address,
-    pub codes: Address,
-    rows: usize,
-    nnz: usize,
-    tiles: usize,
-    base: u32,
-    steps: u32,
-}
+kernel_args! {
+    #[derive(Default)]
+    pub struct TilingArg as Tiling {
+        offsets: Address as "const Offset*",
+        columns: Address as "const Column*",
+        /// For each tile, and one more: how many rows end before it.
+        first_rows: Address as "Column*",
+        /// WARP for each tile: bit RUN * step + k is for entry k of the lane's run.
+        ends: Address as "u32*",
+        pub table: Address as "Column*",
+        pub codes: Address as "void*",
+        rows: usize,
+        nnz: usize,
+        tiles: usize,
+        base: u32 as "int",
+        steps: u32 as "int",
+    }
 
-#[derive(Clone, Copy, NoUninit)]
-#[repr(C)]
-struct Args {
-    tiling: TilingArg,
-    result: Address,
+    struct Args {
+        tiling: TilingArg,
+        result: Address as "u64*",
+    }
 }
 
 /// A pattern's tiles. It holds the pattern's addresses, so it may be used only while that lives.
