@@ -10,6 +10,10 @@ pub(crate) struct Fault {
 }
 
 impl Fault {
+    pub(crate) fn in_block(self, index: u32) -> Self {
+        Self { what: format!("block {index}: {}", self.what), ..self }
+    }
+
     /// A report, in which `locate` turns sites into source lines.
     pub(crate) fn report(&self, locate: impl Fn(Site) -> String) -> String {
         let place = |&(thread, site)| format!("\n  thread {thread} is at {}", locate(site));

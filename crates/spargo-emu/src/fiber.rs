@@ -6,7 +6,7 @@ use std::io;
 use corosensei::stack::{DefaultStack, Stack, StackPointer};
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
-use crate::hooks::{Launch, Offer, Stop, Thread};
+use crate::hooks::{Offer, Seat, Stop, Thread};
 use crate::module::Entry;
 
 /// The compiler refuses a kernel that needs more than half of this.
@@ -36,13 +36,15 @@ unsafe impl Stack for &mut Staggered {
     }
 }
 
-/// Plays the thread of one index in each block of a launch in turn.
+/// Plays the thread of one index in each block of a seat in turn.
 pub(crate) struct Fiber<'a> {
     coroutine: Coroutine<u64, (Stop, Offer), (), &'a mut Staggered>,
     pub(crate) stop: Stop,
     pub(crate) offer: Offer,
     /// What it is told next: the result of its collective or, once it has exited, its next block.
     pub(crate) reply: u64,
+    /// Whether nothing holds it back.
+    pub(crate) is_due: bool,
 }
 
 impl<'a> Fiber<'a> {
@@ -50,7 +52,7 @@ impl<'a> Fiber<'a> {
     ///
     /// `entry` is a loaded kernel whose parameter has the size of `args`.
     pub(crate) unsafe fn new(
-        launch: &'a Launch<'a>,
+        seat: &'a Seat<'a>,
         entry: Entry,
         args: &'a [u8],
         index: u32,
@@ -59,7 +61,7 @@ impl<'a> Fiber<'a> {
         let bounds = stack.stack.limit().get()..stack.stack.base().get();
         let body = move |yielder: &Yielder<u64, (Stop, Offer)>, mut block: u64| {
             loop {
-                let thread = Thread::new(launch, block as u32, index, bounds.clone(), yielder);
+                let thread = Thread::new(seat, block as u32, index, bounds.clone(), yielder);
                 // SAFETY: the caller vouches for the kernel, and hooks check each of its accesses.
                 unsafe { entry(&thread, args.as_ptr()) };
                 block = yielder.suspend((Stop::Exited, Offer::default()));
@@ -67,7 +69,7 @@ impl<'a> Fiber<'a> {
         };
         // SAFETY: the fiber cannot outlive what `body` borrows.
         let coroutine = unsafe { Coroutine::with_stack_unchecked(stack, body) };
-        Self { coroutine, stop: Stop::Exited, offer: Offer::default(), reply: 0 }
+        Self { coroutine, stop: Stop::Exited, offer: Offer::default(), reply: 0, is_due: false }
     }
 
     /// Runs the thread to its next stop.

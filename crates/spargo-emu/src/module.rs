@@ -20,6 +20,7 @@ pub(crate) type Entry = unsafe extern "C" fn(&Thread, *const u8);
 pub(crate) struct Kernel {
     pub(crate) entry: Entry,
     pub(crate) max_threads: u32,
+    pub(crate) args_bytes: u32,
 }
 
 /// A card's private copy of a program, since the prelude keeps the running thread in a global.

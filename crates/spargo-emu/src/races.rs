@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-/// How memory is touched. The prelude has the same list.
-#[repr(C)]
+/// How memory is touched.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Access {
     Read,

@@ -12,6 +12,7 @@ static PROGRAM: Program<[u64; 2]> = Program::new(
     &[
         ("portable.cuh", include_str!("../../spargo/src/kernel/include/portable.cuh")),
         ("args", "struct Args { u64* data; u64 variant; };"),
+        ("waits.cu", include_str!("emulator/waits.cu")),
         ("intrinsics.cu", include_str!("emulator/intrinsics.cu")),
     ],
 );

@@ -9,8 +9,8 @@ static PROGRAM: Program<[u64; 2]> = Program::new(
     &[
         ("portable.cuh", include_str!("../../spargo/src/kernel/include/portable.cuh")),
         ("warp.cuh", include_str!("../../spargo/src/kernel/include/warp.cuh")),
-        ("chain.cuh", include_str!("../../spargo/src/kernel/include/chain.cuh")),
-        ("args", "struct Args { Chain chain; float* sum; };"),
+        ("look_back.cuh", include_str!("../../spargo/src/kernel/include/look_back.cuh")),
+        ("args", "struct Args { LookBack chain; float* sum; };"),
         (
             "kernel",
             "KERNEL(sum, 64) { atomic_add(args.sum, args.chain.sum_before(blockIdx.x, 1)); }",

@@ -1,7 +1,8 @@
 //! An open card, and the kernels that it has loaded.
 #![allow(unsafe_code)]
 
-use std::sync::{PoisonError, RwLock};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{OnceLock, PoisonError, RwLock};
 
 use crate::driver::Handle;
 use crate::{Define, Driver, KernelArg, Program, Result};
@@ -10,6 +11,9 @@ pub(crate) struct Card {
     pub(crate) driver: Box<dyn Driver>,
     // A process loads a few dozen kernels, so a scan beats hashing the defines on each launch.
     loaded: RwLock<Vec<Loaded>>,
+    /// They are handed out in turn and never destroyed, so no array can outlive its stream.
+    streams: [OnceLock<Handle>; 32],
+    streams_taken: AtomicUsize,
 }
 
 struct Loaded {
@@ -23,7 +27,21 @@ struct Loaded {
 
 impl Card {
     pub(crate) fn new(driver: Box<dyn Driver>) -> Self {
-        Self { driver, loaded: RwLock::default() }
+        Self {
+            driver,
+            loaded: RwLock::default(),
+            streams: Default::default(),
+            streams_taken: 0.into(),
+        }
+    }
+
+    pub(crate) fn next_stream(&self) -> Result<Handle> {
+        let slot =
+            &self.streams[self.streams_taken.fetch_add(1, Ordering::Relaxed) % self.streams.len()];
+        match slot.get() {
+            Some(&stream) => Ok(stream),
+            None => self.driver.create_stream().map(|stream| *slot.get_or_init(|| stream)),
+        }
     }
 
     /// Finds a kernel, compiling its program if this is the first use of these defines.

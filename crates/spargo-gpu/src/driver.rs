@@ -101,6 +101,8 @@ pub trait Driver: Send + Sync {
 
     /// Makes a stream that does not wait for the default one. It lasts as long as the driver.
     fn create_stream(&self) -> Result<Handle>;
+    /// Whether the stream records its work into a graph.
+    unsafe fn is_capturing(&self, stream: Handle) -> Result<bool>;
     /// Waits until the stream is idle.
     unsafe fn synchronize(&self, stream: Handle) -> Result<()>;
     /// Waits until all of this process's streams on the card are idle, destroyed ones included.

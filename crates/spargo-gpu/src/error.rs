@@ -25,6 +25,9 @@ pub enum Error {
         /// The size that was asked for.
         bytes: usize,
     },
+    /// A wait was asked of a stream that is being captured. The capture can go on.
+    #[error("this call waits for the GPU, which a stream that is being captured cannot do")]
+    Capturing,
     /// A kernel's source was refused.
     #[error("the {program} kernels did not compile:\n{log}")]
     Compile {

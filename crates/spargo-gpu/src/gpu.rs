@@ -1,28 +1,34 @@
-//! A stream on a card, and the buffers, kernels and events that belong to it.
+//! A stream on a card, and the buffers and kernels that belong to it.
 #![allow(unsafe_code)]
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ptr::{self, NonNull};
 use std::sync::Arc;
 
 use bytemuck::{NoUninit, Pod};
 
 use crate::card::Card;
 use crate::driver::Handle;
-use crate::{Address, Define, Driver, Error, Grid, Heap, Info, KernelArg, Program, Result};
+use crate::{
+    Address, Allocator, Define, Driver, Error, Event, Grid, Heap, Info, KernelArg, Program, Result,
+    UntimedEvent,
+};
 
 /// One stream on one card. All work queued through it runs in order.
 #[derive(Clone)]
 pub struct Gpu {
     card: Arc<Card>,
     stream: Handle,
+    /// What serves [`Heap::Pool`] in place of the driver.
+    allocator: Option<Arc<dyn Allocator>>,
 }
 
 impl Gpu {
     /// Wraps a driver, on a new stream.
     pub fn new(driver: Box<dyn Driver>) -> Result<Self> {
         let stream = driver.create_stream()?;
-        Ok(Self { card: Arc::new(Card::new(driver)), stream })
+        Ok(Self { card: Arc::new(Card::new(driver)), stream, allocator: None })
     }
 
     /// The same card on a stream of the caller's.
@@ -32,7 +38,17 @@ impl Gpu {
     /// `stream` belongs to this card's primary context, and outlives the result, its clones and
     /// all that they allocate.
     pub unsafe fn with_stream(&self, stream: Handle) -> Self {
-        Self { card: self.card.clone(), stream }
+        Self { stream, ..self.clone() }
+    }
+
+    /// The same card on the next of a few streams that it keeps, and that last as long as it does.
+    pub fn with_next_stream(&self) -> Result<Self> {
+        Ok(Self { stream: self.card.next_stream()?, ..self.clone() })
+    }
+
+    /// The same stream, whose buffers come from `allocator`.
+    pub fn with_allocator(&self, allocator: Arc<dyn Allocator>) -> Self {
+        Self { allocator: Some(allocator), ..self.clone() }
     }
 
     /// The vendor's handle of the stream.
@@ -54,8 +70,20 @@ impl Gpu {
         self.card.driver.was_reset()
     }
 
+    /// Whether the stream records its work into a graph, instead of running it.
+    pub fn is_capturing(&self) -> Result<bool> {
+        // SAFETY: the stream is live for as long as `self`.
+        unsafe { self.card.driver.is_capturing(self.stream) }
+    }
+
+    /// The driver would refuse the wait too, but spoil the graph.
+    fn check_can_wait(&self) -> Result<()> {
+        if self.is_capturing()? { Err(Error::Capturing) } else { Ok(()) }
+    }
+
     /// Waits for all queued work.
     pub fn synchronize(&self) -> Result<()> {
+        self.check_can_wait()?;
         // SAFETY: the stream is live for as long as `self`.
         unsafe { self.card.driver.synchronize(self.stream) }
     }
@@ -73,15 +101,23 @@ impl Gpu {
     /// The same from a chosen heap.
     pub fn allocate_from<T>(&self, heap: Heap, len: usize) -> Result<Buffer> {
         let bytes = len.saturating_mul(size_of::<T>());
-        let address = match bytes {
-            0 => 0,
-            _ if bytes > self.info().memory_bytes => {
-                return Err(Error::OutOfMemory { device: self.info().label.clone(), bytes });
+        let no_room = || Error::OutOfMemory { device: self.info().label.clone(), bytes };
+        let address = match self.allocator_of(heap) {
+            _ if bytes == 0 => 0,
+            _ if bytes > self.info().memory_bytes => return Err(no_room()),
+            Some(allocator) => {
+                let memory =
+                    allocator.allocate(bytes, self.stream.pointer()).ok_or_else(no_room)?;
+                memory.expose_provenance().get() as Address
             }
             // SAFETY: the stream is live for as long as `self`.
-            _ => unsafe { self.card.driver.allocate(bytes, heap, self.stream) }?,
+            None => unsafe { self.card.driver.allocate(bytes, heap, self.stream) }?,
         };
         Ok(Buffer { gpu: self.clone(), address, bytes, heap })
+    }
+
+    fn allocator_of(&self, heap: Heap) -> Option<&dyn Allocator> {
+        self.allocator.as_deref().filter(|_| heap == Heap::Pool)
     }
 
     /// Allocates `len` values of `T`, every byte zero.
@@ -111,6 +147,7 @@ impl Gpu {
         if from.is_empty() {
             return Ok(());
         }
+        self.check_can_wait()?;
         // SAFETY: the caller vouches for `to`, and `from` is borrowed until the wait ends.
         unsafe { self.card.driver.upload(to, bytemuck::cast_slice(from), self.stream) }?;
         self.synchronize()
@@ -125,6 +162,7 @@ impl Gpu {
         if to.is_empty() {
             return Ok(());
         }
+        self.check_can_wait()?;
         // SAFETY: the caller vouches for `from`, and `to` is borrowed until the wait ends.
         unsafe { self.card.driver.download(bytemuck::cast_slice_mut(to), from, self.stream) }?;
         self.synchronize()
@@ -236,6 +274,11 @@ pub struct Buffer {
 }
 
 impl Buffer {
+    /// The stream that it was allocated on, and will be freed on.
+    pub fn gpu(&self) -> &Gpu {
+        &self.gpu
+    }
+
     /// Where it starts; 0 if it is empty.
     pub fn address(&self) -> Address {
         self.address
@@ -262,12 +305,17 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if self.bytes > 0 {
-            // A free fails only on a card that is lost or reset, which the next call reports.
-            // SAFETY: the allocation is ours, and work that uses it was queued on this stream.
-            let _ = unsafe {
-                self.gpu.card.driver.free(self.address, self.bytes, self.heap, self.gpu.stream)
-            };
+        let Self { ref gpu, address, bytes, heap } = *self;
+        let Some(memory) = NonNull::new(ptr::with_exposed_provenance_mut(address as usize)) else {
+            return;
+        };
+        // SAFETY: the allocation is ours, and work that uses it was queued on this stream.
+        unsafe {
+            match gpu.allocator_of(heap) {
+                Some(allocator) => allocator.free(memory, bytes, gpu.stream.pointer()),
+                // A free fails only on a card that is lost or reset, which the next call reports.
+                None => drop(gpu.card.driver.free(address, bytes, heap, gpu.stream)),
+            }
         }
     }
 }
@@ -285,45 +333,3 @@ impl<A> Clone for Kernel<A> {
 }
 
 impl<A> Copy for Kernel<A> {}
-
-/// A point in a stream.
-pub struct Event {
-    card: Arc<Card>,
-    handle: Handle,
-}
-
-impl Event {
-    /// Waits until the card has passed this point.
-    pub fn wait(&self) -> Result<()> {
-        self.seconds_since(self).map(drop)
-    }
-
-    /// Waits for this event, and gives the seconds that the card took from `start` to it.
-    ///
-    /// # Panics
-    ///
-    /// If `start` belongs to another card.
-    pub fn seconds_since(&self, start: &Self) -> Result<f64> {
-        assert!(Arc::ptr_eq(&self.card, &start.card), "events of different cards");
-        // SAFETY: both events are live and belong to this card.
-        unsafe { self.card.driver.seconds_between(start.handle, self.handle) }
-    }
-}
-
-impl Drop for Event {
-    fn drop(&mut self) {
-        // SAFETY: the event is ours.
-        let _ = unsafe { self.card.driver.destroy_event(self.handle) };
-    }
-}
-
-/// A point in a stream that keeps no time, and so costs the card less than an [`Event`].
-pub struct UntimedEvent(Event);
-
-impl UntimedEvent {
-    /// Whether the work queued before it is done. It does not wait.
-    pub fn has_passed(&self) -> Result<bool> {
-        // SAFETY: the event is live and belongs to this card.
-        unsafe { self.0.card.driver.has_passed(self.0.handle) }
-    }
-}

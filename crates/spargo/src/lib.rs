@@ -8,7 +8,7 @@
 //! let a = a.prune(1e-6)?.into_device(&device)?;
 //! let (x, mut y) = (Vector::from_slice(&device, &[1.0, 10.0])?, Vector::zeros(&device, 2)?);
 //!
-//! let mut plan = SpmvPlan::new(&a)?;
+//! let plan = SpmvPlan::new(&a)?;
 //! plan.run(1.0, &a, &x, 0.0, &mut y)?;
 //! assert_eq!(y.to_vec()?, [20.0, 3.0]);
 //! # Ok::<(), spargo::Error>(())
@@ -18,12 +18,23 @@
 //! |---|---|
 //! | where data lives | [`Device`] |
 //! | matrices and vectors | [`Csr`], [`Bsr`], [`Dense`] and [`Vector`]; [`CsrView`] and [`Slice`] borrow arrays |
-//! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`bsr_spmv`] and [`bsr_spmm`] |
-//! | new matrices | [`add`], [`AddPlan`], and the methods of [`Csr`] and [`Bsr`] |
+//! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`SpmmPlan`], [`bsr_spmv`] and [`bsr_spmm`] |
+//! | new matrices | [`add`], [`AddPlan`], [`TransposePlan`], and the methods of [`Csr`] and [`Bsr`] |
 //! | A·x = b | [`Solver`] |
 //! | several processes | [`Partition`] and [`Split`] |
 //!
-//! The interface names types of num-complex 0.4 and traits of bytemuck 1.
+//! The interface names types of num-complex 0.4 and half 2, and traits of bytemuck 1.
+//!
+//! # Plans
+//!
+//! A plan does once what depends only on a matrix's pattern. All plans follow the same rules.
+//!
+//! - `new` analyses the pattern on its device, and waits for that. It keeps no values.
+//! - `run` takes any matrix that shares the [`Pattern`], and refuses any other.
+//! - A run is queued on the stream of its operands. Threads and streams can share one plan.
+//! - A run never waits for a GPU. Apart from a new result, it allocates at most the first time on each
+//!   stream, so it can be captured in a CUDA graph.
+//! - Dropping a plan that ran on another stream than its own waits for the GPU.
 
 mod algo;
 mod base;
@@ -38,12 +49,14 @@ mod precond;
 mod solve;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 
 pub use base::{
     Base, Complex, Dtype, Element, Error, I32, I64, I64I32, Index, Indices, Kind, Result, Scalar,
 };
 pub use cpu::threads::{num_threads, set_num_threads};
-pub use device::{Coefficient, Device, Slice, SliceMut, Vector};
+pub use device::{Allocator, Coefficient, Device, Slice, SliceMut, Vector};
 pub use format::{
     Bsr, BsrView, Csr, CsrView, Dense, DenseView, DenseViewMut, Layout, Pattern, PatternView,
     Structure,
@@ -52,18 +65,21 @@ pub use operator::Operator;
 pub use ops::dense::vector::{axpby, dot, dot_into, norm, norm_into};
 pub use ops::elementwise::add::{AddPlan, add};
 pub use ops::product::block_spmv::bsr_spmv;
-pub use ops::product::spmm::{bsr_spmm, spmm};
+pub use ops::product::spmm::{SpmmPlan, bsr_spmm, spmm};
 pub use ops::product::spmv::{Op, SpmvPlan, spmv};
+pub use ops::reorder::transpose::TransposePlan;
 pub use partition::{Partition, Split};
 pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::algo::gather::fill_sequence;
     pub use crate::algo::percentile::percentile_of_parts;
     pub use crate::cpu::memory::zeroed;
     pub use crate::cpu::threads::install;
     pub use crate::device::adopt;
+    pub use crate::ops::dense::cast::{AXES, Cast, Strided};
     pub use crate::ops::dense::layout::in_other_layout;
     pub use crate::ops::product::residual::{Residual, Term, residual};
 

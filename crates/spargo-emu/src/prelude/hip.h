@@ -12,6 +12,5 @@ EMULATOR_INLINE unsigned long long __ballot(int vote) { return emulator::collect
 // The barrier stands for the fences around it too.
 EMULATOR_INLINE void __builtin_amdgcn_wave_barrier() { emulator::collective(emulator::SyncWarp); }
 EMULATOR_INLINE void __builtin_amdgcn_fence(int, const char*) {}
-EMULATOR_INLINE void __builtin_amdgcn_s_sleep(int) {}
 template <class Item> EMULATOR_INLINE Item __builtin_nontemporal_load(const Item* from) { return *from; }
 template <class Item> EMULATOR_INLINE void __builtin_nontemporal_store(Item item, Item* to) { *to = item; }

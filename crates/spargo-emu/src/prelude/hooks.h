@@ -12,20 +12,21 @@ typedef __SIZE_TYPE__ size_t;
 namespace emulator {
 
 typedef unsigned long long Word;
-enum Access { Read, Write, Atomic };
-enum Collective { Shuffle, Ballot, SyncWarp, SyncBlock };
+enum Touch { Read, Write, Atomic, VolatileRead, VolatileWrite };
+enum Collective { Shuffle, Ballot, SyncWarp, SyncBlock, BackOff };
 
 struct Thread {
     unsigned index, block_x, block_y, threads, blocks_x, blocks_y;
-    void (*access)(const Thread*, const void* address, size_t bytes, Access, void* site);
+    void (*access)(const Thread*, const void* address, size_t bytes, Touch, void* site);
     Word (*collective)(const Thread*, Collective, Word value, unsigned source, void* site);
     void* (*declare)(const Thread*, const void* key, size_t bytes, void* site);
+    void (*end_wait)(const Thread*, const void* flag, void* site);
     void (*trap)(const Thread*, const char* what, const void* address, void* site);
 };
 
 struct Kernel {
     void (*entry)(const Thread*, const void* args);
-    unsigned max_threads;
+    unsigned max_threads, args_bytes;
 };
 
 // The running thread. Each sets this when it starts and whenever it is resumed.
@@ -48,6 +49,7 @@ EMULATOR_HOOK static Word collective(Collective which, Word value = 0, unsigned 
 template <unsigned Thread::*field> EMULATOR_HOOK __attribute__((const)) static unsigned ask() { return self->*field; }
 
 EMULATOR_HOOK static void* declare(const void* key, size_t bytes) { return self->declare(self, key, bytes, EMULATOR_SITE); }
+EMULATOR_HOOK static void end_wait(const void* flag) { self->end_wait(self, flag, EMULATOR_SITE); }
 EMULATOR_HOOK static void trap(const char* what) { self->trap(self, what, 0, EMULATOR_SITE); }
 
 // Fibers take turns, so any update is atomic.
@@ -68,13 +70,15 @@ EMULATOR_EXPORT const char* const emulator_image[2] = {__ehdr_start, _end};
 // What -fsanitize=thread calls before each access to memory.
 #define EMULATOR_ACCESS(name, bytes, kind, ...)                                                   \
     extern "C" EMULATOR_HOOK void __tsan_##name(void* address, ##__VA_ARGS__) {                   \
-        emulator::self->access(emulator::self, address, bytes, emulator::kind, EMULATOR_SITE);    \
+        const emulator::Thread* thread = emulator::self;                                          \
+        thread->access(thread, address, bytes, emulator::kind, EMULATOR_SITE);                    \
+        emulator::self = thread;                                                                  \
     }
-#define EMULATOR_ACCESSES(bytes)                         \
-    EMULATOR_ACCESS(read##bytes, bytes, Read)            \
-    EMULATOR_ACCESS(write##bytes, bytes, Write)          \
-    EMULATOR_ACCESS(volatile_read##bytes, bytes, Atomic) \
-    EMULATOR_ACCESS(volatile_write##bytes, bytes, Atomic)
+#define EMULATOR_ACCESSES(bytes)                               \
+    EMULATOR_ACCESS(read##bytes, bytes, Read)                  \
+    EMULATOR_ACCESS(write##bytes, bytes, Write)                \
+    EMULATOR_ACCESS(volatile_read##bytes, bytes, VolatileRead) \
+    EMULATOR_ACCESS(volatile_write##bytes, bytes, VolatileWrite)
 
 EMULATOR_ACCESSES(1) EMULATOR_ACCESSES(2) EMULATOR_ACCESSES(4) EMULATOR_ACCESSES(8) EMULATOR_ACCESSES(16)
 EMULATOR_ACCESS(read_range, bytes, Read, long bytes)

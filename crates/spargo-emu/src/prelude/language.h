@@ -5,7 +5,7 @@
 
 #define ENTRY(name, threads)                                                                      \
     static void name(const Args args);                                                            \
-    EMULATOR_EXPORT const emulator::Kernel emulated_##name = {emulator::enter<Args, name>, threads}; \
+    EMULATOR_EXPORT const emulator::Kernel emulated_##name = {emulator::enter<Args, name>, threads, sizeof(Args)}; \
     static void name(const Args args)
 
 // These two belong inside a function.
@@ -43,6 +43,13 @@ struct alignas(8) uint2 { unsigned x, y; };
 struct alignas(16) uint4 { unsigned x, y, z, w; };
 
 EMULATOR_INLINE void __syncthreads() { emulator::collective(emulator::SyncBlock); }
+
+// Threads take turns, so every access is ordered.
+EMULATOR_INLINE void back_off() { emulator::collective(emulator::BackOff); }
+EMULATOR_INLINE void end_wait(const unsigned* flag) { emulator::end_wait(flag); }
+EMULATOR_INLINE void store_release(unsigned* to, unsigned word) { *(volatile unsigned*)to = word; }
+EMULATOR_INLINE unsigned load_acquire(const unsigned* from) { return *(const volatile unsigned*)from; }
+
 template <class Item> EMULATOR_INLINE Item __ldg(const Item* from) { return *from; }
 
 EMULATOR_INLINE int __popc(unsigned bits) { return __builtin_popcount(bits); }

@@ -50,6 +50,7 @@ int cuCtxGetCurrent(Handle* handle) { return *handle = current, 0; }
 int cuCtxGetDevice(int* device) { return *device = 0, context ? 0 : CONTEXT_IS_DESTROYED; }
 int cuCtxSetCurrent(Handle handle) { return current = handle, 0; }
 int cuStreamCreate(Handle* stream, unsigned flags) { return live(*stream = context); }
+int cuStreamIsCapturing(Handle stream, int* status) { return *status = 0, live(stream); }
 int cuStreamSynchronize(Handle stream) { return live(stream); }
 
 int cuThreadExchangeStreamCaptureMode(int* mode) { return 0; }

@@ -52,6 +52,7 @@ int hipGetDevicePropertiesR0000(char* properties, int device) {
 
 int hipDeviceSynchronize(void) { return is_busy = 0; }
 int hipStreamCreateWithFlags(Handle* stream, unsigned flags) { return *stream = life, 0; }
+int hipStreamIsCapturing(Handle stream, int* status) { return *status = 0, live(stream); }
 int hipStreamSynchronize(Handle stream) { return live(stream); }
 int hipEventCreateWithFlags(Handle* event, unsigned flags) { return *event = life, 0; }
 int hipEventRecord(Handle event, Handle stream) { return live(event) + live(stream); }

@@ -4,6 +4,8 @@
 mod card;
 mod faults;
 mod intrinsics;
+mod streams;
+mod waits;
 
 use spargo_emu::{Emulator, Order, skip};
 use spargo_gpu::{Address, Gpu, Grid, Program, Result};

@@ -191,6 +191,13 @@ impl Driver for Cuda {
         Ok(Handle::of(stream))
     }
 
+    unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
+        let _current = self.enter()?;
+        let mut status = sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE;
+        call!(cuStreamIsCapturing(stream.pointer(), &mut status))?;
+        Ok(status != sys::CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_NONE)
+    }
+
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         let _current = self.enter()?;
         call!(cuStreamSynchronize(stream.pointer()))

@@ -8,6 +8,7 @@ use crate::function_table;
 
 pub(super) type Status = c_int;
 pub(super) type CopyKind = c_int;
+pub(super) type CaptureStatus = c_int;
 pub(super) type DeviceAttribute = c_int;
 pub(super) type PoolAttribute = c_int;
 pub(super) type Pool = *mut c_void;
@@ -24,6 +25,7 @@ pub(super) const DEVICE_TO_HOST: CopyKind = 2;
 pub(super) const DEVICE_TO_DEVICE: CopyKind = 3;
 pub(super) const STREAM_NON_BLOCKING: c_uint = 1;
 pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
+pub(super) const NOT_CAPTURING: CaptureStatus = 0;
 pub(super) const POOLS_SUPPORTED: DeviceAttribute = 88;
 pub(super) const RELEASE_THRESHOLD: PoolAttribute = 4;
 pub(super) const ALLOCATION_PINNED: c_int = 1;
@@ -70,6 +72,7 @@ function_table! {
         fn SetDevice(c_int) -> Status;
         fn DeviceSynchronize() -> Status;
         fn StreamCreateWithFlags(*mut Stream, c_uint) -> Status;
+        fn StreamIsCapturing(Stream, *mut CaptureStatus) -> Status;
         fn StreamSynchronize(Stream) -> Status;
         fn StreamWaitEvent(Stream, Event, c_uint) -> Status;
         fn Malloc(*mut *mut c_void, usize) -> Status;

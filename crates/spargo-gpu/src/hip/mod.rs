@@ -164,6 +164,13 @@ impl Driver for Hip {
         Ok(Handle::of(stream))
     }
 
+    unsafe fn is_capturing(&self, stream: Handle) -> Result<bool> {
+        let _current = self.enter()?;
+        let mut status = api::NOT_CAPTURING;
+        call!(self.runtime, StreamIsCapturing(stream.pointer(), &mut status))?;
+        Ok(status != api::NOT_CAPTURING)
+    }
+
     unsafe fn synchronize(&self, stream: Handle) -> Result<()> {
         let _current = self.enter()?;
         call!(self.runtime, StreamSynchronize(stream.pointer()))?;

@@ -1,5 +1,6 @@
 //! Parallel algorithms on plain arrays, from which operations are composed. They know no matrices.
 
+pub mod gather;
 pub mod group;
 pub mod percentile;
 pub mod rank;

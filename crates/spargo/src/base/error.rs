@@ -112,6 +112,12 @@ impl Error {
         Self::Callback { message: message.to_string() }
     }
 
+    /// [`Error::InvalidArgument`], for spargo's other crates too.
+    #[doc(hidden)]
+    pub fn invalid_argument(operation: &'static str, cause: String) -> Self {
+        Self::InvalidArgument { operation, cause }
+    }
+
     /// A fault of the arrays as a whole.
     pub(crate) fn invalid_matrix(cause: String) -> Self {
         Self::InvalidMatrix { row: None, position: None, cause }
@@ -130,6 +136,7 @@ impl From<spargo_gpu::Error> for Error {
             spargo_gpu::Error::Call { code, .. } => {
                 Self::Driver { message: error.to_string(), code }
             }
+            spargo_gpu::Error::Capturing => Self::invalid_argument("capture", error.to_string()),
             other => Self::Driver { message: other.to_string(), code: None },
         }
     }

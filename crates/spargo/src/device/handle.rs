@@ -3,16 +3,18 @@
 use std::ffi::c_void;
 use std::fmt;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use spargo_gpu::driver::Handle;
-use spargo_gpu::{Gpu, Platform};
+use spargo_gpu::{Allocator, Gpu, Platform};
 
 use crate::base::{Error, Result};
 
 /// The CPU, or one stream on one GPU.
 ///
 /// Work on a GPU is queued on that stream and runs in order; reading a result back waits for it.
-/// All operands of an operation must be on equal devices.
+/// All operands of an operation must be on equal devices. [`Slice::on`](crate::Slice::on), and the same
+/// method of the other views, lends an array to another stream of its GPU with no copy.
 ///
 /// A device parses from `cpu`, `cuda`, `cuda:N`, `hip`, `hip:N` or `auto`, which is [`Device::best`].
 ///
@@ -84,7 +86,7 @@ impl Device {
     /// # Safety
     ///
     /// The stream belongs to this card's primary context, which the CUDA runtime uses, and outlives
-    /// the result and everything created on it.
+    /// the result and everything created on it or lent to it.
     #[allow(unsafe_code)]
     pub unsafe fn with_stream(&self, stream: *mut c_void) -> Self {
         // SAFETY: the caller vouches for the stream.
@@ -93,6 +95,18 @@ impl Device {
                 .as_ref()
                 .map(|gpu| unsafe { gpu.with_stream(Handle(stream.expose_provenance())) }),
         )
+    }
+
+    /// The same GPU on another stream, whose work can overlap this one's. Each GPU has 32 such streams,
+    /// which are handed out in turn. The CPU is returned as it is.
+    pub fn with_new_stream(&self) -> Result<Self> {
+        Ok(Self(self.0.as_ref().map(Gpu::with_next_stream).transpose()?))
+    }
+
+    /// An equal device whose new arrays, results and scratch memory come from `allocator`. The CPU is
+    /// returned as it is.
+    pub fn with_allocator(&self, allocator: Arc<dyn Allocator>) -> Self {
+        Self(self.0.as_ref().map(|gpu| gpu.with_allocator(allocator)))
     }
 
     /// The `cudaStream_t` or `hipStream_t` that work is queued on; `None` for the CPU.
@@ -111,6 +125,14 @@ impl Device {
         self.0.as_ref()
     }
 
+    /// Whether the two differ at most in their streams.
+    pub(crate) fn shares_memory_with(&self, other: &Self) -> bool {
+        match (&self.0, &other.0) {
+            (Some(a), Some(b)) => a.same_card(b),
+            (a, b) => a.is_none() && b.is_none(),
+        }
+    }
+
     /// Checks that the named operands are all on this device, which is that of `first`.
     pub(crate) fn check_holds(
         &self,
@@ -121,11 +143,10 @@ impl Device {
         let Some((second, other)) = others.iter().find(|(_, other)| *other != self) else {
             return Ok(());
         };
-        let cause = match (&self.0, &other.0) {
-            (Some(a), Some(b)) if a.same_card(b) => {
-                format!("{first} and {second} are on different streams of {self}")
-            }
-            _ => format!("{first} is on {self} but {second} is on {other}"),
+        let cause = if self.shares_memory_with(other) {
+            format!("{first} and {second} are on different streams of {self}")
+        } else {
+            format!("{first} is on {self} but {second} is on {other}")
         };
         Err(Error::DeviceMismatch { operation, cause })
     }

@@ -2,11 +2,15 @@
 
 mod coefficient;
 mod handle;
+mod hazards;
+mod scratch;
 mod slice;
 mod vector;
 
 pub use coefficient::Coefficient;
 pub(crate) use handle::CPU;
 pub use handle::Device;
+pub use scratch::{Scratch, Temporary};
 pub use slice::{Slice, SliceMut};
+pub use spargo_gpu::Allocator;
 pub use vector::{Vector, adopt};

@@ -9,6 +9,7 @@ use std::{fmt, ptr, slice};
 use bytemuck::Pod;
 use spargo_gpu::Address;
 
+use super::hazards::Hazards;
 use super::{CPU, Device};
 use crate::base::{Error, Result};
 use crate::cpu::memory;
@@ -22,6 +23,10 @@ pub struct Slice<'a, T> {
     device: &'a Device,
     address: usize,
     len: usize,
+    /// Present if a `Vector` on a GPU owns the items.
+    hazards: Option<&'a Hazards>,
+    /// Whether it comes from a `SliceMut`, so that its address may be written through.
+    is_output: bool,
     items: PhantomData<&'a [T]>,
 }
 
@@ -40,7 +45,68 @@ impl<'a, T: Pod> Slice<'a, T> {
     /// memory. Nothing else writes them or frees them during `'a`, or while work queued in that
     /// time is still to run.
     pub unsafe fn from_raw_parts(device: &'a Device, pointer: *const T, len: usize) -> Self {
-        Self { device, address: pointer.expose_provenance(), len, items: PhantomData }
+        let address = pointer.expose_provenance();
+        Self { device, address, len, hazards: None, is_output: false, items: PhantomData }
+    }
+
+    pub(super) fn watched_by(self, hazards: &'a Hazards) -> Self {
+        Self { hazards: Some(hazards), ..self }
+    }
+
+    /// The same items, for use on another stream of their GPU. Work there runs after the work that
+    /// last wrote them, and before any that later writes or frees them. The host does not wait.
+    ///
+    /// ```
+    /// use spargo::{Device, Vector};
+    ///
+    /// let device = Device::best();
+    /// let (x, other) = (Vector::from_slice(&device, &[3.0_f64, 4.0])?, device.with_new_stream()?);
+    /// assert_eq!(spargo::norm(x.as_slice().on(&other)?)?, 5.0);
+    /// # Ok::<(), spargo::Error>(())
+    /// ```
+    pub fn on(self, device: &'a Device) -> Result<Self> {
+        if !self.device.shares_memory_with(device) {
+            let cause = format!("an array on {} cannot be lent to {device}", self.device);
+            return Err(Error::DeviceMismatch { operation: "on", cause });
+        }
+        match (
+            self.device.as_gpu().zip(device.as_gpu()).filter(|(from, to)| from != to),
+            self.hazards,
+        ) {
+            (Some((from, _)), Some(hazards)) => hazards.watch(from),
+            // The owner of raw memory has promised to leave it alone while our work runs.
+            (Some((from, to)), None) => to.follow(from)?,
+            (None, _) => {}
+        }
+        Ok(Self { device, ..self })
+    }
+
+    /// As [`on`](Self::on), for items that nothing queued writes, and whose owner waits before it frees them.
+    pub(crate) fn awaited_on(self, device: &'a Device) -> Self {
+        Self { device, hazards: None, ..self }
+    }
+
+    /// The same bytes as items of another type.
+    ///
+    /// # Panics
+    ///
+    /// If they are not aligned for it, or not a whole number of its items.
+    #[doc(hidden)]
+    pub fn reinterpreted<U: Pod>(self) -> Slice<'a, U> {
+        let Self { device, address, len, hazards, is_output, .. } = self;
+        let bytes = len * size_of::<T>();
+        assert!(
+            bytes.is_multiple_of(size_of::<U>())
+                && (bytes == 0 || address.is_multiple_of(align_of::<U>()))
+        );
+        Slice {
+            device,
+            address,
+            len: bytes / size_of::<U>(),
+            hazards,
+            is_output,
+            items: PhantomData,
+        }
     }
 
     /// The number of items.
@@ -60,7 +126,7 @@ impl<'a, T: Pod> Slice<'a, T> {
 
     /// The address of the first item, in the device's memory.
     pub fn as_ptr(&self) -> *const T {
-        ptr::with_exposed_provenance(self.address)
+        ptr::with_exposed_provenance(self.address() as usize)
     }
 
     /// The items, if they are on the CPU.
@@ -105,8 +171,18 @@ impl<'a, T: Pod> Slice<'a, T> {
         self.as_host().expect("the operands' devices were checked")
     }
 
+    /// The address, for work that is about to be queued on this slice's stream.
+    #[inline]
     pub(crate) fn address(&self) -> Address {
+        if let Some((hazards, gpu)) = self.hazards.zip(self.device.as_gpu()) {
+            hazards.order(gpu, self.is_output);
+        }
         self.address as Address
+    }
+
+    /// The address, only to compare it.
+    pub(crate) fn location(&self) -> usize {
+        self.address
     }
 
     /// Whether the two share a byte, which only raw slices can.
@@ -126,7 +202,20 @@ impl<'a, T: Pod> SliceMut<'a, T> {
     /// operation that is given an input which overlaps its output returns an error.
     pub unsafe fn from_raw_parts(device: &'a Device, pointer: *mut T, len: usize) -> Self {
         // SAFETY: the caller's promise covers that of a shared slice.
-        Self { slice: unsafe { Slice::from_raw_parts(device, pointer, len) }, items: PhantomData }
+        unsafe { Self::of(Slice::from_raw_parts(device, pointer, len)) }
+    }
+
+    /// # Safety
+    ///
+    /// Nothing else uses the items during `'a`, and they may be written.
+    #[doc(hidden)]
+    pub unsafe fn of(slice: Slice<'a, T>) -> Self {
+        Self { slice: Slice { is_output: true, ..slice }, items: PhantomData }
+    }
+
+    /// The same items, for use on another stream of their GPU. Work there runs after all that has used them.
+    pub fn on(self, device: &'a Device) -> Result<Self> {
+        Ok(Self { slice: self.slice.on(device)?, items: PhantomData })
     }
 
     /// The number of items.
@@ -177,6 +266,12 @@ impl<'a, T: Pod> SliceMut<'a, T> {
         Self { slice: self.slice.slice(range), items: PhantomData }
     }
 
+    /// The items before `at`, and the rest.
+    pub(crate) fn split_at(self, at: usize) -> (Self, Self) {
+        let part = |range| Self { slice: self.slice.slice(range), items: PhantomData };
+        (part(0..at), part(at..self.len()))
+    }
+
     /// Overwrites the items with those of an array of the same length, on any device.
     pub fn copy_from<'b>(&mut self, source: impl Into<Slice<'b, T>>) -> Result<()> {
         let source = source.into();
@@ -202,8 +297,9 @@ impl<'a, T: Pod> SliceMut<'a, T> {
                 }
                 // The source's stream may free or change it as soon as we return, so both streams wait.
                 (Some(to), Some(from)) if to.same_card(from) => {
+                    let address = source.address();
                     from.synchronize()?;
-                    to.copy(self.address(), source.address(), source.len * size_of::<T>())?;
+                    to.copy(self.address(), address, source.len * size_of::<T>())?;
                     to.synchronize()?;
                 }
                 (Some(to), _) => to.upload(self.address(), &source.to_host()?)?,

@@ -6,6 +6,7 @@ use std::{fmt, ptr};
 use bytemuck::Pod;
 use spargo_gpu::Buffer;
 
+use super::hazards::Hazards;
 use super::{Device, Slice, SliceMut};
 use crate::base::Result;
 use crate::cpu::memory;
@@ -29,8 +30,26 @@ pub struct Vector<T> {
 
 enum Storage<T> {
     Host(Vec<T>),
-    Gpu { buffer: Buffer, len: usize },
+    Gpu(OnGpu),
     Adopted { address: usize, len: usize, _owner: Arc<dyn Send + Sync> },
+}
+
+impl<T> Storage<T> {
+    fn on_gpu(buffer: Buffer, len: usize) -> Self {
+        Self::Gpu(OnGpu { buffer, len, hazards: Hazards::default() })
+    }
+}
+
+struct OnGpu {
+    buffer: Buffer,
+    len: usize,
+    hazards: Hazards,
+}
+
+impl Drop for OnGpu {
+    fn drop(&mut self) {
+        self.hazards.order(self.buffer.gpu(), true);
+    }
 }
 
 /// A vector over memory that `owner` keeps allocated, so that a matrix can hold another library's
@@ -54,7 +73,7 @@ impl<T: Pod> Vector<T> {
     pub fn zeros(device: &Device, len: usize) -> Result<Self> {
         let storage = match device.as_gpu() {
             None => Storage::Host(memory::zeroed(len)?),
-            Some(gpu) => Storage::Gpu { buffer: gpu.zeroed::<T>(len)?, len },
+            Some(gpu) => Storage::on_gpu(gpu.zeroed::<T>(len)?, len),
         };
         Ok(Self { device: device.clone(), storage })
     }
@@ -65,7 +84,7 @@ impl<T: Pod> Vector<T> {
             None => Self::zeros(device, len),
             Some(gpu) => Ok(Self {
                 device: device.clone(),
-                storage: Storage::Gpu { buffer: gpu.allocate::<T>(len)?, len },
+                storage: Storage::on_gpu(gpu.allocate::<T>(len)?, len),
             }),
         }
     }
@@ -92,7 +111,7 @@ impl<T: Pod> Vector<T> {
     pub fn into_vec(self) -> Result<Vec<T>> {
         match self.storage {
             Storage::Host(items) => Ok(items),
-            Storage::Gpu { .. } | Storage::Adopted { .. } => self.to_vec(),
+            Storage::Gpu(_) | Storage::Adopted { .. } => self.to_vec(),
         }
     }
 
@@ -117,8 +136,9 @@ impl<T: Pod> Vector<T> {
         match &self.storage {
             Storage::Host(items) => items.into(),
             // SAFETY: the buffer is ours, and is freed in stream order.
-            Storage::Gpu { buffer, len } => unsafe {
-                Slice::from_raw_parts(&self.device, pointer(buffer), *len)
+            Storage::Gpu(OnGpu { buffer, len, hazards }) => unsafe {
+                let pointer = ptr::without_provenance(buffer.address() as usize);
+                Slice::from_raw_parts(&self.device, pointer, *len).watched_by(hazards)
             },
             // SAFETY: `adopt`'s caller vouches for the memory.
             Storage::Adopted { address, len, .. } => unsafe {
@@ -130,26 +150,12 @@ impl<T: Pod> Vector<T> {
     /// Lends the items for writing.
     #[allow(unsafe_code)]
     pub fn as_mut_slice(&mut self) -> SliceMut<'_, T> {
-        match &mut self.storage {
-            Storage::Host(items) => items.into(),
-            // SAFETY: the buffer is ours, and is freed in stream order.
-            Storage::Gpu { buffer, len } => unsafe {
-                SliceMut::from_raw_parts(&self.device, pointer(buffer), *len)
-            },
-            // SAFETY: `adopt`'s caller vouches for the memory.
-            Storage::Adopted { address, len, .. } => unsafe {
-                SliceMut::from_raw_parts(
-                    &self.device,
-                    ptr::with_exposed_provenance_mut(*address),
-                    *len,
-                )
-            },
+        match self.storage {
+            Storage::Host(ref mut items) => items.into(),
+            // SAFETY: the borrow is exclusive, and `adopt`'s caller vouches for adopted memory.
+            Storage::Gpu(_) | Storage::Adopted { .. } => unsafe { SliceMut::of(self.as_slice()) },
         }
     }
-}
-
-fn pointer<T>(buffer: &Buffer) -> *mut T {
-    ptr::without_provenance_mut(buffer.address() as usize)
 }
 
 impl<T: Pod> From<Vec<T>> for Vector<T> {

@@ -80,6 +80,11 @@ impl<'a, T: Scalar, X: Indices> BsrView<'a, T, X> {
         self.values
     }
 
+    /// The same matrix, for use on another stream of its GPU. See [`Slice::on`].
+    pub fn on(self, device: &'a Device) -> Result<Self> {
+        Ok(Self { pattern: self.pattern.on(device)?, values: self.values.on(device)?, ..self })
+    }
+
     /// Where the arrays are.
     pub fn device(&self) -> &'a Device {
         self.pattern.device()

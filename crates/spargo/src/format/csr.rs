@@ -1,7 +1,7 @@
 //! Owned CSR matrices.
 
 use super::{CsrView, Pattern, Structure, validate};
-use crate::base::{Base, I32, Indices, Result, Scalar};
+use crate::base::{Base, Error, I32, Indices, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 
 /// A matrix in compressed sparse row form, on any device. Its values may change, its pattern not.
@@ -49,8 +49,11 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// both sides of the diagonal.
     pub fn with_structure(self, structure: Structure) -> Result<Self> {
         self.view().assume_structure(structure)?;
-        if structure != Structure::General && self.structure == Structure::General {
-            validate::one_triangle(self.pattern.view(), structure)?;
+        if structure != Structure::General
+            && self.structure == Structure::General
+            && !self.pattern.is_triangular()?
+        {
+            return Err(validate::both_sides(self.pattern.view(), structure));
         }
         Ok(Self { structure, ..self })
     }
@@ -101,6 +104,24 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// The values, to change. Plans stay valid, and see the change.
     pub fn values_mut(&mut self) -> SliceMut<'_, T> {
         self.values.as_mut_slice()
+    }
+
+    /// The values, for a plan to overwrite, if this is a matrix that its `run` could have given.
+    pub(crate) fn values_of_plan(
+        &mut self,
+        operation: &'static str,
+        pattern: &Pattern<X>,
+        structure: Structure,
+    ) -> Result<SliceMut<'_, T>> {
+        if self.pattern.view().identity() != pattern.view().identity()
+            || self.structure != structure
+        {
+            let kind = format!("{structure:?}").to_lowercase();
+            let cause =
+                format!("C is not a {kind} matrix with the plan's pattern; get one from `run`");
+            return Err(Error::InvalidArgument { operation, cause });
+        }
+        Ok(self.values_mut())
     }
 
     /// Which matrix the stored entries stand for.

@@ -215,6 +215,11 @@ macro_rules! view {
                     .map(|span| Self { frame, values: values.slice(span) })
             }
 
+            /// The same matrix, for use on another stream of its GPU. See [`Slice::on`].
+            pub fn on(self, device: &'a Device) -> Result<Self> {
+                Ok(Self { values: self.values.on(device)?, ..self })
+            }
+
             /// The transpose, which is the same memory in the other layout.
             pub fn transposed(self) -> Self {
                 Self { frame: self.frame.transposed(), ..self }

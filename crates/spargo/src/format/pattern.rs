@@ -1,8 +1,9 @@
 //! Owned, validated patterns.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
+use super::validate::Sides;
 use super::{PatternView, validate};
 use crate::base::{Base, I32, Indices, Result};
 use crate::device::{Device, Slice, Vector};
@@ -35,6 +36,8 @@ struct Shared<X: Indices> {
     columns: Vector<X::Column>,
     canonical: bool,
     serial: u64,
+    /// Found when first asked for.
+    sides: OnceLock<Sides>,
 }
 
 impl<X: Indices> Pattern<X> {
@@ -69,7 +72,15 @@ impl<X: Indices> Pattern<X> {
     ) -> Self {
         static NEXT_SERIAL: AtomicU64 = AtomicU64::new(1);
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed);
-        Self(Arc::new(Shared { shape, base, offsets, columns, canonical, serial }))
+        Self(Arc::new(Shared {
+            shape,
+            base,
+            offsets,
+            columns,
+            canonical,
+            serial,
+            sides: OnceLock::new(),
+        }))
     }
 
     /// This pattern on `device`: a clone if it is there, and else a copy.
@@ -114,6 +125,23 @@ impl<X: Indices> Pattern<X> {
         self.0.canonical
     }
 
+    /// Whether no entry is above the diagonal, or none below. The first such question waits for a GPU.
+    pub fn is_triangular(&self) -> Result<bool> {
+        self.sides().map(|sides| !(sides.below && sides.above))
+    }
+
+    /// Whether every place on the main diagonal has an entry.
+    pub fn has_full_diagonal(&self) -> Result<bool> {
+        self.sides().map(|sides| sides.diagonal == self.shape().0.min(self.shape().1))
+    }
+
+    fn sides(&self) -> Result<Sides> {
+        match self.0.sides.get() {
+            Some(&sides) => Ok(sides),
+            None => validate::sides(self.view()).map(|sides| *self.0.sides.get_or_init(|| sides)),
+        }
+    }
+
     /// Where the arrays are.
     pub fn device(&self) -> &Device {
         self.0.offsets.device()
@@ -121,8 +149,15 @@ impl<X: Indices> Pattern<X> {
 
     /// Lends the pattern.
     pub fn view(&self) -> PatternView<'_, X> {
-        let Shared { shape, base, serial, .. } = *self.0;
-        PatternView { shape, base, offsets: self.offsets(), columns: self.columns(), serial }
+        let Shared { shape, base, serial, canonical, .. } = *self.0;
+        PatternView {
+            shape,
+            base,
+            offsets: self.offsets(),
+            columns: self.columns(),
+            serial,
+            is_canonical: canonical,
+        }
     }
 }
 

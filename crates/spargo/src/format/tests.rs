@@ -1,4 +1,4 @@
-use crate::testing::{Emulated, cases, on_devices};
+use crate::testing::{Columns, Emulated, Sample, any_base, cases, on_devices};
 use crate::{Base, Csr, Device, Error, I32, I64I32, Index, Pattern, Structure, Vector};
 
 fn put<I: Index>(device: &Device, indices: &[i32]) -> Vector<I> {
@@ -14,6 +14,29 @@ fn put<I: Index>(device: &Device, indices: &[i32]) -> Vector<I> {
 }
 
 cases! {
+    fn the_facts_of_a_pattern_match_their_definitions<T, X>(device: &Device) {
+        let rng = &mut fastrand::Rng::with_seed(1);
+        let mut kinds = std::collections::BTreeSet::new();
+        for round in 0..60 {
+            let lengths: Vec<_> = (0..if round < 57 { rng.usize(0..4) } else { 700 }).map(|_| rng.usize(0..4)).collect();
+            let columns = if rng.bool() { Columns::Lower(2) } else { Columns::Near(2) };
+            let sample = Sample::<T>::random(rng, &lengths, lengths.len().max(1), columns);
+            let sample = if rng.bool() { sample.canonical() } else { sample };
+            let host = sample.on::<X>(&Device::cpu(), any_base(rng));
+            let (offsets, columns) = (Vector::from_slice(device, host.pattern().offsets()), Vector::from_slice(device, host.pattern().columns()));
+            let pattern = Pattern::<X>::new(sample.shape, host.pattern().base(), offsets.unwrap(), columns.unwrap()).unwrap();
+            let rows = || 0..lengths.len();
+            let expected = [
+                rows().all(|row| sample.row(row).map(|entry| entry.0).is_sorted_by(|a, b| a < b)),
+                sample.entries().all(|entry| entry.0 <= entry.1) || sample.entries().all(|entry| entry.0 >= entry.1),
+                rows().all(|row| sample.row(row).any(|entry| entry.0 == row)),
+            ];
+            assert_eq!([pattern.is_canonical(), pattern.is_triangular().unwrap(), pattern.has_full_diagonal().unwrap()], expected, "{sample:?}");
+            kinds.extend(expected.into_iter().enumerate());
+        }
+        assert_eq!(kinds.len(), 6, "each fact was both true and false");
+    }
+
     fn a_bad_structure_is_refused_with_its_place<T, X>(device: &Device) {
         let refusal = |base, offsets: &[i32], columns: &[i32]| {
             Pattern::<X>::new((2, 3), base, put(device, offsets), put(device, columns)).unwrap_err().to_string()
@@ -66,17 +89,6 @@ fn a_shape_too_large_names_the_wider_indices() {
         Pattern::<crate::I64>::new((usize::MAX, 1), Base::Zero, vec![0], vec![]),
         Err(Error::IndexOverflow { wider: None, .. })
     ));
-}
-
-#[test]
-fn unsorted_and_repeated_columns_are_noticed() {
-    let is_canonical = |columns| {
-        Pattern::<I32>::new((2, 3), Base::Zero, vec![0, 2, 3], columns).unwrap().is_canonical()
-    };
-    assert_eq!(
-        [vec![1, 2, 0], vec![2, 1, 2], vec![1, 1, 2]].map(is_canonical),
-        [true, false, false]
-    );
 }
 
 #[test]

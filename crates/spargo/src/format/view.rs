@@ -38,6 +38,8 @@ pub struct PatternView<'a, X: Indices = I32> {
     pub(crate) columns: Slice<'a, X::Column>,
     /// The number of the `Pattern` that lent this view, or 0 for foreign arrays.
     pub(crate) serial: u64,
+    /// Whether the rows are known to ascend strictly.
+    pub(crate) is_canonical: bool,
 }
 
 /// What a plan remembers of a pattern, to know it again. Addresses alone would not do, since
@@ -45,10 +47,28 @@ pub struct PatternView<'a, X: Indices = I32> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Identity {
     serial: u64,
-    addresses: [u64; 2],
+    addresses: [usize; 2],
     shape: (usize, usize),
     nnz: usize,
     base: Base,
+}
+
+impl Identity {
+    /// Checks that the operand called `name` has the pattern that was analysed.
+    pub fn check<X: Indices>(
+        self,
+        operation: &'static str,
+        name: &str,
+        pattern: PatternView<'_, X>,
+    ) -> Result<()> {
+        if pattern.identity() == self {
+            return Ok(());
+        }
+        Err(Error::WrongPlan {
+            operation,
+            cause: format!("the plan analysed another pattern than {name}'s"),
+        })
+    }
 }
 
 impl<'a, X: Indices> PatternView<'a, X> {
@@ -89,7 +109,7 @@ impl<'a, X: Indices> PatternView<'a, X> {
             "the offset array",
             &[("the column array", columns.device())],
         )?;
-        Ok(Self { shape, base, offsets, columns, serial: 0 })
+        Ok(Self { shape, base, offsets, columns, serial: 0, is_canonical: false })
     }
 
     /// The numbers of rows and of columns.
@@ -122,13 +142,27 @@ impl<'a, X: Indices> PatternView<'a, X> {
         self.offsets.device()
     }
 
+    /// The same pattern, for use on another stream of its GPU. See [`Slice::on`].
+    pub fn on(self, device: &'a Device) -> Result<Self> {
+        Ok(Self { offsets: self.offsets.on(device)?, columns: self.columns.on(device)?, ..self })
+    }
+
+    /// A plan's own pattern on the stream of a run. The plan orders its uses, with no event for each.
+    pub(crate) fn awaited_on(self, device: &'a Device) -> Self {
+        Self {
+            offsets: self.offsets.awaited_on(device),
+            columns: self.columns.awaited_on(device),
+            ..self
+        }
+    }
+
     /// Whether the arrays are a caller's, who may change them, and not those of a `Pattern`.
     pub(crate) fn is_foreign(&self) -> bool {
         self.serial == 0
     }
 
     pub(crate) fn identity(&self) -> Identity {
-        let addresses = [self.offsets.address(), self.columns.address()];
+        let addresses = [self.offsets.location(), self.columns.location()];
         Identity {
             serial: self.serial,
             addresses,
@@ -224,6 +258,27 @@ impl<'a, T: Scalar, X: Indices> CsrView<'a, T, X> {
     /// Where the arrays are.
     pub fn device(&self) -> &'a Device {
         self.pattern.device()
+    }
+
+    /// The same matrix, for use on another stream of its GPU. See [`Slice::on`].
+    pub fn on(self, device: &'a Device) -> Result<Self> {
+        Ok(Self { pattern: self.pattern.on(device)?, values: self.values.on(device)?, ..self })
+    }
+
+    /// Checks that it has the pattern and the structure that a plan analysed.
+    pub(crate) fn check_planned(
+        &self,
+        operation: &'static str,
+        pattern: Identity,
+        structure: Structure,
+    ) -> Result<()> {
+        pattern.check(operation, "this matrix", self.pattern)?;
+        if self.structure == structure {
+            return Ok(());
+        }
+        let cause =
+            format!("the plan is for a {structure:?} matrix, but this one is {:?}", self.structure);
+        Err(Error::WrongPlan { operation, cause })
     }
 
     /// Whether any of its arrays shares memory with `output`.

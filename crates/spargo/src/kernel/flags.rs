@@ -24,7 +24,12 @@ impl RunIf {
 
     /// Only if the first word of `flag` is not zero.
     pub fn set(flag: &Buffer) -> Self {
-        Self(flag.address())
+        Self::at(flag.address())
+    }
+
+    /// Only if the word at this address is not zero.
+    pub fn at(flag: Address) -> Self {
+        Self(flag)
     }
 }
 

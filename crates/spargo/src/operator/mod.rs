@@ -1,5 +1,7 @@
 //! Linear maps: what a solver needs of a matrix, and of a preconditioner.
 
+use std::ops::Deref;
+
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::format::{Bsr, BsrView, CsrView};
@@ -10,7 +12,7 @@ use crate::ops::reorder::transpose::mirror_image;
 use crate::ops::select::diagonal::diagonal;
 
 /// A linear map that a [`Solver`](crate::Solver) can invert, or use as a preconditioner: `&Bsr`, a plan
-/// with its matrix as `(&mut plan, &a)`, or a type of your own, which fails with [`Error::callback`].
+/// with its matrix as `(&plan, &a)`, or a type of your own, which fails with [`Error::callback`].
 ///
 /// ```
 /// use spargo::{Operator, Preconditioner, Result, Slice, SliceMut, Solver};
@@ -70,8 +72,10 @@ pub trait Operator<T: Scalar> {
 }
 
 /// The plan must be for A itself, not for its transpose.
-impl<'a, T: Scalar, X: Indices, A: Copy + Into<CsrView<'a, T, X>>> Operator<T>
-    for (&mut SpmvPlan<T, X>, A)
+impl<'a, T: Scalar, X: Indices, P, A> Operator<T> for (P, A)
+where
+    P: Deref<Target = SpmvPlan<T, X>>,
+    A: Copy + Into<CsrView<'a, T, X>>,
 {
     fn shape(&self) -> (usize, usize) {
         self.1.into().shape()

@@ -148,7 +148,7 @@ impl<'a> Solver<'a> {
         x: impl Into<SliceMut<'b, T>>,
     ) -> Result<SolveReport> {
         let a = a.into();
-        self.solve_with((&mut SpmvPlan::new(a)?, a), b, x)
+        self.solve_with((&SpmvPlan::new(a)?, a), b, x)
     }
 
     /// As [`solve`](Self::solve), for any [`Operator`].

@@ -12,39 +12,33 @@ use crate::Device;
 /// Whether the build asked for every pair of types, on every emulator and compiler.
 pub const IS_THOROUGH: bool = option_env!("SPARGO_TEST_ALL_TYPES").is_some();
 
-/// How a pair of types runs in the emulator.
+/// How a pair of types runs in the emulator. If the tests are thorough, each but `No` means both warp
+/// widths and all four architectures.
 #[derive(Clone, Copy)]
 pub enum Emulated {
     No,
-    /// At this warp width, or if the tests are thorough, at both.
+    /// At this warp width.
     At(u32),
-    /// At both widths, and each kernel that it loads is also compiled for an older card of each
-    /// vendor. If the tests are thorough, for the newer too.
+    /// At width 32, and each kernel that it loads is also compiled for sm_90.
+    AndNvidia,
+    /// At width 64, and compiled for gfx90a.
+    AndAmd,
+    /// At width 32, and compiled for sm_75 and gfx1030.
     AndOlderCards,
-    /// The same, the other way round.
-    AndNewerCards,
 }
 
 static CARD: LazyLock<crate::Result<Device>> = LazyLock::new(|| Device::gpu(0));
 static PLAIN: LazyLock<[Option<Device>; 2]> = LazyLock::new(|| {
     [Emulator::new(32, Order::Reverse), Emulator::new(64, Order::Forward)].map(emulator)
 });
-static OLDER: LazyLock<[Option<Device>; 2]> = LazyLock::new(compiling::<true>);
-static NEWER: LazyLock<[Option<Device>; 2]> = LazyLock::new(compiling::<false>);
-
-fn compiling<const OLDER: bool>() -> [Option<Device>; 2] {
-    fn compile_for<const OLDER: bool>(source: &Source, older: &[&str], newer: &[&str]) {
-        compile(source, if OLDER || IS_THOROUGH { older } else { &[] });
-        compile(source, if !OLDER || IS_THOROUGH { newer } else { &[] });
-    }
-    let narrow = |source: &Source| compile_for::<OLDER>(source, &["sm_75", "gfx1030"], &["sm_90"]);
-    let wide = |source: &Source| compile_for::<OLDER>(source, &[], &["gfx90a"]);
+static COMPILING: LazyLock<[Option<Device>; 3]> = LazyLock::new(|| {
     [
-        Emulator::new(32, Order::Forward).on_load(narrow),
-        Emulator::new(64, Order::Reverse).on_load(wide),
+        Emulator::new(32, Order::Forward).on_load(|source| compile(source, &["sm_90"])),
+        Emulator::new(64, Order::Reverse).on_load(|source| compile(source, &["gfx90a"])),
+        Emulator::new(32, Order::Reverse).on_load(|source| compile(source, &["sm_75", "gfx1030"])),
     ]
     .map(emulator)
-}
+});
 
 fn is_listed(variable: &str, name: &str) -> bool {
     std::env::var(variable).map_or(true, |list| list.split(',').any(|wanted| wanted == name))
@@ -77,10 +71,11 @@ pub fn for_pair(types: &str, emulated: Emulated, case: fn(&Device)) {
 pub fn on_devices(types: &str, emulated: Emulated, case: fn(&Device)) {
     let emulators = match emulated {
         Emulated::No => &[][..],
-        Emulated::At(_) if IS_THOROUGH => &PLAIN[..],
+        _ if IS_THOROUGH => &COMPILING[..],
         Emulated::At(width) => &PLAIN[width as usize / 64..][..1],
-        Emulated::AndOlderCards => &OLDER[..],
-        Emulated::AndNewerCards => &NEWER[..],
+        Emulated::AndNvidia => &COMPILING[..1],
+        Emulated::AndAmd => &COMPILING[1..2],
+        Emulated::AndOlderCards => &COMPILING[2..],
     };
     let cpu = is_wanted("cpu").then_some(Device::cpu());
     for device in cpu.iter().chain(emulators.iter().flatten()).chain(&real_card()) {

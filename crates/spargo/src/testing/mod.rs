@@ -22,7 +22,7 @@ use crate::Scalar;
 /// Declares tests that are generic over `T` and `X` and take a device.
 ///
 /// Four of the twelve pairs hold every type. The other eight triple the time to build, so they are
-/// there only if `SPARGO_TEST_ALL_TYPES` is set for the build, and they skip the emulator.
+/// there only if `SPARGO_TEST_ALL_TYPES` is set for the build.
 macro_rules! cases {
     ($($(#[$attribute:meta])* fn $name:ident<$T:ident, $X:ident>($device:ident: &Device) $body:block)*) => {$(
         $(#[$attribute])*
@@ -34,19 +34,19 @@ macro_rules! cases {
             #[allow(clippy::extra_unused_type_parameters)]
             fn case<$T: $crate::Scalar, $X: $crate::Indices>($device: &$crate::Device) $body
 
-            for_pair("f32 I32", Emulated::AndNewerCards, case::<f32, I32>);
-            for_pair("f64 I32", Emulated::At(32), case::<f64, I32>);
+            for_pair("f32 I32", Emulated::AndAmd, case::<f32, I32>);
+            for_pair("f64 I32", Emulated::AndNvidia, case::<f64, I32>);
             for_pair("c64 I64I32", Emulated::At(64), case::<Complex<f32>, I64I32>);
             for_pair("c128 I64", Emulated::AndOlderCards, case::<Complex<f64>, I64>);
             if $crate::testing::IS_THOROUGH {
-                for_pair("f32 I64I32", Emulated::No, case::<f32, I64I32>);
-                for_pair("f32 I64", Emulated::No, case::<f32, I64>);
-                for_pair("f64 I64I32", Emulated::No, case::<f64, I64I32>);
-                for_pair("f64 I64", Emulated::No, case::<f64, I64>);
-                for_pair("c64 I32", Emulated::No, case::<Complex<f32>, I32>);
-                for_pair("c64 I64", Emulated::No, case::<Complex<f32>, I64>);
-                for_pair("c128 I32", Emulated::No, case::<Complex<f64>, I32>);
-                for_pair("c128 I64I32", Emulated::No, case::<Complex<f64>, I64I32>);
+                for_pair("f32 I64I32", Emulated::At(32), case::<f32, I64I32>);
+                for_pair("f32 I64", Emulated::At(32), case::<f32, I64>);
+                for_pair("f64 I64I32", Emulated::At(32), case::<f64, I64I32>);
+                for_pair("f64 I64", Emulated::At(32), case::<f64, I64>);
+                for_pair("c64 I32", Emulated::At(32), case::<Complex<f32>, I32>);
+                for_pair("c64 I64", Emulated::At(32), case::<Complex<f32>, I64>);
+                for_pair("c128 I32", Emulated::At(32), case::<Complex<f64>, I32>);
+                for_pair("c128 I64I32", Emulated::At(32), case::<Complex<f64>, I64I32>);
             }
         }
     )*};

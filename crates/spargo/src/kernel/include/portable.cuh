@@ -77,9 +77,6 @@ DEVICE void sync_warp() {
     __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
 }
 
-// For each turn of a loop that waits for another block. Early MI100s hang in one that never sleeps.
-DEVICE void back_off() { __builtin_amdgcn_s_sleep(1); }
-
 // `atomic_add` of floats in global memory is a compare-and-swap loop. AMD's instruction for it is
 // undefined on fine-grained memory, which a caller's array may be.
 constexpr bool FLOAT_ATOMICS_ARE_NATIVE = false;
@@ -96,7 +93,6 @@ template <class Raw> DEVICE Raw raw_streamed(const Raw* from) { return __ldcs(fr
 template <class Raw> DEVICE Raw raw_cached(const Raw* from) { return __ldg(from); }
 template <class Raw> DEVICE void raw_store_streamed(Raw* to, Raw raw) { __stcs(to, raw); }
 DEVICE void sync_warp() { __syncwarp(); }
-DEVICE void back_off() {}
 constexpr bool FLOAT_ATOMICS_ARE_NATIVE = true;
 
 // These take one instruction here, and are preferred to the templates of `warp.cuh`.
@@ -223,6 +219,36 @@ constexpr int LINE = 128;
 // A word that other blocks write or read while this kernel runs.
 DEVICE u64 load_live(const u64* from) { return *(const volatile u64*)from; }
 DEVICE void store_live(u64* to, u64 word) { *(volatile u64*)to = word; }
+
+// Waits. A thread may wait only for one that has certainly started, so work is handed out by ticket.
+// Each turn of a waiting loop calls `back_off`. What a thread wrote before its `store_release` is seen
+// by any whose `load_acquire` reads that word. The emulator brings its own meaning for these.
+#ifdef __CUDA_ARCH__
+
+DEVICE void back_off() {}
+DEVICE void end_wait(const u32*) {}
+DEVICE void store_release(u32* to, u32 word) { asm volatile("st.release.gpu.u32 [%0], %1;" ::"l"(to), "r"(word) : "memory"); }
+DEVICE u32 load_acquire(const u32* from) {
+    u32 word;
+    asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(word) : "l"(from) : "memory");
+    return word;
+}
+
+#elif !defined(EMULATOR_HOOK)
+
+// Early MI100s hang in a loop that never sleeps.
+DEVICE void back_off() { __builtin_amdgcn_s_sleep(1); }
+DEVICE void end_wait(const u32*) {}
+DEVICE void store_release(u32* to, u32 word) { __hip_atomic_store(to, word, __ATOMIC_RELEASE, __HIP_MEMORY_SCOPE_AGENT); }
+DEVICE u32 load_acquire(const u32* from) { return __hip_atomic_load((u32*)from, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT); }
+
+#endif
+
+// Waits until a flag holds `word`. AMD's lanes advance together, so no lane of this warp may be the one to set it.
+DEVICE void wait_for(const u32* flag, u32 word) {
+    while (load_acquire(flag) != word) back_off();
+    end_wait(flag);
+}
 
 // Each returns the value that was there before.
 DEVICE float atomic_add(float* to, float term) { return atomicAdd(to, term); }

@@ -1,4 +1,5 @@
 //! Work on dense vectors and matrices.
 
+pub mod cast;
 pub mod layout;
 pub mod vector;

@@ -116,7 +116,7 @@ cases! {
         let (a, m) = (a.on::<X>(device, Base::Zero), &mut Opaque(Sample::from_rows(60, (0..60).map(inverse)).on(device, Base::Zero)));
         for mut solver in methods() {
             let [mut x, mut fused] = [(); 2].map(|()| Vector::zeros(device, 60).unwrap());
-            let report = solver.solve_preconditioned((&mut SpmvPlan::new(&a).unwrap(), &a), m, &b, &mut x).unwrap();
+            let report = solver.solve_preconditioned((&SpmvPlan::new(&a).unwrap(), &a), m, &b, &mut x).unwrap();
             assert!(report.converged(), "{report}");
             assert_eq!(report.iterations, solver.solve(&a, &b, &mut fused).unwrap().iterations);
         }

@@ -1,13 +1,14 @@
 //! Sums that keep their pattern.
 
 use std::fmt;
+use std::marker::PhantomData;
 
 use super::sources::{GROUP, Group};
 use super::{NAME, check_coefficients, check_patterns, count, cpu, gpu};
 use crate::base::{Error, I32, Indices, Result, Scalar};
-use crate::device::{Coefficient, Slice, Vector};
+use crate::device::{Coefficient, Scratch, Slice, SliceMut, Temporary, Vector};
 use crate::format::phases::CountOutput;
-use crate::format::{Csr, CsrView, Identity, Pattern, Structure};
+use crate::format::{Csr, CsrView, Identity, Pattern, PatternView, Structure};
 use crate::ops::reorder::assemble::Ordering;
 
 /// The union of two patterns, after which αA + βB is one streaming pass over the values.
@@ -20,93 +21,74 @@ use crate::ops::reorder::assemble::Ordering;
 ///
 /// let m: Csr<f64> = Csr::new((1, 2), vec![0, 1], vec![0], vec![1.0])?;
 /// let k: Csr<f64> = Csr::new((1, 2), vec![0, 2], vec![0, 1], vec![2.0, -2.0])?;
-/// let mut sum = AddPlan::new(m.pattern(), k.pattern())?;
+/// let sum = AddPlan::new(m.pattern(), k.pattern())?;
 /// let mut system = sum.run(1.0, &m, 0.5, &k)?;
 /// sum.run_into(1.0, &m, 0.25, &k, &mut system)?;
 /// assert_eq!(system.values().to_vec()?, [1.5, -0.5]);
 /// # Ok::<(), spargo::Error>(())
 /// ```
 pub struct AddPlan<T: Scalar, X: Indices = I32> {
-    inputs: [Input<T, X>; 2],
+    scratch: Scratch,
+    inputs: [Input<X>; 2],
     pattern: Pattern<X>,
     groups: Vector<Group>,
+    values: PhantomData<T>,
 }
 
-struct Input<T, X: Indices> {
+struct Input<X: Indices> {
     pattern: Identity,
-    /// For a pattern that is not canonical: how to make it so, and room for the values.
-    reordered: Option<(Ordering<X>, Vector<T>)>,
+    /// For a pattern that is not canonical: how to make it so.
+    ordering: Option<Ordering<X>>,
 }
 
-impl<T: Scalar, X: Indices> Input<T, X> {
-    /// Also gives the canonical pattern.
-    fn new(pattern: &Pattern<X>) -> Result<(Self, Pattern<X>)> {
-        let identity = pattern.view().identity();
-        if pattern.is_canonical() {
-            return Ok((Self { pattern: identity, reordered: None }, pattern.clone()));
-        }
-        let ordering = Ordering::of(pattern.view())?;
-        let canonical = ordering.pattern.clone();
-        let sums = Vector::unwritten(pattern.device(), canonical.nnz())?;
-        Ok((Self { pattern: identity, reordered: Some((ordering, sums)) }, canonical))
+impl<X: Indices> Input<X> {
+    fn new(pattern: PatternView<'_, X>) -> Result<Self> {
+        let ordering = (!pattern.is_canonical).then(|| Ordering::of(pattern)).transpose()?;
+        Ok(Self { pattern: pattern.identity(), ordering })
     }
 
-    fn check(&self, name: &str, matrix: CsrView<'_, T, X>) -> Result<()> {
-        if matrix.pattern.identity() != self.pattern {
-            return Err(Error::WrongPlan {
-                operation: NAME,
-                cause: format!("the plan analysed another pattern than {name}'s"),
-            });
-        }
-        if matrix.structure.is_mirrored() {
+    fn canonical<'a>(&'a self, given: PatternView<'a, X>) -> PatternView<'a, X> {
+        self.ordering.as_ref().map_or(given, |ordering| ordering.pattern.view())
+    }
+
+    /// The values that reordering needs room for.
+    fn scratch_len(&self) -> usize {
+        self.ordering.as_ref().map_or(0, |ordering| ordering.pattern.nnz())
+    }
+
+    /// Checks the operand called `name`, and gives its values in canonical order.
+    fn values<'a, T: Scalar>(
+        &self,
+        name: &str,
+        a: CsrView<'a, T, X>,
+        room: &'a mut SliceMut<'_, T>,
+    ) -> Result<Slice<'a, T>> {
+        self.pattern.check(NAME, name, a.pattern)?;
+        if a.structure.is_mirrored() {
             let cause = format!(
                 "{name} is {:?} and stores one triangle; plan with its `into_general`",
-                matrix.structure
+                a.structure
             );
             return Err(Error::InvalidArgument { operation: NAME, cause });
         }
-        Ok(())
-    }
-
-    fn canonical_values<'a>(&'a mut self, values: Slice<'a, T>) -> Result<Slice<'a, T>> {
-        let Some((ordering, sums)) = &mut self.reordered else { return Ok(values) };
-        ordering.sum(values, sums.as_mut_slice())?;
-        Ok(sums.as_slice())
+        let Some(ordering) = &self.ordering else { return Ok(a.values) };
+        ordering.sum(a.values, room.reborrow()).map(|()| room.as_slice())
     }
 }
 
 impl<T: Scalar, X: Indices> AddPlan<T, X> {
-    /// Plans sums of matrices with these patterns.
-    pub fn new(a: &Pattern<X>, b: &Pattern<X>) -> Result<Self> {
-        check_patterns(a.view(), b.view())?;
-        let ((first, a), (second, b)) = (Input::new(a)?, Input::new(b)?);
-        let (device, base) = (a.device(), a.base());
-        let mut offsets = Vector::unwritten(device, a.shape().0 + 1)?;
-        // SAFETY: both patterns are canonical.
-        let nnz = unsafe {
-            count(a.view(), b.view(), CountOutput { base, offsets: offsets.as_mut_slice() })
-        }?
-        .wait()?;
-        let (mut columns, mut groups) =
-            (Vector::unwritten(device, nnz)?, Vector::zeros(device, nnz.div_ceil(GROUP))?);
-        match device.as_gpu() {
-            // SAFETY: both patterns are canonical, and the outputs are sized by their count.
-            Some(gpu) => unsafe {
-                gpu::record(gpu, a.view(), b.view(), columns.as_mut_slice(), groups.as_mut_slice())
-            }?,
-            None => cpu::record(
-                a.view(),
-                b.view(),
-                offsets.as_slice().host(),
-                columns.as_mut_slice().host(),
-                groups.as_mut_slice().host(),
-            ),
-        }
-        Ok(Self {
-            inputs: [first, second],
-            pattern: Pattern::trusted(a.shape(), base, offsets, columns, true),
-            groups,
-        })
+    /// Plans sums of matrices with these patterns. The analysis runs on their device, and is awaited.
+    pub fn new<'a>(
+        a: impl Into<PatternView<'a, X>>,
+        b: impl Into<PatternView<'a, X>>,
+    ) -> Result<Self> {
+        let (a, b) = (a.into(), b.into());
+        check_patterns(a, b)?;
+        let (device, inputs) = (a.device(), [Input::new(a)?, Input::new(b)?]);
+        let (pattern, groups) = union(inputs[0].canonical(a), inputs[1].canonical(b))?;
+        let scratch = Scratch::new::<T>(device, inputs[0].scratch_len() + inputs[1].scratch_len())?;
+        device.synchronize()?;
+        Ok(Self { scratch, inputs, pattern, groups, values: PhantomData })
     }
 
     /// The pattern of the sum.
@@ -116,7 +98,7 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
 
     /// Computes αA + βB as a new matrix.
     pub fn run<'a>(
-        &mut self,
+        &self,
         alpha: impl Into<Coefficient<'a, T>>,
         a: impl Into<CsrView<'a, T, X>>,
         beta: impl Into<Coefficient<'a, T>>,
@@ -130,10 +112,10 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
         Ok(c)
     }
 
-    /// Overwrites the values of `c`, a general matrix with the plan's pattern, with αA + βB. It
-    /// neither allocates nor waits for a GPU.
+    /// Overwrites the values of `c`, a general matrix with the plan's pattern, with αA + βB. As for
+    /// [every plan](crate#plans), it neither allocates nor waits for a GPU, and runs on the stream of A and B.
     pub fn run_into<'a>(
-        &mut self,
+        &self,
         alpha: impl Into<Coefficient<'a, T>>,
         a: impl Into<CsrView<'a, T, X>>,
         beta: impl Into<Coefficient<'a, T>>,
@@ -141,30 +123,54 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
         c: &mut Csr<T, X>,
     ) -> Result<()> {
         let (alpha, a, beta, b) = (alpha.into(), a.into(), beta.into(), b.into());
-        let (device, [first, second]) = (self.pattern.device(), &mut self.inputs);
-        first.check("A", a)?;
-        second.check("B", b)?;
+        let (device, [first, second]) = (a.device(), &self.inputs);
+        self.scratch.admit(NAME, device)?;
+        device.check_holds(NAME, "A", &[("B", b.device())])?;
         check_coefficients(device, alpha, beta)?;
-        if c.pattern().view().identity() != self.pattern.view().identity()
-            || c.structure() != Structure::General
-        {
-            let cause =
-                "C is not a general matrix with the plan's pattern; get one from `run`".into();
-            return Err(Error::InvalidArgument { operation: NAME, cause });
-        }
-        let terms = [
-            (alpha, first.canonical_values(a.values)?),
-            (beta, second.canonical_values(b.values)?),
-        ];
+        let sums = c.values_of_plan(NAME, &self.pattern, Structure::General)?.on(device)?;
+        let mut room = Temporary::new(
+            Some(&self.scratch),
+            device,
+            first.scratch_len() + second.scratch_len(),
+        )?;
+        let (mut of_a, mut of_b) = room.as_mut_slice().split_at(first.scratch_len());
+        let terms =
+            [(alpha, first.values("A", a, &mut of_a)?), (beta, second.values("B", b, &mut of_b)?)];
         match device.as_gpu() {
-            Some(gpu) => {
-                // SAFETY: the values are those of the patterns that the groups record.
-                unsafe { gpu::replay::<T, X>(gpu, self.groups.as_slice(), terms, c.values_mut()) }?
-            }
-            None => cpu::replay(self.groups.as_slice().host(), terms, c.values_mut().host()),
+            // SAFETY: the values are those of the patterns that the groups record.
+            Some(gpu) => unsafe { gpu::replay::<T, X>(gpu, self.groups.as_slice(), terms, sums) }?,
+            None => cpu::replay(self.groups.as_slice().host(), terms, sums.host()),
         }
         Ok(())
     }
+}
+
+/// The union of two canonical patterns, and where each of its entries comes from.
+fn union<X: Indices>(
+    a: PatternView<'_, X>,
+    b: PatternView<'_, X>,
+) -> Result<(Pattern<X>, Vector<Group>)> {
+    let (device, base) = (a.device(), a.base());
+    let mut offsets = Vector::unwritten(device, a.shape().0 + 1)?;
+    // SAFETY: both patterns are canonical.
+    let nnz =
+        unsafe { count(a, b, CountOutput { base, offsets: offsets.as_mut_slice() }) }?.wait()?;
+    let (mut columns, mut groups) =
+        (Vector::unwritten(device, nnz)?, Vector::zeros(device, nnz.div_ceil(GROUP))?);
+    match device.as_gpu() {
+        // SAFETY: both patterns are canonical, and the outputs are sized by their count.
+        Some(gpu) => {
+            unsafe { gpu::record(gpu, a, b, columns.as_mut_slice(), groups.as_mut_slice()) }?
+        }
+        None => cpu::record(
+            a,
+            b,
+            offsets.as_slice().host(),
+            columns.as_mut_slice().host(),
+            groups.as_mut_slice().host(),
+        ),
+    }
+    Ok((Pattern::trusted(a.shape(), base, offsets, columns, true), groups))
 }
 
 impl<T: Scalar, X: Indices> fmt::Debug for AddPlan<T, X> {

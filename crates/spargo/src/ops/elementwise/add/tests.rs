@@ -31,7 +31,7 @@ fn check<T: Scalar, X: Indices>(
     let beta_on_device = Vector::from_slice(device, &[beta]).unwrap();
     oracle(alpha, a, beta, b).assert_is(&add(alpha, &on_a, &beta_on_device, &on_b).unwrap(), name);
 
-    let mut plan = AddPlan::new(on_a.pattern(), on_b.pattern()).unwrap();
+    let plan = AddPlan::new(on_a.pattern(), on_b.pattern()).unwrap();
     let mut c = plan.run(T::ONE, &on_a, T::ONE, &on_b).unwrap();
     let b = Sample { values: small_values(rng, b.values.len()), ..b.clone() };
     on_b.values_mut().copy_from(&b.values).unwrap();
@@ -82,9 +82,7 @@ cases! {
         let rng = &mut Rng::with_seed(7);
         let lengths = [[3, 90_000, 0, 20_000], [30_000, 1, 2, 0]];
         let [a, b] = lengths.map(|lengths| Sample::<T>::random(rng, &lengths, 200_000, Columns::Anywhere).canonical());
-        if !device.is_gpu() {
-            check::<T, X>(rng, device, &a, &b, "long");
-        }
+        check::<T, X>(rng, device, &a, &b, "long");
     }
 
     fn unsorted_rows_and_duplicates<T, X>(device: &Device) {
@@ -146,7 +144,7 @@ fn misuse_is_named() {
     };
     let (a, b) = (ones(2), ones(2));
     assert_eq!(a.add(&ones(3)).unwrap_err().to_string(), "add: A is 1×2 but B is 1×3");
-    let mut plan = AddPlan::new(a.pattern(), b.pattern()).unwrap();
+    let plan = AddPlan::new(a.pattern(), b.pattern()).unwrap();
     assert_eq!(
         plan.run(1.0, &a, 1.0, &a).unwrap_err().to_string(),
         "add: the plan analysed another pattern than B's; make a new plan"
@@ -176,7 +174,7 @@ fn a_run_neither_allocates_nor_waits_and_scratch_is_small() {
 
     let unsorted: Csr<f32> =
         Sample::random(rng, &[5; 2000], 1 << 30, Columns::Anywhere).on(&device, Base::Zero);
-    let mut plan = AddPlan::new(a.pattern(), unsorted.pattern()).unwrap();
+    let plan = AddPlan::new(a.pattern(), unsorted.pattern()).unwrap();
     let mut c = plan.run(1.0, &a, 1.0, &unsorted).unwrap();
     let before = (counters.allocations(), counters.waits());
     plan.run_into(2.0, &a, 1.0, &unsorted, &mut c).unwrap();

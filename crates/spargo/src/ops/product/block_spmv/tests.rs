@@ -68,7 +68,7 @@ fn check_shape<T: Scalar, X: Indices>(
 
 #[test]
 fn small_blocks_with_a_long_row() {
-    on_devices("f64", Emulated::AndNewerCards, |device| {
+    on_devices("f64", Emulated::AndNvidia, |device| {
         check_shape::<f64, I32>(device, (3, 3), Layout::RowMajor, 3000)
     });
     on_devices("c64", Emulated::At(64), |device| {

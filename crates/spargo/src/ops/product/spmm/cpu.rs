@@ -41,7 +41,7 @@ struct Strip<'a, T> {
 }
 
 pub fn multiply<T: Scalar, X: Indices>(a: BsrView<'_, T, X>, operands: Operands<'_, T>) {
-    let Operands { alpha, x, beta, y } = operands;
+    let Operands { alpha, x, beta, y, .. } = operands;
     let product = Product {
         alpha: alpha.host(),
         blocking: a.blocking,

@@ -1,10 +1,11 @@
 //! The product on a GPU: its tiles, its teams and its launches. `tiles.cuh` has the terms.
 #![allow(unsafe_code)]
 
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
+use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
 use super::Operands;
 use crate::base::{Indices, Result, Scalar};
+use crate::device::Temporary;
 use crate::format::{Blocking, Blocks, BlocksArg, BsrView};
 use crate::kernel::{
     CoefficientArg, IndexTypes, RunIf, ValueType, grid_of_threads, grid_of_tiles, grid_striding,
@@ -91,7 +92,7 @@ kernel_args! {
 pub fn multiply<T: Scalar, X: Indices>(
     gpu: &Gpu,
     a: BsrView<'_, T, X>,
-    Operands { alpha, x, beta, y }: Operands<'_, T>,
+    Operands { alpha, x, beta, y, scratch }: Operands<'_, T>,
 ) -> Result<()> {
     let args = Args {
         a: Blocks::from(a).into(),
@@ -114,12 +115,14 @@ pub fn multiply<T: Scalar, X: Indices>(
         let (skipped, columns) =
             ((first * size_of::<T>()) as Address, band.min(args.columns - first));
         let args = Args { x: args.x + skipped, y: args.y + skipped, columns, ..args };
-        launch(gpu, types, align_of::<T>(), (a.blocking, a.block_count()), args)
+        let room = &|bytes| Temporary::new(scratch, a.device(), bytes);
+        launch(gpu, room, types, align_of::<T>(), (a.blocking, a.block_count()), args)
     })
 }
 
 fn launch(
     gpu: &Gpu,
+    room: &dyn Fn(usize) -> Result<Temporary<u8>>,
     (value, index): (ValueType, IndexTypes),
     value_alignment: usize,
     (blocking, blocks): (Blocking, usize),
@@ -156,8 +159,11 @@ fn launch(
         helpers,
         most_items: most_items as u32,
     };
-    let cuts = gpu.allocate::<[u64; 3]>(tiles + 1)?;
-    let carries = gpu.allocate::<u8>(jobs.blocks as usize * team_bytes)?;
+    // The scratch holds a flag, the cuts and the carries.
+    let to_carries = (16 + (tiles + 1) * size_of::<[u64; 3]>()).next_multiple_of(16);
+    let scratch = room(to_carries + jobs.blocks as usize * team_bytes)?;
+    let [flag, cuts, carries] =
+        [0, 16, to_carries].map(|at| scratch.as_slice().address() + at as Address);
     let types = [
         value.real,
         value.complex,
@@ -172,13 +178,10 @@ fn launch(
         Define::Int("ALIGNMENT", alignment as u32),
     ];
     let slabs = packs.div_ceil(lanes);
-    let word = if strip == 1 {
-        sweep(gpu, &types, (blocking.shape.0, blocks), (slabs, lanes), args)?
-    } else {
-        None
-    };
-    let skewed = word.as_ref().map_or(RunIf::ALWAYS, RunIf::set);
-    let args = &Args { cuts: cuts.address(), carries: carries.address(), skewed, shape, ..args };
+    let is_swept =
+        strip == 1 && sweep(gpu, &types, (blocking.shape.0, blocks), (slabs, lanes), flag, args)?;
+    let skewed = if is_swept { RunIf::at(flag) } else { RunIf::ALWAYS };
+    let args = &Args { cuts, carries, skewed, shape, ..args };
 
     let own = [
         Define::Int("BLOCK", BLOCK),
@@ -211,17 +214,18 @@ fn launch(
 }
 
 /// Queues `sweep.cu` if rows are long, and enough to fill the card. Only the card knows whether they
-/// are of like lengths, so it leaves a word that tells the tiles' kernels whether to run instead.
+/// are of like lengths, so it leaves a `flag` that tells the tiles' kernels whether to run instead.
 fn sweep(
     gpu: &Gpu,
     types: &[Define],
     (rows, nnz): (usize, usize),
     (slabs, lanes): (usize, usize),
+    flag: Address,
     args: Args,
-) -> Result<Option<Buffer>> {
+) -> Result<bool> {
     let tiles = rows.div_ceil((SWEEP_BLOCK / gpu.info().warp_width) as usize);
     if nnz < LONG_ROW * rows || 2 * tiles * slabs <= gpu.info().multiprocessors as usize {
-        return Ok(None);
+        return Ok(false);
     }
     let own = [
         ("BLOCK", SWEEP_BLOCK),
@@ -230,13 +234,13 @@ fn sweep(
         ("LANES", lanes as u32),
     ];
     let defines = [types, &own.map(|(name, value)| Define::Int(name, value))].concat();
-    let (skewed, longest) =
-        (gpu.zeroed::<u64>(1)?, u32::try_from(nnz / rows * MAX_SKEW).unwrap_or(u32::MAX));
+    let longest = u32::try_from(nnz / rows * MAX_SKEW).unwrap_or(u32::MAX);
     let shape =
         Shape { tile: longest, tiles: tiles as u32, lane_bits: lanes.ilog2(), ..Shape::default() };
-    let args = &Args { skewed: RunIf::set(&skewed), shape, ..args };
+    let args = &Args { skewed: RunIf::at(flag), shape, ..args };
     // SAFETY: the matrix is valid, and X and Y have the shapes that it implies.
     unsafe {
+        gpu.fill(flag, 0, size_of::<u64>())?;
         gpu.launch(
             gpu.kernel(&SWEEP, &defines, "find_skew")?,
             grid_striding(gpu, rows, SWEEP_BLOCK),
@@ -248,5 +252,5 @@ fn sweep(
             args,
         )?;
     }
-    Ok(Some(skewed))
+    Ok(true)
 }

@@ -49,6 +49,19 @@ fn check<T: Scalar>(
 }
 
 cases! {
+    fn a_plan_gives_what_the_plain_product_does<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(9);
+        let sample = Sample::<T>::random(rng, &[6; 50], 50, Columns::Lower(9));
+        for (structure, op, columns) in [(Structure::General, Op::ConjugateTranspose, 9), (Structure::General, Op::None, 3), (Structure::Hermitian, Op::None, 2)] {
+            let a = sample.on::<X>(device, any_base(rng)).with_structure(structure).unwrap();
+            let (items, plan) = (small_values::<T>(rng, 50 * columns), crate::SpmmPlan::with_op(&a, op, columns).unwrap());
+            let [x, mut planned, mut plain] = [(); 3].map(|()| Placed::anyhow(rng, device, (50, columns), &items));
+            plan.run(T::ONE, &a, x.view(), T::ONE, planned.view_mut()).unwrap();
+            spmm(op, T::ONE, &a, x.view(), T::ONE, plain.view_mut()).unwrap();
+            assert_same(&planned.items(), &plain.items(), (structure, op));
+        }
+    }
+
     fn an_infinite_alpha_spares_the_rows_that_have_no_entries<T, X>(device: &Device) {
         let sample = Sample::<T>::from_entries((6, 6), [(2, 2, T::ONE), (2, 3, T::ONE), (3, 3, T::ONE)]);
         let a = sample.on::<X>(device, Base::Zero);

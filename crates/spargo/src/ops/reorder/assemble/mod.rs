@@ -91,7 +91,7 @@ impl<X: Indices> Ordering<X> {
     /// Sums the given entries' `values` into those of the pattern. It neither allocates nor waits.
     pub fn sum<T: Scalar>(&self, values: Slice<'_, T>, sums: SliceMut<'_, T>) -> Result<()> {
         assert_eq!((values.len(), sums.len()), (self.order.len(), self.pattern.nnz()));
-        match self.pattern.device().as_gpu() {
+        match values.device().as_gpu() {
             Some(gpu) => gpu::sum(gpu, self, values, sums)?,
             None => cpu::sum(self, values.host(), sums.host()),
         }

@@ -79,7 +79,7 @@ RESIDENT_KERNEL(distribute, BLOCK, 4) {
     Tile& tile = *shared;
     const i64 first = (i64)blockIdx.x * TILE;
     const int own = warp_in_block() * (WARP * ITEMS) + lane_id(), len = smaller<i64>(TILE, args.pattern.nnz - first);
-    if (threadIdx.x == 0) has_failed = load_live(args.fallback.word);
+    if (threadIdx.x == 0) has_failed = load_live(args.fallback.flag);
     tile.of_digit[threadIdx.x] = 0;
     sync_block();
     if (has_failed) return;

@@ -5,11 +5,13 @@ mod banded;
 mod buckets;
 mod cpu;
 mod gpu;
+mod plan;
 #[cfg(test)]
 mod tests;
 mod values;
 
 use bytemuck::Pod;
+pub use plan::TransposePlan;
 
 use crate::base::{Error, Indices, Result, Scalar, check_fit};
 use crate::device::{Slice, SliceMut, Vector};

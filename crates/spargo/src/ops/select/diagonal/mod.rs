@@ -5,19 +5,14 @@ mod gpu;
 #[cfg(test)]
 mod tests;
 
-use crate::base::{Base, Index, Indices, Result, Scalar, check_fit};
-use crate::cpu::memory;
+use crate::algo::gather::counting;
+use crate::base::{Base, Indices, Result, Scalar, check_fit};
 use crate::device::{Device, Vector};
 use crate::format::{Bsr, BsrView, Csr, Pattern};
 
 impl<T: Scalar, X: Indices> Csr<T, X> {
     /// The n×n identity.
     pub fn identity(device: &Device, n: usize) -> Result<Self> {
-        fn counting<I: Index>(device: &Device, len: usize) -> Result<Vector<I>> {
-            let mut numbers = memory::zeroed(len)?;
-            numbers.iter_mut().enumerate().for_each(|(at, number)| *number = I::from_usize(at));
-            Vector::from(numbers).into_device(device)
-        }
         check_fit::<X>((n, n), n, Base::Zero)?;
         let (offsets, columns) = (counting(device, n + 1)?, counting(device, n)?);
         let pattern = Pattern::trusted((n, n), Base::Zero, offsets, columns, true);

@@ -23,11 +23,11 @@ const TASK: usize = 2 * GRAIN;
 /// About the size of a core's own cache.
 const NEAR_BYTES: usize = 1 << 20;
 
-pub enum Plan<T> {
+pub enum Plan {
     Gather,
-    Tiles(Tiles<T>),
+    Tiles(Tiles),
     Slabs(Slabs),
-    Scatter(scatter::Parts<T>),
+    Scatter(scatter::Parts),
 }
 
 /// The inputs of a product, in host memory.
@@ -40,34 +40,34 @@ struct Product<'a, T, X: Indices> {
     beta: T,
 }
 
-impl<T: Scalar> Plan<T> {
+impl Plan {
     /// A plan for a single product.
-    pub fn quick<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
-        Ok(if form.scatters {
-            Self::Scatter(scatter::Parts::new(pattern, form)?)
-        } else {
-            Self::Gather
-        })
+    pub fn quick<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Self {
+        if form.scatters { Self::Scatter(scatter::Parts::new(pattern, form)) } else { Self::Gather }
     }
 
-    pub fn analyse<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
+    pub fn analyse<X: Indices>(
+        pattern: PatternView<'_, X>,
+        value_bytes: usize,
+        form: Form,
+    ) -> Result<Self> {
         let (rows, cols) = (pattern.host(), pattern.shape.1);
         // The quick plans keep nothing that depends on the order within a row.
         if form.scatters || cols > u32::MAX as usize || (pattern.is_foreign() && !is_sorted(rows)) {
-            return Self::quick(pattern, form);
+            return Ok(Self::quick(pattern, form));
         }
         let mut labels = None;
-        if reaches_far::<T, X>(rows) {
-            if let Some(slabs) = Slabs::of::<T, X>(rows, cols)? {
+        if reaches_far(rows, value_bytes) {
+            if let Some(slabs) = Slabs::of(rows, cols, value_bytes)? {
                 return Ok(Self::Slabs(slabs));
             }
             labels = Labels::of(rows, cols)?;
         }
-        Tiles::new(rows, labels).map(Self::Tiles)
+        Tiles::new(rows, value_bytes, labels).map(Self::Tiles)
     }
 
     /// The operands have been checked, against each other and against this plan.
-    pub fn run<X: Indices>(&mut self, operands: Operands<'_, T, X>) {
+    pub fn run<T: Scalar, X: Indices>(&self, operands: Operands<'_, T, X>, scratch: &mut [T]) {
         let Operands { form, alpha, a, x, beta, y } = operands;
         let (alpha, beta, y) = (alpha.host(), beta.host(), y.host());
         let product = Product {
@@ -81,13 +81,21 @@ impl<T: Scalar> Plan<T> {
         let is_finite = alpha * T::ZERO == T::ZERO;
         match self {
             _ if alpha == T::ZERO => scale(beta, y),
-            Self::Tiles(tiles) if is_finite => tiles.run(&product, y),
+            Self::Tiles(tiles) if is_finite => tiles.run(&product, scratch, y),
             Self::Slabs(slabs) if is_finite => slabs.run(&product, 0, y),
             Self::Gather | Self::Tiles(_) | Self::Slabs(_) => product.gather(0, y),
             Self::Scatter(parts) => {
                 scale(beta, y);
-                parts.run(&product, y);
+                parts.run(&product, scratch, y);
             }
+        }
+    }
+
+    pub fn scratch_len(&self) -> usize {
+        match self {
+            Self::Gather | Self::Slabs(_) => 0,
+            Self::Tiles(tiles) => tiles.scratch_len(),
+            Self::Scatter(parts) => parts.scratch_len(),
         }
     }
 
@@ -96,17 +104,16 @@ impl<T: Scalar> Plan<T> {
             Self::Gather => "rows",
             Self::Tiles(tiles) => tiles.strategy(),
             Self::Slabs(_) => "slabs",
-            Self::Scatter(parts) if parts.bytes() == 0 => "scatter",
+            Self::Scatter(parts) if parts.scratch_len() == 0 => "scatter",
             Self::Scatter(_) => "scatter, private sums",
         }
     }
 
     pub fn bytes(&self) -> usize {
         match self {
-            Self::Gather => 0,
+            Self::Gather | Self::Scatter(_) => 0,
             Self::Tiles(tiles) => tiles.bytes(),
             Self::Slabs(slabs) => slabs.bytes(),
-            Self::Scatter(parts) => parts.bytes(),
         }
     }
 }
@@ -120,14 +127,14 @@ fn is_sorted<X: Indices>(rows: Rows<'_, X>) -> bool {
 }
 
 /// Whether a typical stretch of entries spans more of x than stays near the core.
-fn reaches_far<T, X: Indices>(rows: Rows<'_, X>) -> bool {
+fn reaches_far<X: Indices>(rows: Rows<'_, X>, value_bytes: usize) -> bool {
     const SAMPLES: usize = 32;
     let nnz = rows.columns.len();
     let stretches =
         (0..SAMPLES).map(|sample| nnz / SAMPLES * sample).map(|start| start..nnz.min(start + 4096));
     nnz > TASK
         && 2 * stretches
-            .filter(|at| rows.reach(at.clone()).len() > NEAR_BYTES / size_of::<T>())
+            .filter(|at| rows.reach(at.clone()).len() > NEAR_BYTES / value_bytes)
             .count()
             > SAMPLES
 }

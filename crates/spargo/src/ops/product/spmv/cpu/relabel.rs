@@ -9,13 +9,12 @@ use crate::format::Rows;
 /// With fewer entries than this for each column, the copy would cost more than it saves.
 const MIN_ENTRIES_PER_COLUMN: usize = 4;
 
-pub struct Labels<T> {
+pub struct Labels {
     /// The column that each label stands for. Unused columns have none.
     columns: Vec<u32>,
-    x: Vec<T>,
 }
 
-impl<T: Scalar> Labels<T> {
+impl Labels {
     /// Gives each column's label too, if an eighth of the columns hold two thirds of the entries.
     pub fn of<X: Indices>(a: Rows<'_, X>, cols: usize) -> Result<Option<(Self, Vec<u32>)>> {
         if cols > a.columns.len() / MIN_ENTRIES_PER_COLUMN {
@@ -50,21 +49,25 @@ impl<T: Scalar> Labels<T> {
             *next += 1;
         }
         columns.truncate(cols - members[32]);
-        Ok(Some((Self { x: memory::zeroed(columns.len())?, columns }, labels)))
+        Ok(Some((Self { columns }, labels)))
     }
 
     /// x by label.
-    pub fn arrange(&mut self, x: &[T]) -> &[T] {
-        split::in_pieces(&mut self.x, GRAIN, &|first, items| {
+    pub fn arrange<'a, T: Scalar>(&self, x: &[T], room: &'a mut [T]) -> &'a [T] {
+        split::in_pieces(room, GRAIN, &|first, items| {
             items
                 .iter_mut()
                 .zip(&self.columns[first..])
                 .for_each(|(item, &column)| *item = x[column as usize]);
         });
-        &self.x
+        room
+    }
+
+    pub fn len(&self) -> usize {
+        self.columns.len()
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.columns[..]) + size_of_val(&self.x[..])
+        size_of_val(&self.columns[..])
     }
 }

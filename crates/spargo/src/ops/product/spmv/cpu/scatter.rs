@@ -6,34 +6,33 @@
 use std::ops::Range;
 
 use super::Product;
-use crate::base::{Index, Indices, Result, Scalar};
+use crate::base::{Index, Indices, Scalar};
 use crate::cpu::split::{self, GRAIN};
-use crate::cpu::{memory, threads};
+use crate::cpu::threads;
 use crate::format::PatternView;
 use crate::ops::product::spmv::form::Form;
 
-pub struct Parts<T> {
+pub struct Parts {
     first_rows: Range<usize>,
-    others: Vec<Part<T>>,
+    others: Vec<Part>,
 }
 
-struct Part<T> {
+struct Part {
     rows: Range<usize>,
-    /// The place in y of the first sum.
-    origin: usize,
-    sums: Vec<T>,
+    /// The places in y that its sums stand for.
+    places: Range<usize>,
 }
 
-impl<T: Scalar> Parts<T> {
-    pub fn new<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Result<Self> {
+impl Parts {
+    pub fn new<X: Indices>(pattern: PatternView<'_, X>, form: Form) -> Self {
         let rows = pattern.host();
         let reach = |part: Range<usize>| {
             let places = rows.reach(rows.entries(part.clone()));
             if places.is_empty() {
-                return (part, places);
+                return Part { rows: part, places };
             }
             let own = if form.gathers { part.clone() } else { places.clone() };
-            (part, places.start.min(own.start)..places.end.max(own.end))
+            Part { rows: part, places: places.start.min(own.start)..places.end.max(own.end) }
         };
 
         let mut count = split::part_count(pattern.nnz(), 1);
@@ -42,50 +41,64 @@ impl<T: Scalar> Parts<T> {
             let first_rows = parts.remove(0);
             let others = split::map(parts, reach);
             // A sum costs about as much to clear and add as an entry does to multiply.
-            if others.iter().map(|(_, places)| places.len()).sum::<usize>() <= pattern.nnz() {
-                let allocate = |(rows, places): (_, Range<_>)| {
-                    Ok(Part { rows, origin: places.start, sums: memory::zeroed(places.len())? })
-                };
-                return Ok(Self {
-                    first_rows,
-                    others: others.into_iter().map(allocate).collect::<Result<_>>()?,
-                });
+            if sums_of(&others) <= pattern.nnz() {
+                return Self { first_rows, others };
             }
             count /= 2;
         }
     }
 
-    /// Adds α·op(A)·x to y.
-    pub(super) fn run<X: Indices>(&mut self, product: &Product<'_, T, X>, y: &mut [T]) {
+    /// Adds α·op(A)·x to y. The parts' sums stand in `scratch` in order.
+    pub(super) fn run<T: Scalar, X: Indices>(
+        &self,
+        product: &Product<'_, T, X>,
+        scratch: &mut [T],
+        y: &mut [T],
+    ) {
         let first_rows = self.first_rows.clone();
         if self.others.is_empty() {
             return product.scatter(first_rows, 0, y);
         }
-        let own_sums = |_, parts: &mut [Part<T>]| {
-            let Part { rows, origin, sums } = &mut parts[0];
-            sums.fill(T::ZERO);
-            product.scatter(rows.clone(), *origin, sums);
-        };
         threads::join(&mut || product.scatter(first_rows.clone(), 0, y), &mut || {
-            split::in_pieces(&mut self.others, 1, &own_sums)
+            product.scatter_apart(&self.others, scratch)
         });
+        let scratch = &*scratch;
         split::in_pieces(y, GRAIN, &|start, y| {
-            for part in &self.others {
-                let sums = part.sums.iter().skip(start.saturating_sub(part.origin));
+            let mut rest = scratch;
+            for Part { places, .. } in &self.others {
+                let sums = rest.split_off(..places.len()).expect("the scratch holds all sums");
+                let sums = sums.iter().skip(start.saturating_sub(places.start));
                 y.iter_mut()
-                    .skip(part.origin.saturating_sub(start))
+                    .skip(places.start.saturating_sub(start))
                     .zip(sums)
                     .for_each(|(y, &sum)| *y += sum);
             }
         });
     }
 
-    pub fn bytes(&self) -> usize {
-        self.others.iter().map(|part| size_of_val(&part.sums[..])).sum()
+    pub fn scratch_len(&self) -> usize {
+        sums_of(&self.others)
     }
 }
 
+fn sums_of(parts: &[Part]) -> usize {
+    parts.iter().map(|part| part.places.len()).sum()
+}
+
 impl<T: Scalar, X: Indices> Product<'_, T, X> {
+    /// Has each part, of one or more, fill its own sums.
+    fn scatter_apart(&self, parts: &[Part], sums: &mut [T]) {
+        if let [Part { rows, places }] = parts {
+            sums.fill(T::ZERO);
+            return self.scatter(rows.clone(), places.start, sums);
+        }
+        let (upper, lower) = parts.split_at(parts.len() / 2);
+        let (upper_sums, lower_sums) = sums.split_at_mut(sums_of(upper));
+        threads::join(&mut || self.scatter_apart(upper, upper_sums), &mut || {
+            self.scatter_apart(lower, lower_sums)
+        });
+    }
+
     /// Adds what these rows contribute to `sums`, which stands for y from `origin` on.
     fn scatter(&self, rows: Range<usize>, origin: usize, sums: &mut [T]) {
         let conjugate_if = |wanted: bool, value: T| if wanted { value.conj() } else { value };

@@ -32,8 +32,9 @@ const fn width<T>() -> usize {
 
 impl Slabs {
     /// Gives `None` unless the pieces are long and in order, and no row is much of the work.
-    pub fn of<T, X: Indices>(a: Rows<'_, X>, cols: usize) -> Result<Option<Self>> {
-        let (slabs, nnz) = (cols.div_ceil(width::<T>()), a.columns.len());
+    pub fn of<X: Indices>(a: Rows<'_, X>, cols: usize, value_bytes: usize) -> Result<Option<Self>> {
+        let bits = (SLAB_BYTES / value_bytes).ilog2();
+        let (slabs, nnz) = (cols.div_ceil(1 << bits), a.columns.len());
         let longest = || a.each(0..a.count()).map(|row| row.len()).max().unwrap_or(0);
         if nnz / MIN_MEAN_PIECE < slabs.saturating_mul(a.count())
             || longest() > (nnz / PANEL).min(u32::MAX as usize)
@@ -55,11 +56,10 @@ impl Slabs {
                 let (columns, column) =
                     (&a.columns[entries], |column: &X::Column| column.to_usize() - a.base);
                 for (code, item) in take(&mut codes, columns.len()).iter_mut().zip(columns) {
-                    *code = (column(item) % width::<T>()) as u16;
+                    *code = (column(item) % (1 << bits)) as u16;
                 }
                 for (slab, end) in ends.iter_mut().enumerate() {
-                    *end =
-                        columns.partition_point(|item| column(item) / width::<T>() <= slab) as u32;
+                    *end = columns.partition_point(|item| column(item) >> bits <= slab) as u32;
                 }
                 columns.is_sorted()
             })

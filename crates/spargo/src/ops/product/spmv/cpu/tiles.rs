@@ -13,25 +13,35 @@ use crate::format::Rows;
 /// A tile's values stay in the nearest cache while it is walked.
 const TILE_BYTES: usize = 16 << 10;
 
-pub struct Tiles<T> {
+pub struct Tiles {
     lists: Lists,
-    labels: Option<Labels<T>>,
+    labels: Option<Labels>,
 }
 
-impl<T: Scalar> Tiles<T> {
+impl Tiles {
     /// The columns must fit 32 bits. With `labels` come the label of each column.
     pub fn new<X: Indices>(
         rows: Rows<'_, X>,
-        labels: Option<(Labels<T>, Vec<u32>)>,
+        value_bytes: usize,
+        labels: Option<(Labels, Vec<u32>)>,
     ) -> Result<Self> {
         let (labels, of_columns) = labels.unzip();
-        Ok(Self { lists: pack(rows, TILE_BYTES / size_of::<T>(), of_columns.as_deref())?, labels })
+        Ok(Self { lists: pack(rows, TILE_BYTES / value_bytes, of_columns.as_deref())?, labels })
     }
 
     /// α is finite, so that an empty row's sum of zero adds nothing.
-    pub(super) fn run<X: Indices>(&mut self, product: &Product<'_, T, X>, y: &mut [T]) {
-        let x = self.labels.as_mut().map_or(product.x, |labels| labels.arrange(product.x));
+    pub(super) fn run<T: Scalar, X: Indices>(
+        &self,
+        product: &Product<'_, T, X>,
+        scratch: &mut [T],
+        y: &mut [T],
+    ) {
+        let x = self.labels.as_ref().map_or(product.x, |labels| labels.arrange(product.x, scratch));
         self.lists.run(&self.lists.tiles, product, x, y);
+    }
+
+    pub fn scratch_len(&self) -> usize {
+        self.labels.as_ref().map_or(0, Labels::len)
     }
 
     pub fn strategy(&self) -> &'static str {

@@ -20,6 +20,7 @@ use tiling::Tiling;
 
 use super::form::{Form, Operands};
 use crate::base::{Indices, Result, Scalar};
+use crate::device::SliceMut;
 use crate::format::PatternView;
 use crate::kernel::ValueType;
 
@@ -78,13 +79,21 @@ impl Plan {
 
     /// Queues the product. The operands have been checked, against each other and against this plan.
     pub fn run<T: Scalar, X: Indices>(
-        &mut self,
+        &self,
         gpu: &Gpu,
         operands: Operands<'_, T, X>,
+        scratch: SliceMut<'_, T>,
     ) -> Result<()> {
         match self {
-            Self::Tiled(plan) => plan.run(gpu, operands),
-            Self::Slabs(plan) => plan.run(gpu, operands),
+            Self::Tiled(plan) => plan.run(gpu, operands, scratch),
+            Self::Slabs(plan) => plan.run(gpu, operands, scratch),
+        }
+    }
+
+    pub fn scratch_len(&self) -> usize {
+        match self {
+            Self::Tiled(plan) => plan.scratch_len(),
+            Self::Slabs(plan) => plan.scratch_len(),
         }
     }
 

@@ -60,7 +60,8 @@ pub struct Slabs {
     args: Args,
     sum_pieces: Kernel<Args>,
     sum_rows: Kernel<Args>,
-    buffers: [Buffer; 5],
+    buffers: [Buffer; 4],
+    pieces: usize,
 }
 
 impl Slabs {
@@ -92,9 +93,8 @@ impl Slabs {
             gpu.allocate::<X::Offset>(pieces + 1)?,
             gpu.allocate::<i64>(blocks + 1)?,
             gpu.allocate::<u16>(nnz)?,
-            gpu.allocate::<u8>(pieces * value.bytes)?,
         ];
-        let ([starts, before, shares, codes, sums], longest) =
+        let ([starts, before, shares, codes], longest) =
             (buffers.each_ref().map(Buffer::address), gpu.zeroed::<u64>(1)?);
         let (a, width) = (pattern.into(), cols.div_ceil(slabs));
         let args = Args {
@@ -104,7 +104,6 @@ impl Slabs {
             shares,
             codes,
             longest: longest.address(),
-            sums,
             cols,
             width,
             slabs,
@@ -134,18 +133,22 @@ impl Slabs {
             sum_pieces: kernel("sum_pieces")?,
             sum_rows: kernel("sum_rows")?,
             buffers,
+            pieces,
         }))
     }
 
     /// Queues the product. The operands have been checked, against each other and against this plan.
     pub fn run<T: Scalar, X: Indices>(
-        &mut self,
+        &self,
         gpu: &Gpu,
         operands: Operands<'_, T, X>,
+        scratch: SliceMut<'_, T>,
     ) -> Result<()> {
         let Operands { alpha, a, x, beta, y, .. } = operands;
         let (values, alpha, beta) = (a.values.address(), alpha.into(), beta.into());
         let args = Args {
+            a: a.pattern.into(),
+            sums: scratch.address(),
             values,
             x: x.address(),
             y: y.address(),
@@ -165,6 +168,10 @@ impl Slabs {
             gpu.launch(self.sum_rows, grid_of_warps(gpu, y.len(), SMALL_BLOCK), &args)?;
         }
         Ok(())
+    }
+
+    pub fn scratch_len(&self) -> usize {
+        self.pieces
     }
 
     pub fn bytes(&self) -> usize {

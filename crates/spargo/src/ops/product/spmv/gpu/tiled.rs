@@ -1,11 +1,12 @@
 //! The product by tiles. Work is split by entries, never by rows, so row lengths do not matter.
 #![allow(unsafe_code)]
 
-use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Kernel, Program, kernel_args};
+use spargo_gpu::{Address, Define, Gpu, Grid, Kernel, Program, kernel_args};
 
 use super::codes::{Coding, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::base::{Indices, Result, Scalar};
+use crate::device::SliceMut;
 use crate::kernel::{
     CoefficientArg, ValueType, flag, grid_of_threads, grid_of_warps, grid_striding, program,
 };
@@ -45,8 +46,9 @@ kernel_args! {
 pub struct Tiled {
     tiling: Tiling,
     coding: Coding,
-    hot: Buffer,
-    carries: Buffer,
+    /// The scratch holds so many items of x, and then so many carries.
+    hot: usize,
+    carries: usize,
     before: Option<Kernel<Args>>,
     multiply: Kernel<Args>,
     grid: Grid,
@@ -85,8 +87,8 @@ impl Tiled {
         let before = if form.scatters { Some("scale") } else { (hot > 0).then_some("copy_hot") };
         let carries = if form.scatters || whole_rows { 0 } else { tiling.tiles() };
         Ok(Self {
-            hot: gpu.allocate::<u8>(hot * value.bytes)?,
-            carries: gpu.allocate::<u8>(carries * value.bytes)?,
+            hot,
+            carries,
             before: before.map(kernel).transpose()?,
             multiply: kernel("multiply")?,
             after: (carries > 0).then(|| kernel("add_carries")).transpose()?,
@@ -98,24 +100,25 @@ impl Tiled {
 
     /// Queues the product. The operands have been checked, against each other and against this plan.
     pub fn run<T: Scalar, X: Indices>(
-        &mut self,
+        &self,
         gpu: &Gpu,
         operands: Operands<'_, T, X>,
+        scratch: SliceMut<'_, T>,
     ) -> Result<()> {
         let Operands { form, alpha, a, x, beta, y } = operands;
         let holding = self.coding.holding().unwrap_or_default();
         let is_aligned = (a.values.address() | a.pattern.columns.address()).is_multiple_of(16)
             && (x.address() | y.address()).is_multiple_of(size_of::<T>() as Address);
         let args = Args {
-            tiling: self.coding.added_to(self.tiling.arg()),
+            tiling: self.coding.added_to(self.tiling.arg_for(a.pattern)),
             values: a.values.address(),
             x: x.address(),
             x_by_column: x
                 .address()
                 .wrapping_sub((a.pattern.base as usize * size_of::<T>()) as Address),
             y: y.address(),
-            hot: self.hot.address(),
-            carries: self.carries.address(),
+            hot: scratch.address(),
+            carries: scratch.slice(self.hot..self.scratch_len()).address(),
             alpha: alpha.into(),
             beta: beta.into(),
             y_len: y.len(),
@@ -147,6 +150,10 @@ impl Tiled {
         Ok(())
     }
 
+    pub fn scratch_len(&self) -> usize {
+        self.hot + self.carries
+    }
+
     pub fn strategy(&self) -> &'static str {
         let names = match self.coding {
             Coding::Plain if self.after.is_none() && self.before.is_none() => ["whole rows"; 2],
@@ -164,6 +171,6 @@ impl Tiled {
     }
 
     pub fn bytes(&self) -> usize {
-        self.tiling.bytes() + self.coding.bytes() + self.hot.bytes() + self.carries.bytes()
+        self.tiling.bytes() + self.coding.bytes()
     }
 }

@@ -148,6 +148,15 @@ impl Tiling {
         self.arg
     }
 
+    /// The same, with the pattern's arrays as the stream of this view sees them.
+    pub fn arg_for<X: Indices>(&self, pattern: PatternView<'_, X>) -> TilingArg {
+        TilingArg {
+            offsets: pattern.offsets.address(),
+            columns: pattern.columns.address(),
+            ..self.arg
+        }
+    }
+
     pub fn tiles(&self) -> usize {
         self.arg.tiles
     }

@@ -91,7 +91,7 @@ fn the_callers_stream_is_a_device_of_its_own() {
 fn a_plan_takes_only_the_pattern_it_analysed() {
     on_devices("f64", Emulated::At(32), |device| {
         let (a, x, mut y) = (upper(device, 2), ones(device, 2), ones(device, 2));
-        let mut plan = SpmvPlan::new(&a).unwrap();
+        let plan = SpmvPlan::new(&a).unwrap();
         let sibling = Csr::from_pattern(a.pattern().clone(), ones(device, 3)).unwrap();
         plan.run(1.0, &sibling, &x, 0.0, &mut y).unwrap();
         assert_eq!(y.to_vec().unwrap(), [2.0, 1.0]);

@@ -69,7 +69,7 @@ cases! {
     fn values_edited_after_analysis_are_seen<T, X>(device: &Device) {
         let mut a = Sample::<T>::from_dense(2, &reals(&[9, 9, 9, 9])).on::<X>(device, Base::Zero);
         let (x, mut y) = (Vector::from_slice(device, &reals(&[5, 6])).unwrap(), Vector::zeros(device, 2).unwrap());
-        let mut plan = SpmvPlan::new(&a).unwrap();
+        let plan = SpmvPlan::new(&a).unwrap();
         plan.run(T::ONE, &a, &x, T::ZERO, &mut y).unwrap();
         a.values_mut().copy_from(&reals(&[1, 2, 3, 4])).unwrap();
         plan.run(T::ONE, &a, &x, T::ZERO, &mut y).unwrap();

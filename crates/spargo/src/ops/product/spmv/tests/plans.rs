@@ -141,21 +141,16 @@ cases! {
 }
 
 #[test]
-fn a_run_neither_allocates_nor_waits() {
+fn a_product_without_a_plan_does_not_wait() {
     let description = Emulator::new(32, Order::Forward);
     let counters = description.counters();
     let Some(device) = emulator(description) else { return };
     let a: Csr<f64> = Sample::random(&mut Rng::with_seed(14), &[9; 100], 100, Columns::Anywhere)
         .on(&device, Base::Zero);
     let [x, mut y, alpha] = [100, 100, 1].map(|len| Vector::zeros(&device, len).unwrap());
+    let before = counters.waits();
     for op in OPS {
-        let mut plan = SpmvPlan::with_op(&a, op).unwrap();
-        let before = (counters.allocations(), counters.waits(), counters.launches());
-        plan.run(&alpha, &a, &x, 0.0, &mut y).unwrap();
-        assert_eq!((counters.allocations(), counters.waits()), (before.0, before.1));
-        assert!(counters.launches() > before.2);
-
         crate::spmv(op, &alpha, &a, &x, 0.0, &mut y).unwrap();
-        assert_eq!(counters.waits(), before.1, "nor does a product without a plan wait");
     }
+    assert_eq!(counters.waits(), before);
 }

@@ -1,0 +1,4 @@
+//! Rules that hold across operations.
+
+mod plans;
+mod streams;
