@@ -1,7 +1,10 @@
 //! The caller's arrays: the checks that routines make of them, and the views that spargo takes.
 
-use spargo::internal::phases::{CountOutput, Target, add_count};
-use spargo::{Base, CsrView, Device, I32, Indices, PatternView, Scalar, Slice, SliceMut, Vector};
+use std::ffi::c_void;
+
+use spargo::{Base, Slice, SliceMut};
+use spargo_dyn::phases::{CountOutput, Target, count_none};
+use spargo_dyn::{MatrixView, PatternView};
 
 use crate::argument::{Arg, Pointer};
 use crate::call::Call;
@@ -28,16 +31,18 @@ impl Extent {
         self.has_no_positions() || self.nnz == 0
     }
 
-    pub unsafe fn pattern<'a, X: Indices>(
+    pub unsafe fn pattern<'a>(
         self,
-        device: &'a Device,
-        ptr: *const X::Offset,
-        col: *const X::Column,
-    ) -> Result<PatternView<'a, X>> {
+        call: &Call<'a>,
+        ptr: *const i32,
+        col: *const i32,
+    ) -> Result<PatternView<'a>> {
+        let ([offset, column], device) = (call.width.dtypes(), call.device());
         // SAFETY: the caller's promise.
         Ok(unsafe {
-            let offsets = Slice::from_raw_parts(device, ptr, self.shape.0 + 1);
-            let columns = Slice::from_raw_parts(device, col, self.nnz);
+            let offsets =
+                spargo_dyn::Slice::from_raw_parts(device, offset, ptr.cast(), self.shape.0 + 1);
+            let columns = spargo_dyn::Slice::from_raw_parts(device, column, col.cast(), self.nnz);
             PatternView::new_unchecked(self.shape, self.base, offsets, columns)
         }?)
     }
@@ -45,13 +50,13 @@ impl Extent {
 
 /// An input matrix.
 #[derive(Clone, Copy)]
-pub struct Input<T, X: Indices = I32> {
-    pub val: Arg<*const T>,
-    pub ptr: Arg<*const X::Offset>,
-    pub col: Arg<*const X::Column>,
+pub struct Input {
+    pub val: Arg<*const c_void>,
+    pub ptr: Arg<*const i32>,
+    pub col: Arg<*const i32>,
 }
 
-impl<T: Scalar, X: Indices> Input<T, X> {
+impl Input {
     /// Values and columns may be null together, and only if there are no entries.
     pub fn check(self, nnz: usize) -> Result {
         let absent = are_absent(self.val, self.col)?;
@@ -64,31 +69,33 @@ impl<T: Scalar, X: Indices> Input<T, X> {
         Ok(())
     }
 
-    pub unsafe fn view<'a>(self, device: &'a Device, extent: Extent) -> Result<CsrView<'a, T, X>> {
+    pub unsafe fn view<'a>(self, call: &Call<'a>, extent: Extent) -> Result<MatrixView<'a>> {
         // SAFETY: the caller's promise.
         Ok(unsafe {
-            let values = Slice::from_raw_parts(device, *self.val, extent.nnz);
-            CsrView::new(extent.pattern(device, *self.ptr, *self.col)?, values)
-        }?)
+            MatrixView::new(
+                extent.pattern(call, *self.ptr, *self.col)?,
+                call.values(*self.val, extent.nnz),
+            )
+        })
     }
 }
 
 /// An output matrix, whose offsets a `_nnz` call has written.
 #[derive(Clone, Copy)]
-pub struct Output<T> {
-    pub val: Arg<*mut T>,
+pub struct Output {
+    pub val: Arg<*mut c_void>,
     pub ptr: Arg<*const i32>,
     pub col: Arg<*mut i32>,
 }
 
-impl<T: Scalar> Output<T> {
+impl Output {
     /// Where to fill, or `None` if the arrays are null and rightly so.
     pub unsafe fn target<'a>(
         self,
         call: &Call<'a>,
         rows: usize,
         base: Base,
-    ) -> Result<Option<Target<'a, T, I32>>> {
+    ) -> Result<Option<Target<'a>>> {
         // SAFETY: the caller's promise.
         unsafe {
             if are_absent(self.val, self.col)? {
@@ -129,7 +136,7 @@ pub unsafe fn count_output<'a>(
     ptr: *mut i32,
     rows: usize,
     base: Base,
-) -> CountOutput<'a, I32> {
+) -> CountOutput<'a> {
     // SAFETY: the caller's promise.
     CountOutput { base, offsets: unsafe { SliceMut::from_raw_parts(call.device(), ptr, rows + 1) } }
 }
@@ -142,14 +149,10 @@ pub unsafe fn answer_empty(
     base: Base,
     count: *mut i32,
 ) -> Result {
-    // SAFETY: the caller's promise, and zeros are the offsets of a pattern with no entries.
+    // SAFETY: the caller's promise.
     unsafe {
         if !ptr.is_null() {
-            // No driver fills with a 32-bit 1, but the union of two empty patterns does.
-            let zeros = Vector::<i32>::zeros(call.device(), rows + 1)?;
-            let (offsets, columns) = (zeros.as_slice(), zeros.as_slice().slice(0..0));
-            let empty = PatternView::new_unchecked((rows, 0), Base::Zero, offsets, columns)?;
-            drop(add_count(empty, empty, count_output(call, ptr, rows, base))?);
+            count_none(count_output(call, ptr, rows, base))?;
         }
         if count.is_null() { Ok(()) } else { call.answer(0, count) }
     }

@@ -1,8 +1,11 @@
 //! One call of a routine: its handle's device and logs, and the arguments that live where the
 //! handle's pointer mode says.
 
-use spargo::internal::phases::Count;
-use spargo::{Coefficient, Device, Dtype, I32, Scalar, Slice, SliceMut};
+use std::ffi::c_void;
+
+use spargo::{Device, Dtype};
+use spargo_dyn::phases::Count;
+use spargo_dyn::{Coefficient, Number, Slice, SliceMut, Width};
 
 use crate::log::{Record, Traced, bench_command};
 use crate::objects::Handle;
@@ -12,19 +15,39 @@ use crate::status::Result;
 /// the caller's buffer is never touched; but a buffer of no bytes would be a null pointer.
 pub const BUFFER_SIZE: u8 = 4;
 
+#[derive(Clone, Copy)]
 pub struct Call<'a> {
     /// The name of the C function.
     pub name: &'static str,
     pub handle: &'a Handle,
+    device: &'a Device,
+    /// The type of the values, if the function has any.
+    dtype: Option<Dtype>,
+    /// The types of the indices. Only the generic interface has others than the `i32` of the signatures.
+    pub width: Width,
 }
 
 impl<'a> Call<'a> {
-    pub fn new(name: &'static str, handle: &'a Handle) -> Self {
-        Self { name, handle }
+    pub fn new(name: &'static str, dtype: Option<Dtype>, handle: &'a Handle) -> Self {
+        Self { name, handle, device: handle.device(), dtype, width: Width::I32 }
+    }
+
+    pub fn dtype(&self) -> Dtype {
+        self.dtype.expect("only a function with values asks for their type")
     }
 
     pub fn device(&self) -> &'a Device {
-        self.handle.device()
+        self.device
+    }
+
+    /// The same call, on the library's own stream.
+    pub fn at_home(self) -> Self {
+        Self { device: self.handle.home(), ..self }
+    }
+
+    /// The same call, with the types that its descriptors state.
+    pub fn with_types(self, dtype: Dtype, width: Width) -> Self {
+        Self { dtype: Some(dtype), width, ..self }
     }
 
     pub fn trace(&self, arguments: &impl Traced) {
@@ -36,38 +59,51 @@ impl<'a> Call<'a> {
     }
 
     /// Writes this function's line of the bench log. Only a typed one's name has a precision's letter.
-    pub fn bench(&self, dtype: Option<Dtype>) {
-        let routine = &self.name["rocsparse_".len() + usize::from(dtype.is_some())..];
-        self.handle.log().bench(|| bench_command(routine, dtype));
+    pub fn bench(&self) {
+        let routine = &self.name["rocsparse_".len() + usize::from(self.dtype.is_some())..];
+        self.handle.log().bench(|| bench_command(routine, self.dtype));
+    }
+
+    /// An array of values.
+    pub unsafe fn values(&self, values: *const c_void, len: usize) -> Slice<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { Slice::from_raw_parts(self.device(), self.dtype(), values, len) }
+    }
+
+    pub unsafe fn values_mut(&self, values: *mut c_void, len: usize) -> SliceMut<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { SliceMut::of(self.values(values, len)) }
     }
 
     /// A scalar that is not null. One on the device is read there, when its turn comes.
-    pub unsafe fn scalar<T: Scalar>(&self, scalar: *const T) -> Coefficient<'a, T> {
+    pub unsafe fn scalar(&self, scalar: *const c_void) -> Result<Coefficient<'a>> {
         // SAFETY: the caller's promise.
-        unsafe {
+        Ok(unsafe {
             if self.handle.is_in_device_mode() {
-                Coefficient::Device(Slice::from_raw_parts(self.device(), scalar, 1))
+                Coefficient::Device(self.values(scalar, 1))
             } else {
-                Coefficient::Host(scalar.read())
+                Coefficient::Host(
+                    Slice::from_raw_parts(&Device::cpu(), self.dtype(), scalar, 1).number(0)?,
+                )
             }
-        }
+        })
     }
 
     /// A scalar's value, for the logs alone: in device mode this waits.
-    pub unsafe fn peek<T: Scalar>(&self, scalar: *const T) -> Option<T> {
+    pub unsafe fn peek(&self, scalar: *const c_void) -> Option<Number> {
         // SAFETY: the caller's promise.
-        match (!scalar.is_null()).then(|| unsafe { self.scalar(scalar) })? {
+        match (!scalar.is_null()).then(|| unsafe { self.scalar(scalar) })?.ok()? {
             Coefficient::Host(value) => Some(value),
-            Coefficient::Device(slice) => slice.to_vec().ok().map(|values| values[0]),
+            Coefficient::Device(item) => item.number(0).ok(),
         }
     }
 
     /// Hands a count to the caller, waiting for it only in host mode.
-    pub unsafe fn answer_count(&self, count: Count<I32>, to: *mut i32) -> Result {
+    pub unsafe fn answer_count(&self, count: Count, to: *mut i32) -> Result {
         // SAFETY: the caller's promise.
         unsafe {
             if self.handle.is_in_device_mode() {
-                count.store(SliceMut::from_raw_parts(self.device(), to, 1))?;
+                count.store(spargo::SliceMut::from_raw_parts(self.device(), to, 1))?;
             } else {
                 to.write(count.wait()? as i32);
             }

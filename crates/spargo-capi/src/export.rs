@@ -2,6 +2,8 @@
 
 use std::panic::{self, AssertUnwindSafe};
 
+use spargo::Dtype;
+
 use crate::argument::Object;
 use crate::call::Call;
 use crate::log::Log;
@@ -28,12 +30,13 @@ pub fn guard(name: &str, log: Option<&Log>, body: impl FnOnce() -> Result) -> St
 /// Guards a routine, whose first check is always of its handle.
 pub fn enter(
     name: &'static str,
+    dtype: Option<Dtype>,
     handle: Object<Handle>,
     body: impl FnOnce(&Call<'_>) -> Result,
 ) -> Status {
     let handle = handle.as_ref();
     guard(name, handle.map(Handle::log), || {
-        body(&Call::new(name, handle.ok_or_else(Handle::missing)?))
+        body(&Call::new(name, dtype, handle.ok_or_else(Handle::missing)?))
     })
 }
 
@@ -56,63 +59,64 @@ macro_rules! functions {
 pub(crate) use functions;
 
 /// Declares a routine: a struct of its parameters after the handle, each an `Arg`, and the C
-/// functions that fill one in and call its `unsafe fn run(self, &Call)`. Each function names the
-/// types that it gives the struct.
+/// functions that fill one in and call its `unsafe fn run(self, &Call)`.
+///
+/// A function names the type of its values, which the `Call` then knows. A parameter that is written
+/// `name: C as Rust` is widened on the way in, and `Real` stands for the values' real type.
 macro_rules! routine {
     (
         $(#[$doc:meta])*
-        $visibility:vis struct $routine:ident $(<$($generic:ident: $bound:path),*>)?
-        { $($parameters:tt)* }
-        $($exports:tt)+
+        $visibility:vis struct $routine:ident $parameters:tt
+        $(export $name:ident $(: $dtype:ident)?;)+
     ) => {
-        routine!(@struct $(#[$doc])* $visibility $routine [$($($generic: $bound),*)?] { $($parameters)* });
-        routine!(@exports $routine { $($parameters)* } $($exports)+);
+        routine!(@struct $(#[$doc])* $visibility $routine $parameters);
+        $(routine!(@export $name $routine [$($dtype)?] $parameters);)+
     };
     (
-        @exports $routine:ident $parameters:tt
-        $(export $name:ident $(<$($alias:ident = $concrete:ty),*>)?;)+
-    ) => {
-        $(routine!(@export $name $routine [$($($alias = $concrete),*)?] $parameters);)+
-    };
-    (
-        @struct $(#[$doc:meta])* $visibility:vis $routine:ident [$($generic:ident: $bound:path),*]
-        { $($field:ident: $type:ty),* $(,)? }
+        @struct $(#[$doc:meta])* $visibility:vis $routine:ident
+        { $($field:ident: $type:ty $(as $wide:ty)?),* $(,)? }
     ) => {
         $(#[$doc])*
-        $visibility struct $routine<$($generic: $bound),*> {
-            $($field: $crate::argument::Arg<$type>),*
+        $visibility struct $routine {
+            $($field: $crate::argument::Arg<routine!(@type $type $(, $wide)?)>),*
         }
 
-        impl<$($generic: $bound),*> $routine<$($generic),*> {
+        impl $routine {
             #[allow(clippy::too_many_arguments)]
-            $visibility fn new($($field: $type),*) -> Self {
+            $visibility fn new($($field: routine!(@type $type $(, $wide)?)),*) -> Self {
                 Self { $($field: $crate::argument::Arg { name: stringify!($field), value: $field }),* }
             }
         }
 
-        impl<$($generic: $bound),*> $crate::log::Traced for $routine<$($generic),*> {
+        impl $crate::log::Traced for $routine {
             fn fields(&self) -> Vec<(&'static str, String)> {
                 vec![$((self.$field.name, $crate::log::Field::text(&self.$field.value))),*]
             }
         }
     };
     (
-        @export $name:ident $routine:ident [$($alias:ident = $concrete:ty),*]
-        { $($field:ident: $type:ty),* $(,)? }
+        @export $name:ident $routine:ident [$($dtype:ident)?]
+        { $($field:ident: $type:ty $(as $wide:ty)?),* $(,)? }
     ) => {
         const _: () = {
-            $(type $alias = $concrete;)*
+            $(#[allow(dead_code)] type Real = routine!(@real $dtype);)?
 
             #[unsafe(no_mangle)]
             unsafe extern "C" fn $name(
                 handle: $crate::argument::Object<$crate::objects::Handle>,
                 $($field: $type),*
             ) -> $crate::status::Status {
-                let routine = $routine::<$($alias),*>::new($($field),*);
+                let routine = $routine::new($($field $(as $wide)?),*);
+                let dtype = [$(Some(spargo::Dtype::$dtype),)? None][0];
                 // SAFETY: the caller's promise.
-                $crate::export::enter(stringify!($name), handle, |call| unsafe { routine.run(call) })
+                $crate::export::enter(stringify!($name), dtype, handle, |call| unsafe { routine.run(call) })
             }
         };
     };
+    (@type $type:ty) => { $type };
+    (@type $type:ty, $wide:ty) => { $wide };
+    (@real F32) => { f32 };
+    (@real C64) => { f32 };
+    (@real $double:ident) => { f64 };
 }
 pub(crate) use routine;

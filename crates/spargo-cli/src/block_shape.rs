@@ -1,7 +1,9 @@
-//! A block's shape as the command line spells it.
+//! A block's shape and layout, as the command line spells them.
 
 use std::fmt;
 use std::str::FromStr;
+
+use spargo::Layout;
 
 /// What stands between rows and columns.
 pub const SIDE_MARKS: [char; 3] = ['x', 'X', '×'];
@@ -38,5 +40,20 @@ impl FromStr for BlockShape {
 impl fmt::Display for BlockShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}×{}", self.0, self.1)
+    }
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Order {
+    Row,
+    Col,
+}
+
+impl From<Order> for Layout {
+    fn from(order: Order) -> Self {
+        match order {
+            Order::Row => Self::RowMajor,
+            Order::Col => Self::ColumnMajor,
+        }
     }
 }

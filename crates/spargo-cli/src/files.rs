@@ -8,7 +8,8 @@ use anyhow::{Context, Result, anyhow};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args};
 use spargo::{Base, Dtype};
-use spargo_io::internal::Draft;
+use spargo_dyn::Matrix;
+use spargo_io::internal::AtomicOutput;
 use spargo_io::{Column, Contents, Reader, Writer};
 
 use crate::block_shape::SIDE_MARKS;
@@ -68,6 +69,13 @@ impl Reading {
     /// Reads a matrix whose values are meant for `dtype`, if that is known.
     pub fn matrix(&self, path: &Path, dtype: Option<Dtype>) -> Result<Contents> {
         load(self.matrix_reader(dtype), path).inspect(|matrix| say_notes(path, matrix))
+    }
+
+    /// Reads a matrix in `dtype`, or else in the file's own type.
+    pub fn csr(&self, path: &Path, dtype: Option<Dtype>) -> Result<Matrix> {
+        let contents = self.matrix(path, dtype)?;
+        let dtype = dtype.unwrap_or(contents.dtype());
+        Ok(spargo_dyn::files::matrix(contents, dtype)?)
     }
 
     /// Reads two matrices over the same nodes. Edge lists get one index base and one shape.
@@ -187,9 +195,9 @@ pub fn create(path: &Path) -> Result<Writer<'static>> {
 /// Saves a picture or a report, whole or not at all.
 pub fn save(path: &Path, bytes: &[u8]) -> Result<()> {
     let save = || {
-        let mut draft = Draft::create(path)?;
-        draft.file().write_all(bytes)?;
-        draft.publish(|| Ok(()))
+        let mut output = AtomicOutput::create(path)?;
+        output.file().write_all(bytes)?;
+        output.publish(|| Ok(()))
     };
     save().with_context(|| path.display().to_string())
 }

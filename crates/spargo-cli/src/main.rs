@@ -1,10 +1,7 @@
 //! The `spargo` command.
 
-mod bench;
-mod best_block;
 mod block_shape;
 mod commands;
-mod dispatch;
 mod files;
 mod operand;
 mod picture;

@@ -1,13 +1,15 @@
-//! Vectors that an option may name, and that otherwise have a default.
+//! Vectors that an option may name: inputs, which otherwise have a default, and results.
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use spargo::{Device, Dtype, Scalar, Vector};
-use spargo_io::Contents;
+use spargo::{Device, Dtype};
+use spargo_dyn::{Matrix, Vector};
+use spargo_io::{Contents, Writer};
 
-use crate::files;
 use crate::settings::Settings;
+use crate::{files, scalars};
 
 /// Reads a vector, if one is named, and checks that it has the length that the `job` needs.
 pub fn read(
@@ -28,15 +30,20 @@ pub fn read(
     Ok(Some(vector))
 }
 
-/// A file's vector, or else `len` of `default`.
-pub fn on<T: Scalar>(
-    device: &Device,
-    file: Option<Contents>,
-    len: usize,
-    default: T,
-) -> Result<Vector<T>> {
+/// A file's vector, or else `len` of `default`, in the matrix's type and on its device.
+pub fn beside(a: &Matrix, file: Option<Contents>, len: usize, default: f64) -> Result<Vector> {
     Ok(match file {
-        Some(file) => Vector::from(file.into_vector()?).into_device(device)?,
-        None => Vector::filled(device, len, default)?,
+        Some(file) => spargo_dyn::files::vector(file, a.dtype())?.into_device(a.device())?,
+        None => Vector::filled(a.device(), a.dtype(), len, default.into())?,
     })
+}
+
+/// Writes a result to its output, or with none, prints a summary.
+pub fn deliver(name: &str, vector: Vector, output: Option<Writer<'_>>) -> Result<()> {
+    let vector = vector.into_device(&Device::cpu())?;
+    match output {
+        Some(output) => spargo_dyn::files::write_vector(output, vector.as_slice())?,
+        None => writeln!(io::stdout(), "{}", scalars::summary(name, vector.as_slice())?)?,
+    }
+    Ok(())
 }

@@ -69,10 +69,7 @@ fn device_name(name: &str) -> Result<String, &'static str> {
 }
 
 fn dtype() -> impl TypedValueParser<Value = Dtype> {
-    PossibleValuesParser::new(["f32", "f64", "c64", "c128"]).map(|name| match &*name {
-        "f32" => Dtype::F32,
-        "f64" => Dtype::F64,
-        "c64" => Dtype::C64,
-        _ => Dtype::C128,
-    })
+    let named = |name: String| Dtype::SCALARS.into_iter().find(|dtype| dtype.name() == name);
+    PossibleValuesParser::new(Dtype::SCALARS.map(Dtype::name))
+        .map(move |name| named(name).expect("it is a possible value"))
 }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
-use spargo::{Csr, Indices, Scalar};
+use spargo_dyn::Matrix;
 
 /// Work that is done sooner than this shows no progress bar.
 const PATIENCE: Duration = Duration::from_millis(300);
@@ -80,12 +80,12 @@ pub fn counted(count: usize, one: &str, many: &str) -> String {
 }
 
 /// A matrix in brief: `4×5, 7 entries, f64`.
-pub fn matrix<T: Scalar, X: Indices>(a: &Csr<T, X>) -> String {
+pub fn matrix(a: &Matrix) -> String {
     format!(
         "{}×{}, {}, {}",
         a.shape().0,
         a.shape().1,
         counted(a.nnz(), "entry", "entries"),
-        T::DTYPE
+        a.dtype()
     )
 }

@@ -45,7 +45,7 @@ pub use write::{Writer, write, write_vector};
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::write::Draft;
+    pub use crate::write::AtomicOutput;
 }
 
 /// The example in the project's README runs as a test. A link brings that file into the package.

@@ -1,11 +1,10 @@
-//! `spargo._native`: arrays and matrices whose types are chosen at run time.
+//! `spargo._native`: the arrays and matrices of `spargo-dyn`, as Python objects.
 //!
 //! This half owns memory, streams and the GIL. scipy's conventions, and all knowledge of other
 //! libraries' matrices, are in the Python half under `python/spargo`.
 #![cfg(feature = "python")]
 
 mod array;
-mod dispatch;
 mod error;
 mod matrix;
 mod queue;

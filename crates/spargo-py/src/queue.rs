@@ -89,34 +89,35 @@ pub unsafe fn other_stream(gpu: &Gpu, handle: usize) -> Option<Gpu> {
 }
 
 /// Another library's array that queued work may still use.
-pub struct Loan {
+pub struct Borrowed {
     pub owner: Box<dyn Send + Sync>,
     pub address: usize,
     pub bytes: usize,
 }
 
 /// Oldest first. It is locked only under the GIL, so a fork never copies it locked.
-static OUTSTANDING: Mutex<VecDeque<(UntimedEvent, Loan)>> = Mutex::new(VecDeque::new());
+static OUTSTANDING: Mutex<VecDeque<(UntimedEvent, Borrowed)>> = Mutex::new(VecDeque::new());
 
 /// A host that runs ahead of the card waits rather than hold more than this share of its memory.
 const LARGEST_SHARE: usize = 64;
 
-fn outstanding() -> MutexGuard<'static, VecDeque<(UntimedEvent, Loan)>> {
+fn outstanding() -> MutexGuard<'static, VecDeque<(UntimedEvent, Borrowed)>> {
     OUTSTANDING.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Keeps a loan until a later call finds that the work queued so far has ended.
-pub fn release_later(py: Python<'_>, gpu: &Gpu, loan: Loan) {
+/// Keeps an array until a later call finds that the work queued so far has ended.
+pub fn release_later(py: Python<'_>, gpu: &Gpu, borrowed: Borrowed) {
     // Only a lost card fails here, and it runs nothing more.
     let Ok(event) = gpu.record_untimed() else { return };
-    let mut loans = outstanding();
-    let is_renewed =
-        |(_, last): &(_, Loan)| (last.address, last.bytes) == (loan.address, loan.bytes);
-    let superseded = if loans.back().is_some_and(is_renewed) { loans.pop_back() } else { None };
-    loans.push_back((event, loan));
-    let held: usize = loans.iter().map(|(_, loan)| loan.bytes).sum();
+    let mut waiting = outstanding();
+    let is_renewed = |(_, last): &(_, Borrowed)| {
+        (last.address, last.bytes) == (borrowed.address, borrowed.bytes)
+    };
+    let superseded = if waiting.back().is_some_and(is_renewed) { waiting.pop_back() } else { None };
+    waiting.push_back((event, borrowed));
+    let held: usize = waiting.iter().map(|(_, borrowed)| borrowed.bytes).sum();
     // An owner may run any code when it is dropped, this function included.
-    drop(loans);
+    drop(waiting);
     drop(superseded);
     if held > gpu.info().memory_bytes / LARGEST_SHARE {
         let _ = py.detach(|| gpu.synchronize());
@@ -125,9 +126,9 @@ pub fn release_later(py: Python<'_>, gpu: &Gpu, loan: Loan) {
 }
 
 fn release_finished() {
-    let mut loans = outstanding();
-    let count = loans.iter().take_while(|(end, _)| end.has_passed().unwrap_or(true)).count();
-    let finished: Vec<_> = loans.drain(..count).map(|(_, loan)| loan.owner).collect();
-    drop(loans);
+    let mut waiting = outstanding();
+    let count = waiting.iter().take_while(|(end, _)| end.has_passed().unwrap_or(true)).count();
+    let finished: Vec<_> = waiting.drain(..count).map(|(_, borrowed)| borrowed.owner).collect();
+    drop(waiting);
     drop(finished);
 }

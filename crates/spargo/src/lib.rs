@@ -82,6 +82,8 @@ pub mod internal {
     pub use crate::ops::dense::cast::{AXES, Cast, Strided};
     pub use crate::ops::dense::layout::in_other_layout;
     pub use crate::ops::product::residual::{Residual, Term, residual};
+    pub use crate::ops::product::spmm::MANY_COLUMNS;
+    pub use crate::ops::reorder::assemble::assemble_owned;
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {

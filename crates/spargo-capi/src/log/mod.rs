@@ -8,7 +8,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-pub use record::{Field, FieldIndices, Record, Traced, bench_command, letter, parts};
+pub use record::{Field, Record, Traced, bench_command, letter, parts};
 
 /// A log that is off formats nothing.
 pub struct Log {

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use spargo::{Dtype, Indices, Scalar};
+use spargo::Dtype;
+use spargo_dyn::Number;
 
 use crate::argument::{Object, Out};
 use crate::enums::Raw;
@@ -57,7 +58,7 @@ pub fn bench_command(routine: &str, dtype: Option<Dtype>) -> String {
 
 /// A precision's letter in the names of functions.
 pub fn letter(dtype: Dtype) -> char {
-    match (dtype.is_complex(), matches!(dtype, Dtype::F32 | Dtype::C64)) {
+    match (dtype.is_complex(), dtype.is_single()) {
         (false, true) => 's',
         (false, false) => 'd',
         (true, true) => 'c',
@@ -66,20 +67,15 @@ pub fn letter(dtype: Dtype) -> char {
 }
 
 /// A real value, or the two parts of a complex one. One that is missing is NaN.
-pub fn parts<T: Scalar>(value: Option<T>, separator: char) -> String {
-    let (re, im) = value.map_or((f64::NAN, f64::NAN), T::to_re_im);
-    if T::DTYPE.is_complex() { format!("{}{separator}{}", re.text(), im.text()) } else { re.text() }
+pub fn parts(value: Option<Number>, dtype: Dtype, separator: char) -> String {
+    let Number { re, im } = value.unwrap_or(Number::new(f64::NAN, f64::NAN));
+    if dtype.is_complex() { format!("{}{separator}{}", re.text(), im.text()) } else { re.text() }
 }
 
 /// An argument's text in the trace.
 pub trait Field {
     fn text(&self) -> String;
 }
-
-/// Index types whose integers are fields: all of them.
-pub trait FieldIndices: Indices<Offset: Field, Column: Field> {}
-
-impl<X: Indices<Offset: Field, Column: Field>> FieldIndices for X {}
 
 macro_rules! fields {
     ($($type:ty $(where $generic:ident)? => |$value:ident| $text:expr;)*) => {$(
@@ -95,7 +91,6 @@ macro_rules! fields {
 fields! {
     i32 => |integer| integer.to_string();
     i64 => |integer| integer.to_string();
-    f32 => |real| general((*real).into());
     f64 => |real| general(*real);
     Raw<E> where E => |raw| raw.0.to_string();
     *const T where T => |pointer| format!("{:#x}", pointer.addr());

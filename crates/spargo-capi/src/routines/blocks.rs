@@ -1,7 +1,9 @@
 //! What the block routines share: the sizes of a block matrix, and its pattern as the phases take it.
 
-use spargo::internal::phases::{Blocking, Blocks, reblock_count, reblock_fill};
-use spargo::{Base, I32, Layout, Scalar, Slice};
+use std::ffi::c_void;
+
+use spargo::{Base, Layout, Slice};
+use spargo_dyn::phases::{Blocking, Blocks, reblock_count, reblock_fill};
 
 use crate::arrays::{Output, count_output};
 use crate::call::Call;
@@ -43,7 +45,7 @@ impl Grid {
         call: &Call<'a>,
         ptr: *const i32,
         col: *const i32,
-    ) -> Result<Blocks<'a, I32>> {
+    ) -> Result<Blocks<'a>> {
         let (blocking, Self { base, count, .. }) = (self.blocking(self.block)?, self);
         // SAFETY: the caller's promise.
         let offsets = unsafe { Slice::from_raw_parts(call.device(), ptr, self.blocks.0 + 1) };
@@ -85,11 +87,11 @@ impl Reblocking {
     }
 
     /// Fills C, once `last_check` has passed too.
-    pub unsafe fn fill<T: Scalar>(
+    pub unsafe fn fill(
         self,
         call: &Call<'_>,
-        (val_a, ptr_a, col_a): (*const T, *const i32, *const i32),
-        c: Output<T>,
+        (val_a, ptr_a, col_a): (*const c_void, *const i32, *const i32),
+        c: Output,
         last_check: Result,
     ) -> Result {
         // SAFETY: the caller's promise.
@@ -98,7 +100,7 @@ impl Reblocking {
             last_check?;
             let Some(target) = target else { return Ok(()) };
             let a = self.a.pattern(call, ptr_a, col_a)?;
-            Ok(reblock_fill(a, val_a, self.block_c, self.a.layout, target)?)
+            Ok(reblock_fill(a, (call.dtype(), val_a), (self.block_c, self.a.layout), target)?)
         }
     }
 }

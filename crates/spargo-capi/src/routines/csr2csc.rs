@@ -2,10 +2,10 @@
 
 use std::ffi::c_void;
 
-use spargo::internal::phases::{transpose, transpose_pattern};
-use spargo::{Base, Scalar, SliceMut};
+use spargo::{Base, Dtype};
+use spargo_dyn::phases::{transpose, transpose_pattern};
+use spargo_dyn::{Slice, SliceMut};
 
-use super::{C64, C128};
 use crate::argument::{Out, non_null};
 use crate::arrays::{Extent, Input, answer_empty, count_output};
 use crate::call::{BUFFER_SIZE, Call};
@@ -35,21 +35,21 @@ impl Size {
 
 routine! {
     /// Writes the pattern by columns, and the values too if the action is numeric.
-    struct Csr2csc<T: Scalar> {
-        m: i32, n: i32, nnz: i32, val: *const T, ptr: *const i32, col: *const i32,
-        csc_val: *mut T, csc_row: *mut i32, csc_ptr: *mut i32,
+    struct Csr2csc {
+        m: i32, n: i32, nnz: i32, val: *const c_void, ptr: *const i32, col: *const i32,
+        csc_val: *mut c_void, csc_row: *mut i32, csc_ptr: *mut i32,
         action: Raw<Action>, base: Raw<Base>, buffer: *mut c_void,
     }
-    export rocsparse_scsr2csc<T = f32>;
-    export rocsparse_dcsr2csc<T = f64>;
-    export rocsparse_ccsr2csc<T = C64>;
-    export rocsparse_zcsr2csc<T = C128>;
+    export rocsparse_scsr2csc: F32;
+    export rocsparse_dcsr2csc: F64;
+    export rocsparse_ccsr2csc: C64;
+    export rocsparse_zcsr2csc: C128;
 }
 
-impl<T: Scalar> Csr2csc<T> {
+impl Csr2csc {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         call.trace(&self);
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let Self { m, n, nnz, val, ptr, col, csc_val, csc_row, csc_ptr, action, base, buffer } =
             self;
         let (action, base, device) = (action.known()?, base.known()?, call.device());
@@ -61,13 +61,14 @@ impl<T: Scalar> Csr2csc<T> {
             }
             non_null!(ptr, col, csc_row, csc_ptr, buffer);
             let offsets = count_output(call, *csc_ptr, extent.shape.1, base);
-            let rows = SliceMut::from_raw_parts(device, *csc_row, extent.nnz);
+            let rows =
+                SliceMut::of(Slice::from_raw_parts(device, Dtype::I32, csc_row.cast(), extent.nnz));
             if action == Action::Symbolic {
-                return Ok(transpose_pattern(extent.pattern(device, *ptr, *col)?, offsets, rows)?);
+                return Ok(transpose_pattern(extent.pattern(call, *ptr, *col)?, offsets, rows)?);
             }
             non_null!(val, csc_val);
-            let values = SliceMut::from_raw_parts(device, *csc_val, extent.nnz);
-            Ok(transpose(Input { val, ptr, col }.view(device, extent)?, offsets, rows, values)?)
+            let values = call.values_mut(*csc_val, extent.nnz);
+            Ok(transpose(Input { val, ptr, col }.view(call, extent)?, offsets, rows, values)?)
         }
     }
 }

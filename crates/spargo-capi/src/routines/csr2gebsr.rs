@@ -3,10 +3,9 @@
 use std::ffi::c_void;
 use std::ptr;
 
-use spargo::{Layout, Scalar};
+use spargo::Layout;
 
 use super::blocks::{Grid, Reblocking};
-use super::{C64, C128};
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Output, answer_empty, are_absent, check_no_entries};
 use crate::call::{BUFFER_SIZE, Call};
@@ -20,22 +19,22 @@ const UNUSED_BUFFER: Arg<*mut c_void> = Arg { name: "buffer", value: ptr::dangli
 
 routine! {
     /// Gives the buffer's size, where the pointer mode says.
-    struct Size<T: Scalar> {
+    struct Size {
         dir: Raw<Layout>, m: i32, n: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
         r: i32, c: i32, buffer_size: *mut usize,
     }
-    export rocsparse_scsr2gebsr_buffer_size<T = f32>;
-    export rocsparse_dcsr2gebsr_buffer_size<T = f64>;
-    export rocsparse_ccsr2gebsr_buffer_size<T = C64>;
-    export rocsparse_zcsr2gebsr_buffer_size<T = C128>;
+    export rocsparse_scsr2gebsr_buffer_size: F32;
+    export rocsparse_dcsr2gebsr_buffer_size: F64;
+    export rocsparse_ccsr2gebsr_buffer_size: C64;
+    export rocsparse_zcsr2gebsr_buffer_size: C128;
 }
 
-impl<T: Scalar> Size<T> {
+impl Size {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         non_null!(self.descr_a);
         call.trace(&self);
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let job = check(self.dir, [self.m, self.n, self.r, self.c], [&self.descr_a; 2])?;
         non_null!(self.buffer_size);
         if !is_empty(job) {
@@ -65,7 +64,7 @@ impl Count {
     }
 
     unsafe fn count(self, call: &Call<'_>) -> Result {
-        call.bench(None);
+        call.bench();
         let Self { dir, m, n, ptr_a, col_a, ptr_c, r, c, nnzb_c, buffer, .. } = self;
         let job = check(dir, [m, n, r, c], [&self.descr_a, &self.descr_c])?;
         let (rows, height) = (job.a.blocks.0, job.block_c.0);
@@ -93,19 +92,19 @@ impl Count {
 
 routine! {
     /// Writes C's blocks.
-    struct Fill<T: Scalar> {
+    struct Fill {
         dir: Raw<Layout>, m: i32, n: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
         r: i32, c: i32, buffer: *mut c_void,
     }
-    export rocsparse_scsr2gebsr<T = f32>;
-    export rocsparse_dcsr2gebsr<T = f64>;
-    export rocsparse_ccsr2gebsr<T = C64>;
-    export rocsparse_zcsr2gebsr<T = C128>;
+    export rocsparse_scsr2gebsr: F32;
+    export rocsparse_dcsr2gebsr: F64;
+    export rocsparse_ccsr2gebsr: C64;
+    export rocsparse_zcsr2gebsr: C128;
 }
 
-impl<T: Scalar> Fill<T> {
+impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         non_null!(self.descr_a, self.descr_c);
         call.trace(&self);
@@ -114,7 +113,7 @@ impl<T: Scalar> Fill<T> {
     }
 
     unsafe fn fill(self, call: &Call<'_>) -> Result {
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let Self { dir, m, n, val_a, ptr_a, col_a, val_c, ptr_c, col_c, r, c, buffer, .. } = self;
         let job = check(dir, [m, n, r, c], [&self.descr_a, &self.descr_c])?;
         if is_empty(job) {
@@ -161,18 +160,18 @@ impl SquareCount {
 
 routine! {
     /// As `Fill`, for square blocks.
-    struct SquareFill<T: Scalar> {
+    struct SquareFill {
         dir: Raw<Layout>, m: i32, n: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32, dim: i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, dim: i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
     }
-    export rocsparse_scsr2bsr<T = f32>;
-    export rocsparse_dcsr2bsr<T = f64>;
-    export rocsparse_ccsr2bsr<T = C64>;
-    export rocsparse_zcsr2bsr<T = C128>;
+    export rocsparse_scsr2bsr: F32;
+    export rocsparse_dcsr2bsr: F64;
+    export rocsparse_ccsr2bsr: C64;
+    export rocsparse_zcsr2bsr: C128;
 }
 
-impl<T: Scalar> SquareFill<T> {
+impl SquareFill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         non_null!(self.descr_a, self.descr_c);
         call.trace(&self);

@@ -1,9 +1,9 @@
 //! Addition: C = αA + βB.
 
-use spargo::Scalar;
-use spargo::internal::phases::{add_count, add_fill};
+use std::ffi::c_void;
 
-use super::{C64, C128};
+use spargo_dyn::phases::{add_count, add_fill};
+
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Extent, Input, Output, answer_empty, count_output};
 use crate::call::Call;
@@ -42,8 +42,8 @@ impl Count {
             {
                 non_null!(col);
             }
-            let a = a.pattern(call.device(), *ptr_a, *col_a)?;
-            let b = b.pattern(call.device(), *ptr_b, *col_b)?;
+            let a = a.pattern(call, *ptr_a, *col_a)?;
+            let b = b.pattern(call, *ptr_b, *col_b)?;
             call.answer_count(add_count(a, b, count_output(call, *ptr_c, rows, base))?, *nnz_c)
         }
     }
@@ -51,23 +51,23 @@ impl Count {
 
 routine! {
     /// Writes C's entries.
-    struct Fill<T: Scalar> {
+    struct Fill {
         m: i32, n: i32,
-        alpha: *const T, descr_a: Object<Descr>, nnz_a: i32, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        beta: *const T, descr_b: Object<Descr>, nnz_b: i32, val_b: *const T, ptr_b: *const i32, col_b: *const i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32,
+        alpha: *const c_void, descr_a: Object<Descr>, nnz_a: i32, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        beta: *const c_void, descr_b: Object<Descr>, nnz_b: i32, val_b: *const c_void, ptr_b: *const i32, col_b: *const i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
     }
-    export rocsparse_scsrgeam<T = f32>;
-    export rocsparse_dcsrgeam<T = f64>;
-    export rocsparse_ccsrgeam<T = C64>;
-    export rocsparse_zcsrgeam<T = C128>;
+    export rocsparse_scsrgeam: F32;
+    export rocsparse_dcsrgeam: F64;
+    export rocsparse_ccsrgeam: C64;
+    export rocsparse_zcsrgeam: C128;
 }
 
-impl<T: Scalar> Fill<T> {
+impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { m, n, alpha, nnz_a, beta, nnz_b, .. } = self;
-        let a: Input<T> = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
-        let b: Input<T> = Input { val: self.val_b, ptr: self.ptr_b, col: self.col_b };
+        let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
+        let b = Input { val: self.val_b, ptr: self.ptr_b, col: self.col_b };
         let c = Output { val: self.val_c, ptr: self.ptr_c, col: self.col_c };
         non_null!(alpha, beta, self.descr_a, self.descr_b, self.descr_c);
         call.trace_with(&self, |record| {
@@ -76,7 +76,7 @@ impl<T: Scalar> Fill<T> {
             }
             // SAFETY: the caller's promise.
             let [alpha, beta] =
-                [alpha, beta].map(|scalar| parts(unsafe { call.peek(*scalar) }, ','));
+                [alpha, beta].map(|scalar| parts(unsafe { call.peek(*scalar) }, call.dtype(), ','));
             record.with("alpha", alpha).with("beta", beta)
         });
         let [of_a, of_b] =
@@ -92,8 +92,8 @@ impl<T: Scalar> Fill<T> {
             let Some(c) = c.target(call, of_a.shape.0, self.descr_c.base()?)? else {
                 return Ok(());
             };
-            let a = (call.scalar(*alpha), a.view(call.device(), of_a)?);
-            let b = (call.scalar(*beta), b.view(call.device(), of_b)?);
+            let a = (call.scalar(*alpha)?, a.view(call, of_a)?);
+            let b = (call.scalar(*beta)?, b.view(call, of_b)?);
             Ok(add_fill(a, b, c)?)
         }
     }

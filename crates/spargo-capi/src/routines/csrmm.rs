@@ -1,13 +1,11 @@
 //! The product of a CSR matrix and a dense one. Its checks follow those of `csrmv`.
 
-use spargo::internal::in_other_layout;
-use spargo::{
-    Base, Coefficient, CsrView, DenseView, DenseViewMut, I32, Layout, Op, PatternView, Scalar,
-    Vector,
-};
+use std::ffi::c_void;
 
-use super::product::{Dense, lengths};
-use super::{C64, C128};
+use spargo::{Layout, Op};
+use spargo_dyn::{DenseView, DenseViewMut, spmm};
+
+use super::product::{Dense, lengths, with_no_entries};
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Extent, Input};
 use crate::call::Call;
@@ -18,15 +16,15 @@ use crate::status::{Result, require};
 
 routine! {
     /// C ← α·op(A)·op(B) + β·C, for an m×k matrix A, and B and C by columns.
-    struct Csrmm<T: Scalar> {
-        trans_a: Raw<Op>, trans_b: Raw<Op>, m: i32, n: i32, k: i32, nnz: i32, alpha: *const T,
-        descr: Object<Descr>, val: *const T, ptr: *const i32, col: *const i32,
-        b: *const T, ldb: i32, beta: *const T, c: *mut T, ldc: i32,
+    struct Csrmm {
+        trans_a: Raw<Op>, trans_b: Raw<Op>, m: i32, n: i32, k: i32, nnz: i32, alpha: *const c_void,
+        descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
+        b: *const c_void, ldb: i32, beta: *const c_void, c: *mut c_void, ldc: i32,
     }
-    export rocsparse_scsrmm<T = f32>;
-    export rocsparse_dcsrmm<T = f64>;
-    export rocsparse_ccsrmm<T = C64>;
-    export rocsparse_zcsrmm<T = C128>;
+    export rocsparse_scsrmm: F32;
+    export rocsparse_dcsrmm: F64;
+    export rocsparse_ccsrmm: C64;
+    export rocsparse_zcsrmm: C128;
 }
 
 /// A column-major operand's leading dimension, and the items from its first to its last.
@@ -36,7 +34,7 @@ fn extent(leading: Arg<i32>, (rows, cols): (usize, usize)) -> Result<(usize, usi
     Ok((step, if rows == 0 || cols == 0 { 0 } else { (cols - 1) * step + rows }))
 }
 
-impl<T: Scalar> Csrmm<T> {
+impl Csrmm {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self {
             trans_a,
@@ -56,7 +54,7 @@ impl<T: Scalar> Csrmm<T> {
             c,
             ldc,
         } = self;
-        let (dense, device) = (Dense { alpha, x: b, beta, y: c }, call.device());
+        let dense = Dense { alpha, x: b, beta, y: c };
         non_null!(descr);
         // SAFETY: the caller's promise.
         unsafe {
@@ -71,46 +69,33 @@ impl<T: Scalar> Csrmm<T> {
                 return Ok(());
             }
             non_null!(c);
-            let (alpha, x, beta, y) = dense.views(call, (b_len, c_len));
-            let y = DenseViewMut::strided((rows, n), Layout::ColumnMajor, ldc, y)?;
+            let ((alpha, x, beta, y), layout) =
+                (dense.views(call, (b_len, c_len))?, Layout::ColumnMajor);
+            let y = DenseViewMut { shape: (rows, n), layout, leading: ldc, values: y };
             if inner == 0 {
-                return scale(beta, y);
+                return with_no_entries(call, (rows, 0), |a| {
+                    Ok(spmm(
+                        Op::None,
+                        0.0.into(),
+                        a,
+                        DenseView::packed((0, n), Layout::RowMajor, a.values),
+                        beta,
+                        y,
+                    )?)
+                });
             }
             non_null!(ptr, b);
-            let arrays = Input::<T> { val, ptr, col };
+            let arrays = Input { val, ptr, col };
             arrays.check(a.nnz)?;
 
-            let x = DenseView::strided(b_shape, Layout::ColumnMajor, ldb, x)?;
-            let is_conjugated = op_b == Op::ConjugateTranspose && T::DTYPE.is_complex();
-            let conjugate = is_conjugated.then(|| in_other_layout(x, true)).transpose()?;
-            let x = conjugate.as_ref().map_or(x, spargo::Dense::view);
+            let x = DenseView { shape: b_shape, layout, leading: ldb, values: x };
+            let is_conjugated = op_b == Op::ConjugateTranspose && call.dtype().is_complex();
+            let conjugate = is_conjugated.then(|| x.in_other_layout(true)).transpose()?;
+            let x = conjugate
+                .as_ref()
+                .map_or(x, |copy| DenseView::packed(b_shape, Layout::RowMajor, copy.as_slice()));
             let x = if op_b == Op::None { x } else { x.transposed() };
-            Ok(spargo::spmm(op_a, alpha, arrays.view(device, a)?, x, beta, y)?)
+            Ok(spmm(op_a, alpha, arrays.view(call, a)?, x, beta, y)?)
         }
     }
-}
-
-/// C ← β·C, as the product with a matrix of no columns, whose arrays the caller need not give.
-fn scale<T: Scalar>(beta: Coefficient<'_, T>, y: DenseViewMut<'_, T>) -> Result {
-    let (device, (rows, n)) = (y.device(), y.shape());
-    let offsets = Vector::zeros(device, rows + 1)?;
-    let (columns, values) = (Vector::zeros(device, 0)?, Vector::zeros(device, 0)?);
-    // SAFETY: zeros are the offsets of a valid pattern of no entries.
-    let pattern = unsafe {
-        PatternView::<I32>::new_unchecked(
-            (rows, 0),
-            Base::Zero,
-            offsets.as_slice(),
-            columns.as_slice(),
-        )
-    }?;
-    let x = DenseView::new((0, n), Layout::RowMajor, &values)?;
-    Ok(spargo::spmm(
-        Op::None,
-        Coefficient::Host(T::ZERO),
-        CsrView::new(pattern, &values)?,
-        x,
-        beta,
-        y,
-    )?)
 }

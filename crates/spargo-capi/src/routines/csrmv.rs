@@ -1,35 +1,34 @@
 //! The product of a CSR matrix and a vector, and its analysis.
 
-use spargo::{CsrView, Device, I32, Indices, Op, Scalar, SpmvPlan, Structure};
+use std::ffi::c_void;
+
+use spargo::{Error, Op, Structure};
+use spargo_dyn::{Format, MatrixView, SpmvPlan};
 
 use super::product::{Dense, lengths};
-use super::{C64, C128};
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Extent, Input};
 use crate::call::Call;
 use crate::enums::Raw;
 use crate::export::routine;
-use crate::log::{FieldIndices, Record};
+use crate::log::Record;
 use crate::objects::{Descr, Info, Subject};
 use crate::status::{Result, require};
 
-type Offset<X> = <X as Indices>::Offset;
-type Column<X> = <X as Indices>::Column;
-
 routine! {
     /// y ← α·op(A)·x + β·y.
-    pub struct Csrmv<T: Scalar, X: FieldIndices> {
-        trans: Raw<Op>, m: Column<X>, n: Column<X>, nnz: Offset<X>, alpha: *const T,
-        descr: Object<Descr>, val: *const T, ptr: *const Offset<X>, col: *const Column<X>,
-        info: Object<Info>, x: *const T, beta: *const T, y: *mut T,
+    pub struct Csrmv {
+        trans: Raw<Op>, m: i32 as i64, n: i32 as i64, nnz: i32 as i64, alpha: *const c_void,
+        descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
+        info: Object<Info>, x: *const c_void, beta: *const c_void, y: *mut c_void,
     }
-    export rocsparse_scsrmv<T = f32, X = I32>;
-    export rocsparse_dcsrmv<T = f64, X = I32>;
-    export rocsparse_ccsrmv<T = C64, X = I32>;
-    export rocsparse_zcsrmv<T = C128, X = I32>;
+    export rocsparse_scsrmv: F32;
+    export rocsparse_dcsrmv: F64;
+    export rocsparse_ccsrmv: C64;
+    export rocsparse_zcsrmv: C128;
 }
 
-impl<T: Scalar, X: FieldIndices> Csrmv<T, X> {
+impl Csrmv {
     pub unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { trans, m, n, nnz, alpha, ref descr, val, ptr, col, ref info, x, beta, y } = self;
         let dense = Dense { alpha, x, beta, y };
@@ -37,10 +36,10 @@ impl<T: Scalar, X: FieldIndices> Csrmv<T, X> {
         // SAFETY: the caller's promise.
         unsafe {
             dense.log(call, "csrmv", &self);
-            let a = Operator::<T, X>::check(trans, [m, n], nnz, descr, Input { val, ptr, col })?;
+            let a = Operator::check(trans, [m, n], nnz, descr, Input { val, ptr, col })?;
             let lengths = lengths(a.subject.op, a.extent.shape);
             if a.extent.has_no_positions() {
-                return dense.scale::<X>(call, lengths.1);
+                return dense.scale(call, lengths.1);
             }
             if dense.changes_nothing(call)? {
                 return Ok(());
@@ -48,42 +47,44 @@ impl<T: Scalar, X: FieldIndices> Csrmv<T, X> {
             non_null!(ptr, x, y);
             a.arrays.check(a.extent.nnz)?;
             if a.extent.nnz == 0 {
-                return dense.scale::<X>(call, lengths.1);
+                return dense.scale(call, lengths.1);
             }
 
-            let (view, (alpha, x, beta, mut y)) =
-                (a.view(call.device())?, dense.views(call, lengths));
-            let planned = |plan: &mut SpmvPlan<T, X>| plan.run(alpha, view, x, beta, y.reborrow());
-            if !info
-                .as_ref()
-                .map_or(Ok(false), |info| info.try_plan(call.handle, a.subject, planned))?
+            let (view, (alpha, x, beta, mut y)) = (a.view(call)?, dense.views(call, lengths)?);
+            let plan = info.as_ref().map(|info| info.plan_for(a.subject)).transpose()?.flatten();
+            match plan
+                .filter(|plan| plan.has_types_of(view))
+                .map(|plan| plan.run(alpha, view, x, beta, y.reborrow()))
             {
-                spargo::spmv(a.subject.op, alpha, view, x, beta, y)?;
+                // The descriptor's base or type may have changed since the analysis.
+                None | Some(Err(Error::WrongPlan { .. })) => {
+                    Ok(spargo_dyn::spmv(a.subject.op, alpha, view, x, beta, y)?)
+                }
+                Some(done) => Ok(done?),
             }
         }
-        Ok(())
     }
 }
 
 routine! {
     /// Plans products with op(A).
-    pub struct Analysis<T: Scalar, X: FieldIndices> {
-        trans: Raw<Op>, m: Column<X>, n: Column<X>, nnz: Offset<X>,
-        descr: Object<Descr>, val: *const T, ptr: *const Offset<X>, col: *const Column<X>,
+    pub struct Analysis {
+        trans: Raw<Op>, m: i32 as i64, n: i32 as i64, nnz: i32 as i64,
+        descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>,
     }
-    export rocsparse_scsrmv_analysis<T = f32, X = I32>;
-    export rocsparse_dcsrmv_analysis<T = f64, X = I32>;
-    export rocsparse_ccsrmv_analysis<T = C64, X = I32>;
-    export rocsparse_zcsrmv_analysis<T = C128, X = I32>;
+    export rocsparse_scsrmv_analysis: F32;
+    export rocsparse_dcsrmv_analysis: F64;
+    export rocsparse_ccsrmv_analysis: C64;
+    export rocsparse_zcsrmv_analysis: C128;
 }
 
-impl<T: Scalar, X: FieldIndices> Analysis<T, X> {
+impl Analysis {
     pub unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { trans, m, n, nnz, ref descr, val, ptr, col, ref info } = self;
         non_null!(descr, info);
         call.handle.log().trace(|| Record::of("rocsparse_csrmv_analysis", &self));
-        let a = Operator::<T, X>::check(trans, [m, n], nnz, descr, Input { val, ptr, col })?;
+        let a = Operator::check(trans, [m, n], nnz, descr, Input { val, ptr, col })?;
         if a.extent.has_no_positions() {
             return Ok(());
         }
@@ -96,8 +97,8 @@ impl<T: Scalar, X: FieldIndices> Analysis<T, X> {
             gpu.record()?.wait()?;
         }
         // SAFETY: the caller's promise.
-        let plan = SpmvPlan::with_op(unsafe { a.view(call.handle.home()) }?, a.subject.op)?;
-        info.get()?.keep(call.handle, a.subject, plan);
+        let plan = SpmvPlan::new(unsafe { a.view(&call.at_home()) }?, a.subject.op)?;
+        info.get()?.keep(a.subject, plan);
         Ok(())
     }
 }
@@ -118,20 +119,20 @@ impl Clear {
 }
 
 /// op(A), with its sizes checked and its arrays not.
-struct Operator<T, X: Indices> {
+struct Operator {
     subject: Subject,
     extent: Extent,
     structure: Structure,
-    arrays: Input<T, X>,
+    arrays: Input,
 }
 
-impl<T: Scalar, X: Indices> Operator<T, X> {
+impl Operator {
     fn check(
         trans: Arg<Raw<Op>>,
-        [m, n]: [Arg<X::Column>; 2],
-        nnz: Arg<X::Offset>,
+        [m, n]: [Arg<i64>; 2],
+        nnz: Arg<i64>,
         descr: &Arg<Object<Descr>>,
-        arrays: Input<T, X>,
+        arrays: Input,
     ) -> Result<Self> {
         let (op, &Descr { base, structure, .. }) = (trans.known()?, descr.get()?);
         let suits = structure == Structure::General || *m == *n;
@@ -142,8 +143,11 @@ impl<T: Scalar, X: Indices> Operator<T, X> {
         Ok(Self { subject, extent: Extent { shape: (m, n), nnz, base }, structure, arrays })
     }
 
-    unsafe fn view<'a>(&self, device: &'a Device) -> Result<CsrView<'a, T, X>> {
+    unsafe fn view<'a>(&self, call: &Call<'a>) -> Result<MatrixView<'a>> {
         // SAFETY: the caller's promise.
-        Ok(unsafe { self.arrays.view(device, self.extent) }?.assume_structure(self.structure)?)
+        Ok(MatrixView {
+            format: Format::Entries(self.structure),
+            ..unsafe { self.arrays.view(call, self.extent) }?
+        })
     }
 }

@@ -1,12 +1,12 @@
 //! From blocks to CSR.
 
+use std::ffi::c_void;
 use std::ptr;
 
-use spargo::internal::phases::{Target, expand_count, expand_fill};
-use spargo::{Base, Layout, Scalar, Slice};
+use spargo::{Base, Dtype, Layout, Slice};
+use spargo_dyn::phases::{Target, expand_count, expand_fill};
 
 use super::blocks::Grid;
-use super::{C64, C128};
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{answer_empty, are_absent, check_no_entries, count_output};
 use crate::call::Call;
@@ -17,18 +17,18 @@ use crate::status::Result;
 
 routine! {
     /// Writes all three arrays of C.
-    struct Gebsr2csr<T: Scalar> {
+    struct Gebsr2csr {
         dir: Raw<Layout>, mb: i32, nb: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32, r: i32, c: i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *mut i32, col_c: *mut i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, r: i32, c: i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *mut i32, col_c: *mut i32,
     }
-    export rocsparse_sgebsr2csr<T = f32>;
-    export rocsparse_dgebsr2csr<T = f64>;
-    export rocsparse_cgebsr2csr<T = C64>;
-    export rocsparse_zgebsr2csr<T = C128>;
+    export rocsparse_sgebsr2csr: F32;
+    export rocsparse_dgebsr2csr: F64;
+    export rocsparse_cgebsr2csr: C64;
+    export rocsparse_zgebsr2csr: C128;
 }
 
-impl<T: Scalar> Gebsr2csr<T> {
+impl Gebsr2csr {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         non_null!(self.descr_a, self.descr_c);
         call.trace_with(&self, |record| record.without("dir"));
@@ -37,7 +37,7 @@ impl<T: Scalar> Gebsr2csr<T> {
     }
 
     unsafe fn convert(self, call: &Call<'_>) -> Result {
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let Self { dir, mb, nb, descr_a, val_a, ptr_a, col_a, r, c, descr_c, val_c, ptr_c, col_c } =
             self;
         let pattern = Pattern { dir, mb, nb, descr_a, ptr_a, col_a, r, c, descr_c, ptr_c, col_c };
@@ -52,18 +52,18 @@ impl<T: Scalar> Gebsr2csr<T> {
 
 routine! {
     /// The same, from square blocks.
-    struct Bsr2csr<T: Scalar> {
+    struct Bsr2csr {
         dir: Raw<Layout>, mb: i32, nb: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32, dim: i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *mut i32, col_c: *mut i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, dim: i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *mut i32, col_c: *mut i32,
     }
-    export rocsparse_sbsr2csr<T = f32>;
-    export rocsparse_dbsr2csr<T = f64>;
-    export rocsparse_cbsr2csr<T = C64>;
-    export rocsparse_zbsr2csr<T = C128>;
+    export rocsparse_sbsr2csr: F32;
+    export rocsparse_dbsr2csr: F64;
+    export rocsparse_cbsr2csr: C64;
+    export rocsparse_zbsr2csr: C128;
 }
 
-impl<T: Scalar> Bsr2csr<T> {
+impl Bsr2csr {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         non_null!(self.descr_a, self.descr_c);
         call.trace(&self);
@@ -107,16 +107,23 @@ impl Pattern {
             Ok(())
         };
         // SAFETY: the caller's promise. With null values, their type is never used.
-        unsafe { self.expand::<f32>(call, ptr::null(), ptr::null_mut(), nulls) }
+        unsafe {
+            self.expand(
+                &call.with_types(Dtype::F32, call.width),
+                ptr::null(),
+                ptr::null_mut(),
+                nulls,
+            )
+        }
     }
 
     /// Writes the pattern, and the values unless they are null. `nulls` is the routine's own check
     /// of which arrays may be.
-    unsafe fn expand<T: Scalar>(
+    unsafe fn expand(
         &self,
         call: &Call<'_>,
-        val_a: *const T,
-        val_c: *mut T,
+        val_a: *const c_void,
+        val_c: *mut c_void,
         nulls: impl FnOnce() -> Result,
     ) -> Result {
         let Self { dir, mb, nb, ptr_a, col_a, r, c, ptr_c, col_c, .. } = *self;
@@ -150,7 +157,7 @@ impl Pattern {
             let offsets = Slice::from_raw_parts(call.device(), *ptr_c, rows + 1);
             Ok(expand_fill(
                 a,
-                val_a,
+                (call.dtype(), val_a),
                 Target { base: base_c, offsets, columns: *col_c, values: val_c },
             )?)
         }

@@ -2,10 +2,9 @@
 
 use std::ffi::c_void;
 
-use spargo::{Layout, Scalar};
+use spargo::Layout;
 
 use super::blocks::{Grid, Reblocking};
-use super::{C64, C128};
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::arrays::{Input, Output, answer_empty};
 use crate::call::{BUFFER_SIZE, Call};
@@ -16,24 +15,24 @@ use crate::status::Result;
 
 routine! {
     /// Gives the buffer's size.
-    struct Size<T: Scalar> {
+    struct Size {
         dir: Raw<Layout>, mb: i32, nb: i32, nnzb: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
         r_a: i32, c_a: i32, r_c: i32, c_c: i32, buffer_size: Out<usize>,
     }
-    export rocsparse_sgebsr2gebsr_buffer_size<T = f32>;
-    export rocsparse_dgebsr2gebsr_buffer_size<T = f64>;
-    export rocsparse_cgebsr2gebsr_buffer_size<T = C64>;
-    export rocsparse_zgebsr2gebsr_buffer_size<T = C128>;
+    export rocsparse_sgebsr2gebsr_buffer_size: F32;
+    export rocsparse_dgebsr2gebsr_buffer_size: F64;
+    export rocsparse_cgebsr2gebsr_buffer_size: C64;
+    export rocsparse_zgebsr2gebsr_buffer_size: C128;
 }
 
-impl<T: Scalar> Size<T> {
+impl Size {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { dir, mb, nb, nnzb, r_a, c_a, r_c, c_c, .. } = self;
-        let a: Input<T> = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
+        let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         non_null!(self.descr_a);
         call.trace_with(&self, |record| record.without("dir"));
-        call.bench(Some(T::DTYPE));
+        call.bench();
         check(dir, [mb, nb, nnzb, r_a, c_a, r_c, c_c], [&self.descr_a; 2])?;
         non_null!(a.ptr, self.buffer_size);
         a.check(nnzb.size()?)?;
@@ -76,26 +75,26 @@ impl Count {
 
 routine! {
     /// Writes C's blocks.
-    struct Fill<T: Scalar> {
+    struct Fill {
         dir: Raw<Layout>, mb: i32, nb: i32, nnzb: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32, r_a: i32, c_a: i32,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32, r_c: i32, c_c: i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, r_a: i32, c_a: i32,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32, r_c: i32, c_c: i32,
         buffer: *mut c_void,
     }
-    export rocsparse_sgebsr2gebsr<T = f32>;
-    export rocsparse_dgebsr2gebsr<T = f64>;
-    export rocsparse_cgebsr2gebsr<T = C64>;
-    export rocsparse_zgebsr2gebsr<T = C128>;
+    export rocsparse_sgebsr2gebsr: F32;
+    export rocsparse_dgebsr2gebsr: F64;
+    export rocsparse_cgebsr2gebsr: C64;
+    export rocsparse_zgebsr2gebsr: C128;
 }
 
-impl<T: Scalar> Fill<T> {
+impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { dir, mb, nb, nnzb, r_a, c_a, r_c, c_c, buffer, .. } = self;
-        let a: Input<T> = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
+        let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         let c = Output { val: self.val_c, ptr: self.ptr_c, col: self.col_c };
         non_null!(self.descr_a, self.descr_c);
         call.trace_with(&self, |record| record.without("dir"));
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let job = check(dir, [mb, nb, nnzb, r_a, c_a, r_c, c_c], [&self.descr_a, &self.descr_c])?;
         if job.a.has_no_positions() {
             return Ok(());

@@ -1,10 +1,12 @@
 //! The product of a block matrix and a vector. Its checks follow those of `csrmv`.
 
-use spargo::{BsrView, I32, Layout, Op, Scalar, Slice};
+use std::ffi::c_void;
+
+use spargo::{Layout, Op};
+use spargo_dyn::{Format, MatrixView};
 
 use super::blocks::Grid;
 use super::product::{Dense, lengths};
-use super::{C64, C128};
 use crate::argument::{Object, non_null};
 use crate::arrays::{Extent, Input};
 use crate::call::Call;
@@ -15,19 +17,19 @@ use crate::status::Result;
 
 routine! {
     /// y ← α·op(A)·x + β·y.
-    struct Gebsrmv<T: Scalar> {
-        dir: Raw<Layout>, trans: Raw<Op>, mb: i32, nb: i32, nnzb: i32, alpha: *const T,
-        descr: Object<Descr>, val: *const T, ptr: *const i32, col: *const i32, r: i32, c: i32,
-        x: *const T, beta: *const T, y: *mut T,
+    struct Gebsrmv {
+        dir: Raw<Layout>, trans: Raw<Op>, mb: i32, nb: i32, nnzb: i32, alpha: *const c_void,
+        descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32, r: i32, c: i32,
+        x: *const c_void, beta: *const c_void, y: *mut c_void,
     }
-    export rocsparse_sgebsrmv<T = f32>;
-    export rocsparse_dgebsrmv<T = f64>;
-    export rocsparse_cgebsrmv<T = C64>;
-    export rocsparse_zgebsrmv<T = C128>;
+    export rocsparse_sgebsrmv: F32;
+    export rocsparse_dgebsrmv: F64;
+    export rocsparse_cgebsrmv: C64;
+    export rocsparse_zgebsrmv: C128;
 }
 
-impl<T: Scalar> Gebsrmv<T> {
-    fn dense(&self) -> Dense<T> {
+impl Gebsrmv {
+    fn dense(&self) -> Dense {
         Dense { alpha: self.alpha, x: self.x, beta: self.beta, y: self.y }
     }
 
@@ -54,47 +56,44 @@ impl<T: Scalar> Gebsrmv<T> {
             count: Some(extent.nnz),
         };
         grid.blocking(block)?;
-        let (shape, device) = (grid.shape()?, call.device());
+        let shape = grid.shape()?;
         let lengths = lengths(op, shape);
         // SAFETY: the caller's promise.
         unsafe {
             if extent.has_no_positions() {
-                return dense.scale::<I32>(call, lengths.1);
+                return dense.scale(call, lengths.1);
             }
             if dense.changes_nothing(call)? {
                 return Ok(());
             }
             non_null!(ptr, x, y);
-            Input::<T> { val, ptr, col }.check(extent.nnz)?;
+            Input { val, ptr, col }.check(extent.nnz)?;
 
-            let values = Slice::from_raw_parts(device, *val, extent.nnz * block.0 * block.1);
-            let a = BsrView::new(
-                shape,
-                block,
-                layout,
-                extent.pattern::<I32>(device, *ptr, *col)?,
-                values,
-            )?;
-            let (alpha, x, beta, y) = dense.views(call, lengths);
-            Ok(spargo::bsr_spmv(op, alpha, a, x, beta, y)?)
+            let (pattern, values) = (
+                extent.pattern(call, *ptr, *col)?,
+                call.values(*val, extent.nnz * block.0 * block.1),
+            );
+            let a = MatrixView { shape, format: Format::Blocks(block, layout), pattern, values };
+            let (alpha, x, beta, y) = dense.views(call, lengths)?;
+            Ok(spargo_dyn::spmv(op, alpha, a, x, beta, y)?)
         }
     }
 }
 
 routine! {
     /// The same, with square blocks.
-    struct Bsrmv<T: Scalar> {
-        dir: Raw<Layout>, trans: Raw<Op>, mb: i32, nb: i32, nnzb: i32, alpha: *const T,
-        descr: Object<Descr>, val: *const T, ptr: *const i32, col: *const i32, dim: i32,
-        x: *const T, beta: *const T, y: *mut T,
+    struct Bsrmv {
+        dir: Raw<Layout>, trans: Raw<Op>, mb: i32, nb: i32, nnzb: i32, alpha: *const c_void,
+        descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32, dim: i32,
+        x: *const c_void, beta: *const c_void, y: *mut c_void,
     }
-    export rocsparse_sbsrmv<T = f32>;
-    export rocsparse_dbsrmv<T = f64>;
-    export rocsparse_cbsrmv<T = C64>;
-    export rocsparse_zbsrmv<T = C128>;
+    export rocsparse_sbsrmv: F32;
+    export rocsparse_dbsrmv: F64;
+    export rocsparse_cbsrmv: C64;
+    export rocsparse_zbsrmv: C128;
 }
 
-impl<T: Scalar> Bsrmv<T> {
+impl Bsrmv {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let Self { dir, trans, mb, nb, nnzb, alpha, val, ptr, col, dim, x, beta, y, .. } = self;
         non_null!(self.descr);

@@ -1,4 +1,4 @@
-//! The routines. Each file declares their parameters once, and has one generic `run` for each.
+//! The routines. Each file declares their parameters once, and has one `run` for all precisions.
 
 mod blocks;
 mod csr2csc;
@@ -14,6 +14,3 @@ mod prune;
 mod prune_percentage;
 mod pruning;
 mod spmv;
-
-type C64 = spargo::Complex<f32>;
-type C128 = spargo::Complex<f64>;

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::pruning::{Cut, Pruning, Real};
+use super::pruning::{Cut, Pruning};
 use crate::argument::{Object, Out};
 use crate::arrays::{Input, Output};
 use crate::call::Call;
@@ -12,18 +12,18 @@ use crate::status::Result;
 
 routine! {
     /// Gives the buffer's size.
-    struct Size<T: Real> {
+    struct Size {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        threshold: *const T,
-        descr_c: Object<Descr>, val_c: *const T, ptr_c: *const i32, col_c: *const i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        threshold: *const c_void,
+        descr_c: Object<Descr>, val_c: *const c_void, ptr_c: *const i32, col_c: *const i32,
         buffer_size: Out<usize>,
     }
-    export rocsparse_sprune_csr2csr_buffer_size<T = f32>;
-    export rocsparse_dprune_csr2csr_buffer_size<T = f64>;
+    export rocsparse_sprune_csr2csr_buffer_size: F32;
+    export rocsparse_dprune_csr2csr_buffer_size: F64;
 }
 
-impl<T: Real> Size<T> {
+impl Size {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         let pruning = Pruning::begin(
@@ -39,17 +39,17 @@ impl<T: Real> Size<T> {
 
 routine! {
     /// Writes C's offsets and count.
-    struct Count<T: Real> {
+    struct Count {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        threshold: *const T,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        threshold: *const c_void,
         descr_c: Object<Descr>, ptr_c: *mut i32, nnz_c: *mut i32, buffer: *mut c_void,
     }
-    export rocsparse_sprune_csr2csr_nnz<T = f32>;
-    export rocsparse_dprune_csr2csr_nnz<T = f64>;
+    export rocsparse_sprune_csr2csr_nnz: F32;
+    export rocsparse_dprune_csr2csr_nnz: F64;
 }
 
-impl<T: Real> Count<T> {
+impl Count {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         let pruning = Pruning::begin(
@@ -66,17 +66,17 @@ impl<T: Real> Count<T> {
 
 routine! {
     /// Writes C's entries.
-    struct Fill<T: Real> {
+    struct Fill {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        threshold: *const T,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32, buffer: *mut c_void,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        threshold: *const c_void,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32, buffer: *mut c_void,
     }
-    export rocsparse_sprune_csr2csr<T = f32>;
-    export rocsparse_dprune_csr2csr<T = f64>;
+    export rocsparse_sprune_csr2csr: F32;
+    export rocsparse_dprune_csr2csr: F64;
 }
 
-impl<T: Real> Fill<T> {
+impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         let c = Output { val: self.val_c, ptr: self.ptr_c, col: self.col_c };

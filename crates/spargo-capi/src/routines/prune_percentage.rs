@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use super::pruning::{Cut, Pruning, Real};
+use super::pruning::{Cut, Pruning};
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::arrays::{Input, Output};
 use crate::call::Call;
@@ -12,18 +12,18 @@ use crate::status::{Result, require};
 
 routine! {
     /// Gives the buffer's size.
-    struct Size<T: Real> {
+    struct Size {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        percentage: T,
-        descr_c: Object<Descr>, val_c: *const T, ptr_c: *const i32, col_c: *const i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        percentage: Real as f64,
+        descr_c: Object<Descr>, val_c: *const c_void, ptr_c: *const i32, col_c: *const i32,
         info: Object<Info>, buffer_size: Out<usize>,
     }
-    export rocsparse_sprune_csr2csr_by_percentage_buffer_size<T = f32>;
-    export rocsparse_dprune_csr2csr_by_percentage_buffer_size<T = f64>;
+    export rocsparse_sprune_csr2csr_by_percentage_buffer_size: F32;
+    export rocsparse_dprune_csr2csr_by_percentage_buffer_size: F64;
 }
 
-impl<T: Real> Size<T> {
+impl Size {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         non_null!(self.info);
@@ -41,18 +41,18 @@ impl<T: Real> Size<T> {
 
 routine! {
     /// Writes C's offsets and count.
-    struct Count<T: Real> {
+    struct Count {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        percentage: T,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        percentage: Real as f64,
         descr_c: Object<Descr>, ptr_c: *mut i32, nnz_c: *mut i32,
         info: Object<Info>, buffer: *mut c_void,
     }
-    export rocsparse_sprune_csr2csr_nnz_by_percentage<T = f32>;
-    export rocsparse_dprune_csr2csr_nnz_by_percentage<T = f64>;
+    export rocsparse_sprune_csr2csr_nnz_by_percentage: F32;
+    export rocsparse_dprune_csr2csr_nnz_by_percentage: F64;
 }
 
-impl<T: Real> Count<T> {
+impl Count {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         non_null!(self.info);
@@ -71,18 +71,18 @@ impl<T: Real> Count<T> {
 
 routine! {
     /// Writes C's entries.
-    struct Fill<T: Real> {
+    struct Fill {
         m: i32, n: i32, nnz_a: i32,
-        descr_a: Object<Descr>, val_a: *const T, ptr_a: *const i32, col_a: *const i32,
-        percentage: T,
-        descr_c: Object<Descr>, val_c: *mut T, ptr_c: *const i32, col_c: *mut i32,
+        descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
+        percentage: Real as f64,
+        descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
         info: Object<Info>, buffer: *mut c_void,
     }
-    export rocsparse_sprune_csr2csr_by_percentage<T = f32>;
-    export rocsparse_dprune_csr2csr_by_percentage<T = f64>;
+    export rocsparse_sprune_csr2csr_by_percentage: F32;
+    export rocsparse_dprune_csr2csr_by_percentage: F64;
 }
 
-impl<T: Real> Fill<T> {
+impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let a = Input { val: self.val_a, ptr: self.ptr_a, col: self.col_a };
         let c = Output { val: self.val_c, ptr: self.ptr_c, col: self.col_c };
@@ -100,8 +100,8 @@ impl<T: Real> Fill<T> {
     }
 }
 
-fn cut<T: Real>(percentage: Arg<T>) -> Result<Cut<T>> {
-    let percent = percentage.to_re_im().0;
+fn cut(percentage: Arg<f64>) -> Result<Cut> {
+    let percent = *percentage;
     require!(
         (0.0..=100.0).contains(&percent),
         InvalidSize,

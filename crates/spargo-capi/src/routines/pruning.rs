@@ -2,52 +2,47 @@
 
 use std::ffi::c_void;
 
-use spargo::internal::phases::{Keep, Share, percentile, prune_count, prune_fill};
-use spargo::{Base, CsrView, Scalar};
+use spargo::Base;
+use spargo_dyn::phases::{Keep, Share, percentile, prune_count, prune_fill};
+use spargo_dyn::{Coefficient, MatrixView};
 
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::arrays::{Extent, Input, Output, answer_empty, are_absent, count_output};
 use crate::call::{BUFFER_SIZE, Call};
-use crate::log::{Field, Traced};
+use crate::log::Traced;
 use crate::objects::Descr;
 use crate::status::Result;
 
-/// The interface prunes real matrices only.
-pub trait Real: Scalar<Real = Self> + Field {}
-
-impl Real for f32 {}
-impl Real for f64 {}
-
 /// Where the threshold comes from.
 #[derive(Clone, Copy)]
-pub enum Cut<T> {
-    At(Arg<*const T>),
+pub enum Cut {
+    At(Arg<*const c_void>),
     Percent(f64),
 }
 
 /// A call whose descriptors and sizes have been checked.
-pub struct Pruning<T> {
-    a: Input<T>,
+pub struct Pruning {
+    a: Input,
     extent: Extent,
     base_c: Base,
 }
 
-impl<T: Real> Pruning<T> {
+impl Pruning {
     /// Logs a call, and makes the checks that each starts with.
     pub fn begin(
         call: &Call<'_>,
         arguments: &impl Traced,
         (m, n, nnz): (Arg<i32>, Arg<i32>, Arg<i32>),
         [descr_a, descr_c]: [&Arg<Object<Descr>>; 2],
-        a: Input<T>,
+        a: Input,
     ) -> Result<Self> {
         call.trace(arguments);
-        call.bench(Some(T::DTYPE));
+        call.bench();
         let (base_a, base_c) = (descr_a.base()?, descr_c.base()?);
         Ok(Self { a, extent: Extent::check((m, n), nnz, base_a)?, base_c })
     }
 
-    pub fn size(self, c: Input<T>, buffer_size: Arg<Out<usize>>) -> Result {
+    pub fn size(self, c: Input, buffer_size: Arg<Out<usize>>) -> Result {
         non_null!(self.a.ptr, c.ptr, buffer_size);
         self.a.check(self.extent.nnz)?;
         are_absent(c.val, c.col)?;
@@ -57,7 +52,7 @@ impl<T: Real> Pruning<T> {
     pub unsafe fn count(
         self,
         call: &Call<'_>,
-        cut: Cut<T>,
+        cut: Cut,
         ptr_c: Arg<*mut i32>,
         nnz_c: Arg<*mut i32>,
         buffer: Arg<*mut c_void>,
@@ -70,10 +65,8 @@ impl<T: Real> Pruning<T> {
             }
             non_null!(a.ptr, ptr_c, nnz_c, buffer, a.val, a.col);
             cut.check()?;
-            let (a, count_output) = (
-                a.view(call.device(), extent)?,
-                count_output(call, *ptr_c, extent.shape.0, base_c),
-            );
+            let (a, count_output) =
+                (a.view(call, extent)?, count_output(call, *ptr_c, extent.shape.0, base_c));
             call.answer_count(
                 cut.with_rule(call, a, |keep| prune_count(a, keep, count_output))?,
                 *nnz_c,
@@ -84,8 +77,8 @@ impl<T: Real> Pruning<T> {
     pub unsafe fn fill(
         self,
         call: &Call<'_>,
-        cut: Cut<T>,
-        c: Output<T>,
+        cut: Cut,
+        c: Output,
         buffer: Arg<*mut c_void>,
     ) -> Result {
         let Self { a, extent, base_c } = self;
@@ -98,13 +91,13 @@ impl<T: Real> Pruning<T> {
         // SAFETY: the caller's promise, which includes that the count saw these values and this cut.
         unsafe {
             let Some(c) = c.target(call, extent.shape.0, base_c)? else { return Ok(()) };
-            let a = a.view(call.device(), extent)?;
+            let a = a.view(call, extent)?;
             cut.with_rule(call, a, |keep| prune_fill(a, keep, c))
         }
     }
 }
 
-impl<T: Real> Cut<T> {
+impl Cut {
     fn check(self) -> Result {
         if let Self::At(threshold) = self {
             non_null!(threshold);
@@ -117,21 +110,21 @@ impl<T: Real> Cut<T> {
     unsafe fn with_rule<R>(
         self,
         call: &Call<'_>,
-        a: CsrView<'_, T>,
-        phase: impl FnOnce(Keep<'_, T>) -> spargo::Result<R>,
+        a: MatrixView<'_>,
+        phase: impl FnOnce(Keep<'_>) -> spargo::Result<R>,
     ) -> Result<R> {
         let selected;
         let threshold = match self {
             // SAFETY: the caller's promise.
-            Self::At(threshold) => unsafe { call.scalar(*threshold) },
+            Self::At(threshold) => unsafe { call.scalar(*threshold) }?,
             // Each phase selects anew: between the two, the buffer may serve another matrix. Here 0%
             // selects the smallest magnitude, where spargo's own rule selects none.
             Self::Percent(percent) => {
-                selected = percentile(a.values(), Share::AtLeast(percent.max(f64::EPSILON)))?;
-                (&selected).into()
+                selected = percentile(a.values, Share::AtLeast(percent.max(f64::EPSILON)))?;
+                Coefficient::Device(selected.as_slice())
             }
         };
-        let floor = T::from_re_im(f32::MIN_POSITIVE.into(), 0.0);
+        let floor = f32::MIN_POSITIVE.into();
         Ok(phase(Keep { threshold, floor, nan_stays: false })?)
     }
 }

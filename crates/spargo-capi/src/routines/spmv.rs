@@ -3,15 +3,14 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use spargo::{Dtype, I32, I64, I64I32, Index, Op, Scalar};
+use spargo::{Dtype, Op};
+use spargo_dyn::Width;
 
 use super::csrmv::{Analysis, Csrmv};
-use super::{C64, C128};
 use crate::argument::{Object, Out, non_null};
 use crate::call::{BUFFER_SIZE, Call};
 use crate::enums::{Algorithm, IndexType, Raw};
 use crate::export::routine;
-use crate::log::FieldIndices;
 use crate::objects::{DnVec, SpMat};
 use crate::status::{Result, Status, require};
 
@@ -39,33 +38,21 @@ impl Spmv {
             NotImplemented,
             "mat, x and y are {dtypes:?}, not all {dtype:?}"
         );
-        // SAFETY: the caller's promise.
-        unsafe {
-            match dtype {
-                Dtype::F32 => self.with_values::<f32>(call),
-                Dtype::F64 => self.with_values::<f64>(call),
-                Dtype::C64 => self.with_values::<C64>(call),
-                Dtype::C128 => self.with_values::<C128>(call),
-                _ => unreachable!("C can name no other type"),
+        let width = match self.mat.get()?.index_types {
+            (IndexType::I32, IndexType::I32) => Width::I32,
+            (IndexType::I64, IndexType::I32) => Width::I64I32,
+            (IndexType::I64, IndexType::I64) => Width::I64,
+            types => {
+                return Err(
+                    Status::NotImplemented.because(format_args!("mat has indices {types:?}"))
+                );
             }
-        }
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.multiply(&call.with_types(dtype, width)) }
     }
 
-    unsafe fn with_values<T: Scalar>(self, call: &Call<'_>) -> Result {
-        // SAFETY: the caller's promise.
-        unsafe {
-            match self.mat.get()?.index_types {
-                (IndexType::I32, IndexType::I32) => self.with_types::<T, I32>(call),
-                (IndexType::I64, IndexType::I32) => self.with_types::<T, I64I32>(call),
-                (IndexType::I64, IndexType::I64) => self.with_types::<T, I64>(call),
-                types => {
-                    Err(Status::NotImplemented.because(format_args!("mat has indices {types:?}")))
-                }
-            }
-        }
-    }
-
-    unsafe fn with_types<T: Scalar, X: FieldIndices>(self, call: &Call<'_>) -> Result {
+    unsafe fn multiply(self, call: &Call<'_>) -> Result {
         let wants_plan = match self.alg.known()? {
             Algorithm::Default | Algorithm::CsrAdaptive => true,
             Algorithm::CsrStream => false,
@@ -76,34 +63,25 @@ impl Spmv {
             }
         };
         let (mat, trans) = (self.mat.get()?, *self.trans);
-        let (m, n, nnz) = (narrow(mat.rows)?, narrow(mat.cols)?, narrow(mat.nnz)?);
-        let (val, ptr, col) = (mat.val.cast(), mat.ptr.cast(), mat.col.cast());
+        let SpMat { rows: m, cols: n, nnz, .. } = *mat;
+        let fits = Width::fitting((m as usize, n as usize), nnz as usize) <= call.width;
+        require!(fits, InvalidSize, "mat is {m}×{n} with {nnz} entries, too large for its indices");
+        let (val, ptr, col) = (mat.val, mat.ptr.cast(), mat.col.cast());
         let analysed = mat.analysed.load(Acquire);
         // SAFETY: the caller's promise. What `mat` lends is only read, and only during this call.
         unsafe {
             let (descr, info) = (Object::lend(&mat.descr), Object::lend(&mat.info));
             if self.buffer.is_null() {
                 if wants_plan && !analysed {
-                    Analysis::<T, X>::new(trans, m, n, nnz, descr, val, ptr, col, info)
-                        .run(call)?;
+                    Analysis::new(trans, m, n, nnz, descr, val, ptr, col, info).run(call)?;
                     mat.analysed.store(true, Release);
                 }
                 return self.buffer_size.write(BUFFER_SIZE);
             }
             let info = if wants_plan && analysed { info } else { Object::null() };
-            let (alpha, beta) = (self.alpha.cast(), self.beta.cast());
-            let (x, y) = (self.x.get()?.values.cast(), self.y.get()?.values.cast());
-            Csrmv::<T, X>::new(trans, m, n, nnz, alpha, descr, val, ptr, col, info, x, beta, y)
-                .run(call)
+            let (alpha, beta) = (*self.alpha, *self.beta);
+            let (x, y) = (self.x.get()?.values, self.y.get()?.values);
+            Csrmv::new(trans, m, n, nnz, alpha, descr, val, ptr, col, info, x, beta, y).run(call)
         }
     }
-}
-
-fn narrow<I: Index>(size: i64) -> Result<I> {
-    require!(
-        size as usize <= I::MAX,
-        InvalidSize,
-        "mat has a size of {size}, too large for its indices"
-    );
-    Ok(I::from_usize(size as usize))
 }

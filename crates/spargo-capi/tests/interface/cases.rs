@@ -4,6 +4,7 @@ use std::path::Path;
 use std::process::Command;
 
 use spargo::Device;
+use spargo_emu::AsCuda;
 
 use crate::support::{Prefix, debian_headers, gcc, has, is_installed, printed};
 
@@ -15,13 +16,13 @@ const PRECISIONS: [&str; 4] = ["-DPRECISION_s", "-DPRECISION_d", "-DPRECISION_c"
 
 /// valgrind watches the library's own accesses too. Without it, AddressSanitizer sees the
 /// program's, and the library's copies and leaks.
-fn run_on_the_cpu(headers: Option<&Path>) {
+#[test]
+fn on_the_cpu() {
     let Some(prefix) = Prefix::install() else { return };
     let valgrind = is_installed("valgrind");
     for precision in PRECISIONS {
         let mut gcc = gcc();
         gcc.arg(precision).args((!valgrind).then_some("-fsanitize=address"));
-        gcc.args(headers.iter().flat_map(|folder| [Path::new("-I"), folder]));
         let program = prefix.build(&mut gcc, FILES, "cases");
 
         let mut run =
@@ -41,15 +42,21 @@ fn run_on_the_cpu(headers: Option<&Path>) {
 }
 
 #[test]
-fn on_the_cpu_with_our_header() {
-    run_on_the_cpu(None);
+fn they_compile_with_debian_s_header() {
+    let Some((headers, prefix)) = debian_headers().zip(Prefix::install()) else { return };
+    for precision in PRECISIONS {
+        prefix.build(gcc().arg(precision).arg("-I").arg(&headers), FILES, "cases");
+    }
 }
 
+/// The emulator fails a call that uses an array without following the caller's stream.
 #[test]
-fn on_the_cpu_with_debian_s_header() {
-    if let Some(headers) = debian_headers() {
-        run_on_the_cpu(Some(&headers));
-    }
+fn on_the_emulator() {
+    let Some((cuda, prefix)) = AsCuda::new().zip(Prefix::install()) else { return };
+    let mut gcc = gcc();
+    gcc.args(["-DCUDA", "-DPRECISION_d", "-I"]).arg(cuda.folder()).arg("-L").arg(cuda.folder());
+    let program = prefix.build(gcc.args(["-Wl,--no-as-needed", "-lcuda"]), FILES, "cases");
+    print!("{}", printed(cuda.apply(&mut prefix.command(program, "auto"))));
 }
 
 #[test]

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::{Args, ValueEnum};
-use spargo::{Csr, Device, Indices, Layout, Scalar};
-use spargo_io::{Contents, Writer};
+use clap::Args;
+use spargo_dyn::Matrix;
+use spargo_dyn::files::write;
+use spargo_io::Writer;
 
-use crate::best_block::BlockCost;
-use crate::block_shape::BlockShape;
-use crate::dispatch::{Job, Width, dispatch};
+use crate::block_shape::{BlockShape, Order};
 use crate::settings::Settings;
+use crate::survey::BlockCost;
 use crate::{files, terminal};
 
 const EXAMPLES: &str = "\
@@ -40,62 +40,25 @@ pub struct Convert {
     output: PathBuf,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Order {
-    Row,
-    Col,
-}
-
 impl Convert {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
-        dispatch(
-            settings.dtype.unwrap_or(a.dtype()),
-            width_for(a.shape(), a.nnz_bound(), self.block),
-            Conversion { command: self, settings, a, output },
-        )
-    }
-}
-
-/// Each entry may get a block to itself, and Matrix Market lists all of a block's values as entries.
-fn width_for(shape: (usize, usize), entries: usize, block: Option<BlockShape>) -> Width {
-    let values = entries.saturating_mul(block.map_or(1, BlockShape::area));
-    Width::fitting(shape, values.min(shape.0.saturating_mul(shape.1)).max(entries))
-}
-
-struct Conversion<'a> {
-    command: Convert,
-    settings: &'a Settings,
-    a: Contents,
-    output: Writer<'static>,
-}
-
-impl Job for Conversion<'_> {
-    type Output = ();
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<()> {
-        let (mut a, mut device) = (self.a.into_csr::<T, X>()?, Device::cpu());
-        if self.command.transpose {
-            device = self.settings.device_for(a.nnz() * size_of::<(T, X::Column)>(), 4)?;
+        let mut a = settings.reading.csr(&self.matrix, settings.dtype)?;
+        if self.transpose {
+            let device = settings.device_for(a.bytes(), 4)?;
             a = a.into_device(&device)?.transpose()?;
         }
-        if let Some(block) = self.command.block {
-            return write_blocks(&a, block, self.command.layout, self.output);
+        if let Some(block) = self.block {
+            return write_blocks(&a, block, self.layout, output);
         }
-        self.output.write(&a)?;
-        terminal::say(format_args!("convert on {device}: {}", terminal::matrix(&a)));
+        write(output, &a)?;
+        terminal::say(format_args!("convert on {}: {}", a.device(), terminal::matrix(&a)));
         Ok(())
     }
 }
 
 /// Converts where the matrix is: moving it would take longer than that.
-fn write_blocks<T: Scalar, X: Indices>(
-    a: &Csr<T, X>,
-    block: BlockShape,
-    order: Order,
-    output: Writer<'_>,
-) -> Result<()> {
+fn write_blocks(a: &Matrix, block: BlockShape, order: Order, output: Writer<'_>) -> Result<()> {
     let cost = BlockCost::of(a, block)?;
     if cost.fill < 0.5 {
         let (zeros, size) = (100.0 * (1.0 - cost.fill), terminal::bytes(cost.bytes));
@@ -103,36 +66,18 @@ fn write_blocks<T: Scalar, X: Indices>(
             "warning: {zeros:.1}% of the {block} blocks' values are zeros, and they take {size}; `spargo info` suggests a shape"
         ));
     }
-    let layout = match order {
-        Order::Row => Layout::RowMajor,
-        Order::Col => Layout::ColumnMajor,
-    };
-    let blocks = a.to_bsr(block.into(), layout)?;
-    let (rows, cols) = output.write_bsr(&blocks)?;
+    let blocks = a.to_bsr(block.into(), order.into())?;
+    let (rows, cols) = write(output, &blocks)?;
     if (rows, cols) != a.shape() {
         terminal::say(format_args!(
             "warning: scipy holds whole blocks, so it will see the matrix padded to {rows}×{cols}"
         ));
     }
-    let count = terminal::counted(blocks.block_count(), "block", "blocks");
+    let count = terminal::counted(blocks.nnz() / block.area(), "block", "blocks");
     terminal::say(format_args!(
         "convert on {}: {}; {count} of {block}",
         a.device(),
         terminal::matrix(a)
     ));
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_offsets_can_count_the_values_of_the_blocks() {
-        let (large, block) = ((1 << 20, 1 << 20), Some(BlockShape(64, 64)));
-        assert_eq!(width_for(large, 1 << 19, None), Width::I32);
-        assert_eq!(width_for(large, 1 << 18, block), Width::I32);
-        assert_eq!(width_for(large, 1 << 19, block), Width::I64I32);
-        assert_eq!(width_for((9000, 9000), 1 << 19, block), Width::I32);
-    }
 }

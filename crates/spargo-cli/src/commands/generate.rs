@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use spargo::{Dtype, Indices, Scalar};
+use spargo::Dtype;
+use spargo_dyn::files::{generate, write};
 use spargo_io::Recipe;
 
-use crate::dispatch::{Job, Width, dispatch};
 use crate::scalars::count;
 use crate::settings::Settings;
 use crate::{files, terminal};
@@ -36,21 +36,9 @@ pub struct Generate {
 
 impl Generate {
     pub fn run(self, settings: &Settings) -> Result<()> {
-        let entries = self.entries.unwrap_or_else(|| self.name.suite_entries());
-        // A matrix comes out within 1% of the size asked for, with two or more entries a row.
-        let width =
-            Width::fitting((entries / 2, entries / 2), entries.saturating_add(entries / 100));
-        dispatch(settings.dtype.unwrap_or(Dtype::F64), width, self)
-    }
-}
-
-impl Job for Generate {
-    type Output = ();
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<()> {
         let output = files::create(&self.output)?;
-        let a = spargo_io::generate::<T, X>(self.name, self.entries)?;
-        output.write(&a)?;
+        let a = generate(self.name, settings.dtype.unwrap_or(Dtype::F64), self.entries)?;
+        write(output, &a)?;
         terminal::say(format_args!("{}: {}", self.name, terminal::matrix(&a)));
         Ok(())
     }

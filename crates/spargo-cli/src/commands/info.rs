@@ -7,13 +7,10 @@ use anyhow::Result;
 use clap::Args;
 use indicatif::HumanCount;
 use serde_json::json;
-use spargo::{Indices, Scalar};
-use spargo_io::Contents;
+use spargo_dyn::files::matrix;
 
-use crate::best_block::BlockCost;
-use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
-use crate::survey::Survey;
+use crate::survey::{BlockCost, Survey};
 use crate::{files, terminal};
 
 const EXAMPLES: &str = "\
@@ -41,7 +38,7 @@ impl Info {
         let contents = settings.reading.matrix(&self.matrix, settings.dtype)?;
         let format = contents.format().to_owned();
         let dtype = settings.dtype.unwrap_or(contents.dtype());
-        let survey = dispatch(dtype, Width::of(&contents), Surveying(contents))?;
+        let survey = Survey::of(&matrix(contents, dtype)?)?;
         let out = &mut io::stdout().lock();
         if self.json {
             writeln!(out, "{:#}", as_json(&self.matrix.to_string_lossy(), &format, &survey))?;
@@ -49,16 +46,6 @@ impl Info {
             print(out, &files::input_name(&self.matrix), &format, &survey)?;
         }
         Ok(())
-    }
-}
-
-struct Surveying(Contents);
-
-impl Job for Surveying {
-    type Output = Survey;
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<Survey> {
-        Survey::of(&self.0.into_csr::<T, X>()?)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The commands, one a file.
 
 mod add;
+mod bench;
 mod completions;
 mod convert;
 mod devices;
@@ -27,7 +28,7 @@ pub enum Command {
     Prune(prune::Prune),
     Convert(convert::Convert),
     Generate(generate::Generate),
-    Bench(crate::bench::Bench),
+    Bench(bench::Bench),
     Completions(completions::Completions),
 }
 

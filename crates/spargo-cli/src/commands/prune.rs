@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::{ArgGroup, Args};
-use spargo::{Indices, Scalar};
-use spargo_io::{Contents, Writer};
+use spargo_dyn::Cut;
+use spargo_dyn::files::write;
 
 use crate::block_shape::BlockShape;
-use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
 use crate::{files, scalars, terminal};
 
@@ -46,42 +45,16 @@ fn within(text: &str, most: f64, advice: &'static str) -> Result<f64, &'static s
 impl Prune {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
-        dispatch(
-            settings.dtype.unwrap_or(a.dtype()),
-            Width::of(&a),
-            Pruning { command: self, settings, a, output },
-        )
-    }
-}
-
-struct Pruning<'a> {
-    command: Prune,
-    settings: &'a Settings,
-    a: Contents,
-    output: Writer<'static>,
-}
-
-impl Job for Pruning<'_> {
-    type Output = ();
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<()> {
-        let a = self.a.into_csr::<T, X>()?;
-        let device = self.settings.device_for(a.nnz() * size_of::<(T, X::Column)>(), 2)?;
+        let a = settings.reading.csr(&self.matrix, settings.dtype)?;
+        if let Some(threshold) = self.threshold.filter(|threshold| threshold.is_finite()) {
+            scalars::coefficient("--threshold", threshold.into(), a.dtype().real())?;
+        }
+        let device = settings.device_for(a.bytes(), 2)?;
         let a = a.into_device(&device)?;
-        let Prune { threshold, percent, block, .. } = self.command;
-        let convert = |threshold: f64| match threshold.is_finite() {
-            true => scalars::convert("--threshold", threshold.into()),
-            false => Ok(T::Real::from_re_im(threshold, 0.0)),
-        };
-        let threshold = threshold.map(convert).transpose()?;
-        let pruned = match (block, threshold, percent.unwrap_or_default()) {
-            (None, Some(threshold), _) => a.prune(threshold)?,
-            (None, None, percent) => a.prune_percent(percent)?,
-            (Some(block), Some(threshold), _) => a.prune_blocks(block.into(), threshold)?,
-            (Some(block), None, percent) => a.prune_blocks_percent(block.into(), percent)?,
-        };
-        self.output.write(&pruned)?;
+        let cut =
+            self.threshold.map_or(Cut::Percent(self.percent.unwrap_or_default()), Cut::Threshold);
+        let pruned = a.prune(cut, self.block.map(Into::into))?;
+        write(output, &pruned)?;
         let dropped = terminal::counted(a.nnz() - pruned.nnz(), "entry", "entries");
         terminal::say(format_args!(
             "prune on {device}: {}; dropped {dropped}",

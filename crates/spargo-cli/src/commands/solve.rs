@@ -1,15 +1,13 @@
 //! `spargo solve`
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use spargo::{Dtype, Indices, Outcome, Preconditioner, Scalar, SolveReport, Solver};
-use spargo_io::{Contents, Writer};
+use spargo::{Dtype, Outcome, Preconditioner, SolveReport, Solver};
+use spargo_dyn::files::matrix;
 
-use crate::dispatch::{Job, Width, dispatch};
 use crate::settings::Settings;
 use crate::terminal::{self, Progress};
 use crate::{files, operand, scalars};
@@ -88,12 +86,29 @@ impl Solve {
             files::input_name(&self.matrix)
         );
         // Unless a type is named, any complex operand makes the system complex.
-        let widest = settings.dtype.unwrap_or(scalars::complex_of(a.dtype()));
+        let widest = settings.dtype.unwrap_or(a.dtype().complex());
         let b = operand::read(settings, ("system", "b"), &self.b, rows, widest)?;
         let x = operand::read(settings, ("system", "x0"), &self.x0, rows, widest)?;
         let complex = b.iter().chain(&x).any(|vector| vector.dtype().is_complex());
         let dtype = if complex { widest } else { settings.dtype.unwrap_or(a.dtype()) };
-        dispatch(dtype, Width::of(&a), System { command: self, settings, a, b, x, output })
+        let a = matrix(a, dtype)?;
+        let device = settings.device_for(a.bytes(), PASSES)?;
+        let a = a.into_device(&device)?;
+        let (b, mut x) = (operand::beside(&a, b, rows, 1.0)?, operand::beside(&a, x, rows, 0.0)?);
+
+        let start = Instant::now();
+        let report = a.solve(&mut self.solver(), b.as_slice(), x.as_mut_slice())?;
+        let (method, time) = (
+            if self.method == Method::Cg { "cg" } else { "bicgstab" },
+            terminal::duration(start.elapsed()),
+        );
+        let account = format!("{method} on {device}: {}; {time}: {report}", terminal::matrix(&a));
+        if !report.converged() {
+            bail!("{account}{}", self.advice(&report, dtype));
+        }
+        operand::deliver("x", x, output)?;
+        terminal::say(account);
+        Ok(())
     }
 
     /// The solver, with a bar that counts the digits gained or the iterations spent, whichever is further.
@@ -118,7 +133,7 @@ impl Solve {
 
     /// What to try after a failure.
     fn advice(&self, report: &SolveReport, dtype: Dtype) -> &'static str {
-        let is_single = matches!(dtype, Dtype::F32 | Dtype::C64);
+        let is_single = dtype.is_single();
         let is_plain = matches!(self.preconditioner, Inverse::None);
         // Rounding alone leaves a small residual.
         let is_near = report.relative_residual.max(report.scaled_residual) < 1e-2;
@@ -136,48 +151,5 @@ impl Solve {
             Outcome::ZeroDiagonal => "; try --preconditioner none",
             _ => "",
         }
-    }
-}
-
-struct System<'a> {
-    command: Solve,
-    settings: &'a Settings,
-    a: Contents,
-    b: Option<Contents>,
-    x: Option<Contents>,
-    output: Option<Writer<'static>>,
-}
-
-impl Job for System<'_> {
-    type Output = ();
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<()> {
-        // With both triangles stored, a product is faster and repeats bit for bit.
-        let a = self.a.into_csr::<T, X>()?;
-        let device = self
-            .settings
-            .device_for(a.nnz() * (size_of::<T>() + size_of::<X::Column>()), PASSES)?;
-        let a = a.into_device(&device)?.into_general()?;
-        let b = operand::on(&device, self.b, a.shape().0, T::ONE)?;
-        let mut x = operand::on(&device, self.x, a.shape().0, T::ZERO)?;
-
-        let start = Instant::now();
-        let report = self.command.solver().solve(&a, &b, &mut x)?;
-        let method = if self.command.method == Method::Cg { "cg" } else { "bicgstab" };
-        let account = format!(
-            "{method} on {device}: {}; {}: {report}",
-            terminal::matrix(&a),
-            terminal::duration(start.elapsed())
-        );
-        if !report.converged() {
-            bail!("{account}{}", self.command.advice(&report, T::DTYPE));
-        }
-        let x = x.into_vec()?;
-        match self.output {
-            Some(output) => output.write_vector(&x)?,
-            None => writeln!(io::stdout(), "{}", scalars::summary("x", &x))?,
-        }
-        terminal::say(account);
-        Ok(())
     }
 }

@@ -5,10 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::Args;
-use spargo::{Indices, Scalar};
-use spargo_io::Contents;
+use spargo_dyn::files::matrix;
 
-use crate::dispatch::{Job, Width, dispatch};
 use crate::picture::{self, Density};
 use crate::settings::Settings;
 use crate::{files, terminal};
@@ -47,11 +45,12 @@ impl Spy {
         }
         let contents = settings.reading.matrix(&self.matrix, settings.dtype)?;
         let size = self.size.map(usize::from);
-        let (dtype, width) = (contents.dtype(), Width::of(&contents));
+        let dtype = contents.dtype();
+        let a = matrix(contents, dtype)?;
         let frame =
             if png.is_some() { picture::png::frame(size) } else { picture::text::frame(size) };
-        let (density, title) = dispatch(dtype, width, Counting { contents, frame })?;
-        let caption = format!("{title}; {}", density.legend());
+        let density = Density::of(&a, frame)?;
+        let caption = format!("{}; {}", terminal::matrix(&a), density.legend());
         match png {
             Some(path) => {
                 files::save(path, &picture::png::encode(&density)?)?;
@@ -60,19 +59,5 @@ impl Spy {
             None => writeln!(io::stdout(), "{}{caption}", picture::text::draw(&density))?,
         }
         Ok(())
-    }
-}
-
-struct Counting {
-    contents: Contents,
-    frame: picture::Frame,
-}
-
-impl Job for Counting {
-    type Output = (Density, String);
-
-    fn run<T: Scalar, X: Indices>(self) -> Result<Self::Output> {
-        let a = self.contents.into_csr::<T, X>()?;
-        Ok((Density::of(a.pattern(), self.frame)?, terminal::matrix(&a)))
     }
 }

@@ -3,8 +3,8 @@
 pub mod png;
 pub mod text;
 
-use anyhow::{Context, Result};
-use spargo::{Index, Indices, Pattern};
+use anyhow::Result;
+use spargo_dyn::Matrix;
 
 /// The room for a picture, in dots: pixels or characters.
 #[derive(Clone, Copy)]
@@ -48,19 +48,14 @@ pub struct Density {
 }
 
 impl Density {
-    pub fn of<X: Indices>(pattern: &Pattern<X>, Frame { side, aspect }: Frame) -> Result<Self> {
-        let arrays = pattern.offsets().as_host().zip(pattern.columns().as_host());
-        let (offsets, columns) = arrays.context("the matrix is not on the host")?;
-        let (shape, longest) = (pattern.shape(), pattern.shape().0.max(pattern.shape().1));
+    pub fn of(a: &Matrix, Frame { side, aspect }: Frame) -> Result<Self> {
+        let (rows, shape, longest) = (a.host_rows()?, a.shape(), a.shape().0.max(a.shape().1));
         let (down, across) =
             (Axis::new(shape.0, longest, side, aspect), Axis::new(shape.1, longest, side, 1));
         let mut counts = spargo::internal::zeroed::<u64>(down.cells * across.cells)?;
         for (band, counts) in counts.chunks_mut(across.cells).enumerate() {
-            let [start, end] =
-                [band, band + 1].map(|band| offsets[(band * down.span).min(shape.0)].to_usize());
-            columns[start..end]
-                .iter()
-                .for_each(|column| counts[column.to_usize() / across.span] += 1);
+            let [start, end] = [band, band + 1].map(|band| (band * down.span).min(shape.0));
+            rows.entries(start..end).for_each(|at| counts[rows.column(at) / across.span] += 1);
         }
         let fullest = counts.iter().copied().max().unwrap_or(0);
         Ok(Self { down, across, counts, fullest })

@@ -3,6 +3,7 @@
 mod blocks;
 mod describing;
 mod editing;
+mod emulator;
 mod manners;
 mod product;
 mod solving;

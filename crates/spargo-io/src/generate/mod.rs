@@ -14,7 +14,7 @@ use spargo::{Csr, Index, Indices, Scalar};
 
 use self::random::Random;
 pub use self::recipe::Recipe;
-use crate::matrix::{accumulate, check_fit};
+use crate::matrix::check_fit;
 use crate::{Error, Result, memory, parallel};
 
 /// Enough tasks that the hub rows of one do not hold up the rest.
@@ -74,7 +74,10 @@ fn pattern<O: Index, C: Index>(model: &dyn Model) -> Result<(Vec<O>, Vec<C>)> {
 
     let len = pieces.iter().map(Vec::len).sum();
     check_fit::<O>(len, "entries")?;
-    accumulate(&mut offsets);
+    offsets.iter_mut().fold(0, |start, end| {
+        *end = O::from_usize(start + end.to_usize());
+        end.to_usize()
+    });
     let mut columns = zeroed(len)?;
     let mut rest = &mut columns[..];
     let moves =

@@ -7,7 +7,7 @@ use spargo::{Base, Dtype};
 
 use super::streams::Watched;
 use super::{Limits, Share};
-use crate::matrix::{Values, dtype_of, is_single};
+use crate::matrix::{Values, dtype_of};
 use crate::{Error, Result};
 
 /// Compressed data may expand to this many bytes at any ratio.
@@ -78,7 +78,7 @@ impl<'a> Job<'a> {
 
     /// The type to parse text into.
     pub fn text_dtype(&self, complex: bool) -> Result<Dtype> {
-        let dtype = dtype_of(self.options.dtype.is_some_and(is_single), complex);
+        let dtype = dtype_of(self.options.dtype.is_some_and(Dtype::is_single), complex);
         Values::check_conversion(dtype, self.options.dtype.unwrap_or(dtype)).map(|()| dtype)
     }
 

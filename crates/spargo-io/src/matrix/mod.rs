@@ -1,20 +1,17 @@
 //! Matrices as files hold them, with types known at run time. No parser is generic, so each is
 //! compiled once, and only the last step to a [`Csr`](spargo::Csr) takes type parameters.
 
-mod compress;
 mod dense;
-mod group;
 mod integers;
 mod triplets;
 mod values;
 
 use spargo::{Index, Scalar};
 
-pub use self::compress::accumulate;
 pub use self::dense::{Dense, Order};
 pub use self::integers::Integers;
-pub use self::triplets::Triplets;
-pub use self::values::{Values, add_repeat, dtype_of, is_single, size_of_value};
+pub use self::triplets::{Triplets, order_by};
+pub use self::values::{Values, add_repeat, dtype_of, size_of_value};
 use crate::{Error, ErrorKind, Result};
 
 pub enum Matrix {

@@ -3,10 +3,10 @@
 use std::cmp::Ordering;
 
 use rayon::prelude::*;
-use spargo::internal::{install, zeroed};
+use spargo::internal::{assemble_owned, install, zeroed};
 use spargo::{Csr, Dtype, Index, Indices, Scalar};
 
-use super::{Integers, Symmetry, Values, add_repeat, check_fit, compress};
+use super::{Integers, Symmetry, Values, add_repeat, check_fit};
 use crate::{Result, memory};
 
 /// Indices count from 0, and are within the shape.
@@ -46,14 +46,6 @@ impl Triplets {
         self.columns.shift(step);
     }
 
-    /// The positions of the entries, sorted stably by `key`.
-    pub fn order_by(&self, key: impl Fn(usize) -> (i64, i64) + Sync) -> Result<Vec<usize>> {
-        let mut order = memory::with_capacity::<usize>(self.values.len())?;
-        order.extend(0..self.values.len());
-        install(|| order.par_sort_unstable_by_key(|&at| (key(at), at)));
-        Ok(order)
-    }
-
     /// The number of entries with their mirror images, before repeats are summed.
     pub fn expanded_len(&self) -> usize {
         let len = self.values.len();
@@ -86,29 +78,19 @@ impl Triplets {
     }
 
     pub fn into_csr<T: Scalar, X: Indices>(self) -> Result<Csr<T, X>> {
-        let (shape, len) = (self.shape, self.expanded_len());
-        check_fit::<X::Column>(shape.0.max(shape.1), "rows or columns")?;
-        check_fit::<X::Offset>(len, "entries")?;
-        let (rows, columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
-        let values = self.values.into_vec()?;
-        let mut offsets = zeroed::<X::Offset>(shape.0 + 1)?;
-        let (columns, values) = compress::into_rows::<T, _, X::Column>(
-            self.symmetry,
-            rows,
-            columns,
-            values,
-            &mut offsets,
-        )?;
-        Ok(Csr::new(shape, offsets, columns, values)?)
+        check_fit::<X::Offset>(self.expanded_len(), "entries")?;
+        let (shape, (rows, columns, values)) = (self.shape, self.into_entries()?);
+        Ok(assemble_owned(shape, rows, columns, values)?)
     }
 
     /// The entries as they are listed, and then the mirror images of those off the diagonal.
     pub fn into_entries<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
         check_fit::<I>(self.shape.0.max(self.shape.1), "rows or columns")?;
-        self.check_sums::<T>()?;
         let (len, images) = (self.values.len(), self.expanded_len() - self.values.len());
-        let (mut rows, mut columns) = (self.rows.into_vec()?, self.columns.into_vec()?);
+        let (mut rows, mut columns): (Vec<I>, Vec<I>) =
+            (self.rows.into_vec()?, self.columns.into_vec()?);
         let mut values = self.values.into_vec()?;
+        check_sums(&values, &|at| (rows[at].into(), columns[at].into()))?;
         memory::reserve(&mut rows, images)?;
         memory::reserve(&mut columns, images)?;
         memory::reserve(&mut values, images)?;
@@ -123,23 +105,6 @@ impl Triplets {
         Ok((rows, columns, values))
     }
 
-    /// Refuses repeats that would overflow when the caller sums them.
-    fn check_sums<T: Scalar>(&self) -> Result<()> {
-        let parts = (0..self.values.len()).flat_map(|at| <[f64; 2]>::from(self.values.get(at)));
-        let bound: f64 = parts.filter(|part| part.is_finite()).map(f64::abs).sum();
-        if T::from_re_im(2.0 * bound, 0.0).to_re_im().0.is_finite() {
-            return Ok(());
-        }
-        let order = self.order_by(|at| self.place(at))?;
-        for repeats in order.chunk_by(|&a, &b| self.place(a) == self.place(b)) {
-            let mut sum = T::ZERO;
-            for (re, im) in repeats.iter().map(|&at| self.values.get(at)) {
-                add_repeat(&mut sum, T::from_re_im(re, im))?;
-            }
-        }
-        Ok(())
-    }
-
     /// The dense form of a matrix of one row or one column.
     pub fn into_vector<T: Scalar>(self) -> Result<Vec<T>> {
         let (len, places) = match self.shape {
@@ -152,4 +117,26 @@ impl Triplets {
         }
         Ok(vector)
     }
+}
+
+/// The positions of `len` entries, sorted stably by `key`.
+pub fn order_by(len: usize, key: &(dyn Fn(usize) -> (i64, i64) + Sync)) -> Result<Vec<usize>> {
+    let mut order = memory::with_capacity::<usize>(len)?;
+    order.extend(0..len);
+    install(|| order.par_sort_unstable_by_key(|&at| (key(at), at)));
+    Ok(order)
+}
+
+/// Refuses repeats that would overflow when they are summed.
+fn check_sums<T: Scalar>(values: &[T], place: &(dyn Fn(usize) -> (i64, i64) + Sync)) -> Result<()> {
+    // No sum is larger than this bound, which spares nearly every file the sort.
+    let bound = spargo::norm(values)?.to_re_im().0 * (values.len() as f64).sqrt();
+    if T::from_re_im(2.0 * bound, 0.0).to_re_im().0.is_finite() {
+        return Ok(());
+    }
+    for repeats in order_by(values.len(), place)?.chunk_by(|&a, &b| place(a) == place(b)) {
+        let mut sum = T::ZERO;
+        repeats.iter().try_for_each(|&at| add_repeat(&mut sum, values[at]))?;
+    }
+    Ok(())
 }

@@ -32,12 +32,8 @@ pub fn dtype_of(single: bool, complex: bool) -> Dtype {
     }
 }
 
-pub fn is_single(dtype: Dtype) -> bool {
-    matches!(dtype, Dtype::F32 | Dtype::C64)
-}
-
 pub fn size_of_value(dtype: Dtype) -> usize {
-    (if is_single(dtype) { 4 } else { 8 }) << usize::from(dtype.is_complex())
+    (if dtype.is_single() { 4 } else { 8 }) << usize::from(dtype.is_complex())
 }
 
 /// Adds a repeated entry to its sum. Finite values may not sum to infinity.
@@ -47,7 +43,7 @@ pub fn add_repeat<T: Scalar>(sum: &mut T, value: T) -> Result<()> {
     let before = *sum;
     *sum += value;
     if !is_finite(*sum) && is_finite(before) && is_finite(value) {
-        let remedy = if is_single(T::DTYPE) { "; read it in double precision" } else { "" };
+        let remedy = if T::DTYPE.is_single() { "; read it in double precision" } else { "" };
         let cause = format!("the sum of an entry's repeats is too large for {}{remedy}", T::DTYPE);
         return Err(Error::new(ErrorKind::Type, cause));
     }
@@ -119,7 +115,8 @@ impl Values {
         let mut items = memory::with_capacity(self.len())?;
         for (re, im) in (0..self.len()).map(|at| self.get(at)) {
             let overflows = |part: &f64| part.is_finite() && (*part as f32).is_infinite();
-            if let Some(part) = [re, im].into_iter().find(overflows).filter(|_| is_single(T::DTYPE))
+            if let Some(part) =
+                [re, im].into_iter().find(overflows).filter(|_| T::DTYPE.is_single())
             {
                 let cause =
                     format!("{part:e} is too large for {}; read it in double precision", T::DTYPE);

@@ -6,7 +6,7 @@ use super::preamble::Claims;
 use crate::Result;
 use crate::error::{quoted, refuse};
 use crate::input::{Contents, Numbering, Options};
-use crate::matrix::{Matrix, Symmetry, Triplets};
+use crate::matrix::{Matrix, Symmetry, Triplets, order_by};
 use crate::text::{LineMap, Records};
 
 /// What is noted of the edges as they pass, since a share keeps only some.
@@ -108,7 +108,7 @@ fn undirected(edges: Triplets) -> Result<Triplets> {
         (from.min(to), from.max(to))
     };
     let mut once = Triplets::with_capacity(edges.shape, edges.values.dtype(), 0)?;
-    for listings in edges.order_by(pair)?.chunk_by(|&a, &b| pair(a) == pair(b)) {
+    for listings in order_by(edges.values.len(), &pair)?.chunk_by(|&a, &b| pair(a) == pair(b)) {
         let (from, to) = edges.place(listings[0]);
         let weights = |place| {
             let there = listings.iter().filter(|&&at| edges.place(at) == place);

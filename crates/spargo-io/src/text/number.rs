@@ -3,7 +3,6 @@
 use spargo::Dtype;
 
 use crate::error::{quoted, refuse};
-use crate::matrix::is_single;
 use crate::{Error, ErrorKind, Result};
 
 /// The value and the length of the digits that `text` starts with, up to as many as always fit.
@@ -76,7 +75,7 @@ pub struct Precision {
 
 impl Precision {
     pub fn of(dtype: Dtype) -> Self {
-        Self { single: is_single(dtype) }
+        Self { single: dtype.is_single() }
     }
 
     /// The value and the length of the number that `text` starts with.

@@ -11,7 +11,6 @@ use spargo::internal::install;
 
 use super::{Report, Sink};
 use crate::Result;
-use crate::matrix::is_single;
 
 const PIECE_LINES: usize = 1 << 14;
 const PIECES_PER_THREAD: usize = 4;
@@ -83,10 +82,10 @@ pub fn push_index(text: &mut Vec<u8>, index: usize) {
 #[inline]
 pub fn push_value<T: Scalar>(text: &mut Vec<u8>, value: T) {
     let (re, im) = value.to_re_im();
-    push_part(text, re, is_single(T::DTYPE));
+    push_part(text, re, T::DTYPE.is_single());
     if T::DTYPE.is_complex() {
         text.push(b' ');
-        push_part(text, im, is_single(T::DTYPE));
+        push_part(text, im, T::DTYPE.is_single());
     }
     text.push(b'\n');
 }

@@ -1,6 +1,6 @@
 //! Writing: the choice of format, and the way to the file.
 
-mod draft;
+mod atomic;
 mod fetched;
 mod lines;
 
@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use spargo::{Bsr, CsrView, Indices, Layout, Scalar, Slice};
 
-pub use self::draft::Draft;
+pub use self::atomic::AtomicOutput;
 pub use self::fetched::{Fetched, on_host};
 pub use self::lines::{Lines, push_index, push_value};
 use crate::error::refuse;
@@ -61,7 +61,7 @@ impl Format {
 }
 
 enum Target<'w> {
-    File(Draft),
+    File(AtomicOutput),
     Stream(Box<dyn Write + Send + 'w>),
 }
 
@@ -88,10 +88,10 @@ impl<'w> Writer<'w> {
     /// or `.txt` or `.csv` for one number a line.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        let opened = Format::of(path).and_then(|format| Ok((format, Draft::create(path)?)));
-        let (format, draft) = opened.map_err(|error| error.in_file(Some(path)))?;
+        let opened = Format::of(path).and_then(|format| Ok((format, AtomicOutput::create(path)?)));
+        let (format, output) = opened.map_err(|error| error.in_file(Some(path)))?;
         Ok(Self {
-            target: Target::File(draft),
+            target: Target::File(output),
             format,
             path: Some(path.into()),
             report: Box::new(|_| true),
@@ -176,8 +176,8 @@ impl<'w> Writer<'w> {
     fn finish(self, write: &dyn Fn(Format, &mut Sink, &Report) -> Result<()>) -> Result<()> {
         let report = |share| (self.report)(share).then_some(()).ok_or_else(Error::interrupted);
         let written = match self.target {
-            Target::File(mut draft) => write(self.format, draft.file(), &report)
-                .and_then(|()| Ok(draft.publish(|| report(1.0).map_err(io::Error::other))?)),
+            Target::File(mut output) => write(self.format, output.file(), &report)
+                .and_then(|()| Ok(output.publish(|| report(1.0).map_err(io::Error::other))?)),
             Target::Stream(mut out) => {
                 write(self.format, &mut out, &report).and_then(|()| Ok(out.flush()?))
             }

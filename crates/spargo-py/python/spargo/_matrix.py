@@ -359,7 +359,7 @@ class sparray(Protocols):
 
     def diagonal(self) -> Any:
         """The main diagonal: a numpy array on the CPU, and on a GPU of the kind that `data` is."""
-        items = self._storage.matrix().extract("diagonal")
+        items = self._storage.matrix().diagonal()
         return self._shown(dense.copied(items, conjugate=True) if self._conjugated else items)
 
     def sum(self, axis: Any = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
@@ -374,7 +374,7 @@ class sparray(Protocols):
         matrix, is_conjugated = self._storage.matrix(), self._conjugated
         if axis in (0, 1, -1, -2):
             matrix = convert.cast(matrix, promoted(self.dtype, wanted))
-            sums = matrix.extract("rows" if (axis in (1, -1)) != self._transposed else "columns")
+            sums = matrix.sums((axis in (1, -1)) != self._transposed)
         else:
             sums = NUMPY.lend(extract.total(matrix), "the sum")
         if is_conjugated or sums.dtype != wanted:

@@ -4,15 +4,16 @@ use std::ptr;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{DenseView, DenseViewMut, Layout, Result, Scalar, Slice, SliceMut};
+use spargo::{Dtype, Layout};
+use spargo_dyn::{Dense, DenseView, DenseViewMut, Slice, SliceMut};
 
-use super::{Array, Element};
+use super::Array;
 
 impl Array {
     /// The layout and the leading dimension of a matrix that the library can use where it is.
     pub(super) fn frame(&self) -> Option<(Layout, usize)> {
         let [rows, cols] = self.layout.axes().collect::<Vec<_>>()[..] else { return None };
-        let bytes = self.element().bytes as isize;
+        let bytes = self.dtype().bytes() as isize;
         let leading = |(count, step): (usize, isize), (length, inner): (usize, isize)| {
             let leading = if count > 1 { step / bytes } else { length as isize };
             let fits = (length == 1 || inner == bytes) && (count == 1 || step % bytes == 0);
@@ -26,41 +27,33 @@ impl Array {
         by_rows.or_else(|| Some((Layout::ColumnMajor, leading(cols, rows)?)))
     }
 
-    /// The arguments of a view, for an array that has passed [`Self::check_matrix`].
-    fn parts<T>(&self) -> ((usize, usize), (Layout, usize), *mut T, usize) {
-        let (frame, span) = (self.frame().expect("the array was checked"), self.layout.span());
-        assert_eq!(self.element().bytes, size_of::<T>());
-        let shape = (self.extents()[0], self.extents()[1]);
-        (shape, frame, ptr::with_exposed_provenance_mut(span.start), span.len() / size_of::<T>())
-    }
-
-    /// Refuses an array, called `name`, that is not a matrix of `element`s by rows or by columns.
-    pub fn check_matrix(&self, name: &str, element: Element) -> PyResult<()> {
-        if self.element() == element && self.frame().is_some() {
+    /// Refuses an array, called `name`, that is not a matrix of `dtype`s by rows or by columns.
+    pub fn check_matrix(&self, name: &str, dtype: Dtype) -> PyResult<()> {
+        if self.dtype() == dtype && self.frame().is_some() {
             return Ok(());
         }
         Err(PyValueError::new_err(format!(
-            "{name} is not a matrix of {} by rows or by columns",
-            element.code
+            "{name} is not a matrix of {dtype} by rows or by columns"
         )))
     }
 
-    pub fn matrix<T: Scalar>(&self) -> Result<DenseView<'_, T>> {
-        let (shape, (layout, leading), first, len) = self.parts();
+    /// The items of an array that has passed [`Self::check_matrix`].
+    pub fn matrix(&self) -> DenseView<'_> {
+        let ((layout, leading), span) =
+            (self.frame().expect("the array was checked"), self.layout.span());
+        let (first, len) =
+            (ptr::with_exposed_provenance(span.start), span.len() / self.dtype().bytes());
         // SAFETY: the span is aligned, and `Memory` keeps it for queued work too.
-        DenseView::strided(shape, layout, leading, unsafe {
-            Slice::from_raw_parts(self.device(), first, len)
-        })
+        let values = unsafe { Slice::from_raw_parts(self.device(), self.dtype(), first, len) };
+        Dense { shape: (self.extents()[0], self.extents()[1]), layout, leading, values }
     }
 
     /// # Safety
     ///
     /// As for [`Self::items_mut`].
-    pub unsafe fn matrix_mut<T: Scalar>(&self) -> Result<DenseViewMut<'_, T>> {
-        let (shape, (layout, leading), first, len) = self.parts();
-        // SAFETY: as in `matrix`, and the caller vouches for writing.
-        DenseViewMut::strided(shape, layout, leading, unsafe {
-            SliceMut::from_raw_parts(self.device(), first, len)
-        })
+    pub unsafe fn matrix_mut(&self) -> DenseViewMut<'_> {
+        let Dense { shape, layout, leading, values } = self.matrix();
+        // SAFETY: the caller vouches for writing.
+        Dense { shape, layout, leading, values: unsafe { SliceMut::of(values) } }
     }
 }

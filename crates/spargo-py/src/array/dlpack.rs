@@ -10,7 +10,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 use spargo::Device;
 
-use super::{Array, Element, Layout, Reuse};
+use super::{Array, Layout, Reuse, dtype};
 use crate::queue;
 
 const CPU: i32 = 1;
@@ -143,7 +143,7 @@ fn take<M: Managed>(
     // Writes to a copy would not reach the producer's array.
     let writable = flags.map_or(is_mutable, |flags| flags & (READ_ONLY | IS_COPIED) == 0);
 
-    let element = Element::from_dlpack(tensor.code, tensor.bits, tensor.lanes)?;
+    let dtype = dtype::from_dlpack(tensor.code, tensor.bits, tensor.lanes)?;
     let per_axis = |numbers: *const i64| {
         // SAFETY: a tensor's shape and strides, where it has them, have a number for each axis.
         (!numbers.is_null())
@@ -151,11 +151,11 @@ fn take<M: Managed>(
     };
     let shape = per_axis(tensor.shape).unwrap_or_default().iter().map(|&extent| extent as usize);
     let address = tensor.data.expose_provenance() + tensor.byte_offset as usize;
-    let mut layout = Layout { writable, ..Layout::packed(address, element, shape.collect()) };
+    let mut layout = Layout { writable, ..Layout::packed(address, dtype, shape.collect()) };
     for (bytes, &items) in
         layout.strides.iter_mut().zip(per_axis(tensor.strides).unwrap_or_default())
     {
-        *bytes = (items as isize).wrapping_mul(element.bytes as isize);
+        *bytes = (items as isize).wrapping_mul(dtype.bytes() as isize);
     }
     if tensor.data.is_null() && layout.len() > 0 {
         return Err(PyBufferError::new_err("the array has items but no memory"));
@@ -210,21 +210,21 @@ fn give<'py, M: Managed>(
     array: &Array,
     flags: u64,
 ) -> PyResult<Bound<'py, PyCapsule>> {
-    let layout @ Layout { element, .. } = &array.layout;
-    if layout.strides.iter().any(|stride| stride % element.bytes as isize != 0) {
+    let layout @ Layout { dtype, .. } = &array.layout;
+    if layout.strides.iter().any(|stride| stride % dtype.bytes() as isize != 0) {
         return Err(PyBufferError::new_err("DLPack needs strides of whole items"));
     }
     let shape: Vec<_> = layout.shape.iter().map(|&extent| extent as i64).collect();
     let strides: Vec<_> =
-        layout.strides.iter().map(|&bytes| bytes as i64 / element.bytes as i64).collect();
+        layout.strides.iter().map(|&bytes| bytes as i64 / dtype.bytes() as i64).collect();
     let (device_type, device_id) = device_of(array.device());
     let tensor = Tensor {
         data: ptr::with_exposed_provenance_mut(if layout.len() == 0 { 0 } else { layout.address }),
         device_type,
         device_id,
         ndim: shape.len() as i32,
-        code: element.kind as u8,
-        bits: 8 * element.bytes as u8,
+        code: dtype::codes(*dtype).1,
+        bits: 8 * dtype.bytes() as u8,
         lanes: 1,
         shape: shape.as_ptr(),
         strides: strides.as_ptr(),

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use pyo3::Python;
 use spargo::Device;
 
-use crate::queue::{self, Loan};
+use crate::queue::{self, Borrowed};
 
 /// What must happen before memory on a card is given back.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,14 +19,14 @@ pub enum Reuse {
 
 pub struct Memory {
     pub device: Device,
-    loan: Option<Loan>,
+    borrowed: Option<Borrowed>,
     reuse: Reuse,
     exported: AtomicBool,
 }
 
 impl Memory {
-    pub fn new(device: Device, loan: Loan, reuse: Reuse) -> Arc<Self> {
-        Arc::new(Self { device, loan: Some(loan), reuse, exported: AtomicBool::new(false) })
+    pub fn new(device: Device, borrowed: Borrowed, reuse: Reuse) -> Arc<Self> {
+        Arc::new(Self { device, borrowed: Some(borrowed), reuse, exported: AtomicBool::new(false) })
     }
 
     /// Notes that another library has the address, and may queue work on streams unknown to us.
@@ -41,8 +41,8 @@ impl Drop for Memory {
         if *self.exported.get_mut() {
             // This is what `cudaFree` does. It fails only on a lost card, which runs nothing more.
             Python::try_attach(|py| py.detach(|| drop(gpu.synchronize_card())));
-        } else if let Some(loan) = self.loan.take_if(|_| self.reuse == Reuse::AnyTime) {
-            Python::try_attach(|py| queue::release_later(py, gpu, loan));
+        } else if let Some(borrowed) = self.borrowed.take_if(|_| self.reuse == Reuse::AnyTime) {
+            Python::try_attach(|py| queue::release_later(py, gpu, borrowed));
         }
     }
 }

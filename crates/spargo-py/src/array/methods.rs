@@ -4,11 +4,12 @@ use pyo3::buffer::PyUntypedBuffer;
 use pyo3::exceptions::{PyBufferError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
-use pyo3::types::{PyCapsule, PyTuple, PyType};
-use spargo::{Complex, Device, Vector};
+use pyo3::types::{PyCapsule, PyTuple};
+use spargo::{Device, Dtype};
+use spargo_dyn::{Number, Vector};
 use spargo_gpu::Heap;
 
-use super::{Array, Element, Layout, Reuse, convert, dlpack};
+use super::{Array, Layout, Reuse, cast, dlpack, dtype};
 use crate::error::raise;
 use crate::queue;
 
@@ -16,22 +17,21 @@ use crate::queue;
 impl Array {
     #[staticmethod]
     fn zeros(py: Python<'_>, device: &str, shape: Vec<usize>, typestr: &str) -> PyResult<Self> {
-        let (device, element) = (queue::open(device)?, Element::from_typestr(typestr)?);
-        let bytes = shape.iter().fold(element.bytes, |bytes, &extent| bytes.saturating_mul(extent));
-        // Words are aligned for every element.
-        let words = queue::run(py, &device, || Vector::<u64>::zeros(&device, bytes.div_ceil(8)))?;
-        let Self { memory, layout } = Self::owning(words, element);
-        Ok(Self { memory, layout: Layout::packed(layout.address, element, shape) })
+        let (device, dtype) = (queue::open(device)?, dtype::from_typestr(typestr)?);
+        let len = shape.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
+        let Self { memory, layout } =
+            Self::owning(queue::run(py, &device, || Vector::zeros(&device, dtype, len))?);
+        Ok(Self { memory, layout: Layout::packed(layout.address, dtype, shape) })
     }
 
     /// As `zeros`, in memory that MPI can pass to another process. That of a card's pool it cannot.
     #[staticmethod]
     fn shareable(py: Python<'_>, device: &str, shape: Vec<usize>, typestr: &str) -> PyResult<Self> {
-        let (card, element) = (queue::open(device)?, Element::from_typestr(typestr)?);
+        let (card, dtype) = (queue::open(device)?, dtype::from_typestr(typestr)?);
         let Some(gpu) = card.as_gpu() else { return Self::zeros(py, device, shape, typestr) };
-        let bytes = shape.iter().fold(element.bytes, |bytes, &extent| bytes.saturating_mul(extent));
+        let bytes = shape.iter().fold(dtype.bytes(), |bytes, &extent| bytes.saturating_mul(extent));
         let buffer = queue::run(py, &card, || Ok(gpu.zeroed_from::<u8>(Heap::Plain, bytes)?))?;
-        let layout = Layout::packed(buffer.address() as usize, element, shape);
+        let layout = Layout::packed(buffer.address() as usize, dtype, shape);
         // SAFETY: the layout is the buffer's.
         Ok(unsafe { Self::new(card, layout, buffer, Reuse::InOrder) })
     }
@@ -45,7 +45,7 @@ impl Array {
         }
         let layout = Layout {
             address: buffer.buf_ptr().expose_provenance(),
-            element: Element::from_format(buffer.format().to_bytes(), buffer.item_size())?,
+            dtype: dtype::from_format(buffer.format().to_bytes(), buffer.item_size())?,
             shape: buffer.shape().into(),
             strides: buffer.strides().into(),
             writable: !buffer.readonly(),
@@ -73,7 +73,7 @@ impl Array {
         stream: Option<usize>,
     ) -> PyResult<Self> {
         let (address, read_only) = data;
-        let packed = Layout::packed(address, Element::from_typestr(typestr)?, shape);
+        let packed = Layout::packed(address, dtype::from_typestr(typestr)?, shape);
         let layout =
             Layout { writable: !read_only, strides: strides.unwrap_or(packed.strides), ..packed };
         if layout.strides.len() != layout.shape.len() {
@@ -95,10 +95,16 @@ impl Array {
         self.device().to_string()
     }
 
-    #[getter]
-    fn dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        static DTYPE: PyOnceLock<Py<PyType>> = PyOnceLock::new();
-        DTYPE.import(py, "numpy", "dtype")?.call1((self.element().code,))
+    #[getter(dtype)]
+    fn numpy_dtype<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        static KNOWN: PyOnceLock<Vec<Py<PyAny>>> = PyOnceLock::new();
+        let make = |&dtype: &Dtype| {
+            let code = format!("{}{}", dtype::codes(dtype).0, dtype.bytes());
+            Ok(py.import("numpy")?.call_method1("dtype", (code,))?.unbind())
+        };
+        let known =
+            KNOWN.get_or_try_init(py, || Dtype::ALL.iter().map(make).collect::<PyResult<_>>())?;
+        Ok(known[self.dtype() as usize].bind(py).clone())
     }
 
     #[getter]
@@ -160,25 +166,25 @@ impl Array {
 
     /// A view of a packed array with another shape.
     fn reshaped(&self, shape: Vec<usize>) -> PyResult<Self> {
-        let Layout { address, element, writable, .. } = self.layout;
-        self.check_packed("the array", element)?;
+        let Layout { address, dtype, writable, .. } = self.layout;
+        self.check_packed("the array", dtype)?;
         let len = shape.iter().fold(1, |len: usize, &extent| len.saturating_mul(extent));
         if len != self.layout.len() {
             let len = self.layout.len();
             return Err(PyValueError::new_err(format!("{len} items do not make {shape:?}")));
         }
-        let layout = Layout { writable, ..Layout::packed(address, element, shape) };
+        let layout = Layout { writable, ..Layout::packed(address, dtype, shape) };
         Ok(Self { memory: self.memory.clone(), layout })
     }
 
     /// Overwrites a packed array with one like it on any device.
     fn copy_from(&self, py: Python<'_>, source: &Self) -> PyResult<()> {
-        self.check_packed("the target", self.element())?;
-        source.check_packed("the source", self.element())?;
+        self.check_packed("the target", self.dtype())?;
+        source.check_packed("the source", self.dtype())?;
         self.check_output("the target", &[("the source", source)])?;
         let device = if source.device().is_gpu() { source.device() } else { self.device() };
         // SAFETY: the target was checked against the source.
-        queue::run(py, device, || unsafe { self.items_mut::<u8>() }.copy_from(source.items()))
+        queue::run(py, device, || unsafe { self.items_mut() }.copy_from(source.items()))
     }
 
     /// Overwrites an array on a card with `factor` times one of any type and strides, or times its
@@ -187,10 +193,10 @@ impl Array {
         &self,
         py: Python<'_>,
         source: &Self,
-        factor: Complex<f64>,
+        factor: Number,
         conjugate: bool,
     ) -> PyResult<()> {
-        convert::run(py, self, source, factor, conjugate)
+        cast::run(py, self, source, factor, conjugate)
     }
 
     /// The address, for another library. Its `stream`, if given, waits for the work queued so far.

@@ -1,10 +1,10 @@
 //! Strided arrays on any device, ours or borrowed from another library.
 #![allow(unsafe_code)]
 
-mod convert;
+mod cast;
 mod dense;
 mod dlpack;
-mod element;
+pub mod dtype;
 mod memory;
 mod methods;
 
@@ -12,15 +12,14 @@ use std::ops::Range;
 use std::ptr;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Device, Slice, SliceMut, Vector};
+use spargo::{Device, Dtype};
+use spargo_dyn::{Slice, SliceMut, Vector};
 
-pub use self::element::Element;
 use self::memory::{Memory, Reuse};
 use crate::error::raise;
-use crate::queue::{self, Loan};
+use crate::queue::{self, Borrowed};
 
 /// A view of memory that it keeps allocated. Clones share the items.
 ///
@@ -37,7 +36,7 @@ pub struct Array {
 #[derive(Clone)]
 struct Layout {
     address: usize,
-    element: Element,
+    dtype: Dtype,
     shape: Vec<usize>,
     /// In bytes.
     strides: Vec<isize>,
@@ -46,14 +45,14 @@ struct Layout {
 
 impl Layout {
     /// Writable items in row-major order, with no gaps.
-    fn packed(address: usize, element: Element, shape: Vec<usize>) -> Self {
+    fn packed(address: usize, dtype: Dtype, shape: Vec<usize>) -> Self {
         let mut strides = vec![0; shape.len()];
-        let mut step = element.bytes;
+        let mut step = dtype.bytes();
         for (stride, &extent) in strides.iter_mut().zip(&shape).rev() {
             *stride = step as isize;
             step = step.saturating_mul(extent);
         }
-        Self { address, element, shape, strides, writable: true }
+        Self { address, dtype, shape, strides, writable: true }
     }
 
     fn len(&self) -> usize {
@@ -67,11 +66,11 @@ impl Layout {
     fn is_aligned(&self) -> bool {
         let steps = self.axes().filter(|&(extent, _)| extent > 1);
         let bits = steps.fold(self.address, |bits, (_, stride)| bits | stride as usize);
-        bits.is_multiple_of(self.element.alignment())
+        bits.is_multiple_of(self.dtype.alignment())
     }
 
     fn is_packed(&self) -> bool {
-        let whole = self.axes().rev().try_fold(self.element.bytes, |step, (extent, stride)| {
+        let whole = self.axes().rev().try_fold(self.dtype.bytes(), |step, (extent, stride)| {
             (extent == 1 || stride == step as isize).then_some(step * extent)
         });
         self.len() == 0 || whole.is_some() && self.is_aligned()
@@ -88,11 +87,11 @@ impl Layout {
 
     /// The addresses from the lowest item to the end of the highest.
     fn span(&self) -> Range<usize> {
-        let Self { address, element, .. } = *self;
+        let Self { address, dtype, .. } = *self;
         if self.len() == 0 {
             return address..address;
         }
-        self.axes().fold(address..address + element.bytes, |span, (extent, stride)| {
+        self.axes().fold(address..address + dtype.bytes(), |span, (extent, stride)| {
             let reach = stride.wrapping_mul(extent as isize - 1);
             span.start.wrapping_add_signed(reach.min(0))..span.end.wrapping_add_signed(reach.max(0))
         })
@@ -110,16 +109,17 @@ impl Array {
         reuse: Reuse,
     ) -> Self {
         let span = layout.span();
-        let loan = Loan { owner: Box::new(owner), address: span.start, bytes: span.len() };
-        Self { memory: Memory::new(device, loan, reuse), layout }
+        let borrowed = Borrowed { owner: Box::new(owner), address: span.start, bytes: span.len() };
+        Self { memory: Memory::new(device, borrowed, reuse), layout }
     }
 
-    /// Takes over a vector whose items are `element`s.
-    pub fn owning<T: Pod + Send + Sync>(mut vector: Vector<T>, element: Element) -> Self {
-        let address = vector.as_mut_slice().as_mut_ptr().expose_provenance();
-        let len = vector.len() * size_of::<T>() / element.bytes;
-        let (device, layout) =
-            (vector.device().clone(), Layout::packed(address, element, vec![len]));
+    /// Takes over a vector, or a share of one.
+    pub fn owning(vector: Vector) -> Self {
+        let items = vector.as_slice();
+        let (device, layout) = (
+            items.device().clone(),
+            Layout::packed(items.as_ptr().expose_provenance(), items.dtype(), vec![items.len()]),
+        );
         // SAFETY: the layout is the vector's, whose items stay put when it moves.
         unsafe { Self::new(device, layout, vector, Reuse::InOrder) }
     }
@@ -128,20 +128,20 @@ impl Array {
         &self.memory.device
     }
 
-    pub fn element(&self) -> Element {
-        self.layout.element
+    pub fn dtype(&self) -> Dtype {
+        self.layout.dtype
     }
 
     pub fn extents(&self) -> &[usize] {
         &self.layout.shape
     }
 
-    /// Refuses an array, called `name`, that is not a packed run of `element`s.
-    pub fn check_packed(&self, name: &str, element: Element) -> PyResult<()> {
-        if self.element() == element && self.layout.is_packed() {
+    /// Refuses an array, called `name`, that is not a packed run of `dtype`s.
+    pub fn check_packed(&self, name: &str, dtype: Dtype) -> PyResult<()> {
+        if self.dtype() == dtype && self.layout.is_packed() {
             return Ok(());
         }
-        Err(PyValueError::new_err(format!("{name} is not a packed array of {}", element.code)))
+        Err(PyValueError::new_err(format!("{name} is not a packed array of {dtype}")))
     }
 
     /// Refuses an output, called `name`, that is read-only or shares memory with one of the inputs.
@@ -154,28 +154,32 @@ impl Array {
         Err(PyValueError::new_err(fault))
     }
 
-    /// The items of a packed array, as `T`s.
-    pub fn items<T: Pod>(&self) -> Slice<'_, T> {
-        let Layout { address, element, .. } = self.layout;
-        assert!(self.layout.is_packed() && align_of::<T>() <= element.alignment());
-        let len = self.layout.len() * element.bytes / size_of::<T>();
+    /// The items of a packed array.
+    pub fn items(&self) -> Slice<'_> {
+        assert!(self.layout.is_packed());
         // SAFETY: the items are packed and aligned, and `Memory` keeps them for queued work too.
-        unsafe { Slice::from_raw_parts(self.device(), ptr::with_exposed_provenance(address), len) }
+        unsafe {
+            Slice::from_raw_parts(
+                self.device(),
+                self.dtype(),
+                ptr::with_exposed_provenance(self.layout.address),
+                self.layout.len(),
+            )
+        }
     }
 
     /// # Safety
     ///
     /// The array has passed [`Self::check_output`] against all that is read while this is in use.
-    pub unsafe fn items_mut<T: Pod>(&self) -> SliceMut<'_, T> {
-        let items = self.items::<T>();
+    pub unsafe fn items_mut(&self) -> SliceMut<'_> {
         // SAFETY: the caller vouches for writing.
-        unsafe { SliceMut::from_raw_parts(self.device(), items.as_ptr().cast_mut(), items.len()) }
+        unsafe { SliceMut::of(self.items()) }
     }
 
     /// The items of a packed array, as the values of one of the library's matrices. Only an array
     /// that has passed [`Self::check_output`] is written through the result.
-    pub fn adopted<T: Pod>(&self) -> Vector<T> {
+    pub fn adopted(&self) -> Vector {
         // SAFETY: the vector keeps the memory.
-        unsafe { spargo::internal::adopt(self.items(), self.memory.clone()) }
+        unsafe { Vector::adopt(self.items(), self.memory.clone()) }
     }
 }

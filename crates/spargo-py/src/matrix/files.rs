@@ -7,12 +7,12 @@ use std::time::{Duration, Instant};
 use std::{panic, thread};
 
 use pyo3::prelude::*;
-use spargo::{Base, Dtype, I32, I64};
-use spargo_io::{Column, ErrorKind, Reader, Recipe, Writer};
+use spargo::{Base, Dtype};
+use spargo_dyn::files;
+use spargo_io::{Column, Reader, Recipe, Writer};
 
-use super::{Format, Matrix};
-use crate::array::Element;
-use crate::dispatch::with_types;
+use super::Matrix;
+use crate::array::dtype;
 use crate::error::{Raised, raise_io};
 
 /// How long a read or a write runs between looks for Ctrl-C, each of which takes the GIL.
@@ -42,7 +42,7 @@ impl Reading {
     /// The reader with these options, and the type that they ask for.
     pub fn applied(&self, mut reader: Reader) -> PyResult<(Reader, Option<Dtype>)> {
         let typestr = self.typestr.as_deref();
-        let dtype = typestr.map(|typestr| Element::from_typestr(typestr)?.dtype()).transpose()?;
+        let dtype = typestr.map(dtype::scalar_from_typestr).transpose()?;
         let base = self.index_base.map(|base| if base == 0 { Base::Zero } else { Base::One });
         let columns = self.columns.iter().map(|columns| {
             columns.iter().map(|column| match column {
@@ -99,25 +99,15 @@ fn load(
     dtype: Option<Dtype>,
 ) -> spargo_io::Result<(Matrix, Vec<String>)> {
     let contents = reader.load(path)?;
-    let ((rows, columns), notes) = (contents.shape(), contents.notes().to_vec());
-    let is_wide = i32::try_from(rows.max(columns).max(contents.nnz_bound())).is_err();
-    let matrix = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {
-        contents.into_csr::<T, X>()?.into()
-    });
-    Ok((matrix, notes))
+    let (dtype, notes) = (dtype.unwrap_or(contents.dtype()), contents.notes().to_vec());
+    Ok((Matrix::new(files::matrix(contents, dtype)?), notes))
 }
 
 /// A test matrix in double precision, on the CPU.
 #[pyfunction]
 pub fn generate(py: Python<'_>, name: &str, entries: Option<usize>) -> PyResult<Matrix> {
     let recipe: Recipe = name.parse().map_err(raise_io)?;
-    let generate = || match spargo_io::generate::<f64, I32>(recipe, entries) {
-        Err(error) if error.kind() == ErrorKind::Type => {
-            spargo_io::generate::<f64, I64>(recipe, entries).map(Matrix::from)
-        }
-        narrow => narrow.map(Matrix::from),
-    };
-    py.detach(generate).map_err(raise_io)
+    py.detach(|| files::generate(recipe, Dtype::F64, entries)).map(Matrix::new).map_err(raise_io)
 }
 
 /// Gives the shape that scipy sees in the file, which is the padded one if it holds blocks.
@@ -131,18 +121,8 @@ pub fn write(py: Python<'_>, path: &Path, a: &Matrix) -> PyResult<(usize, usize)
         }
         _ => true,
     };
-    let create = || Writer::create(path).map(|writer| writer.proceed_while(goes_on));
-    let write = |wide| {
-        with_types!(a.dtype, wide, |T, X| Ok(match a.format {
-            Format::Entries(_) => {
-                let entries = a.csr::<T, X>()?;
-                create().and_then(|writer| writer.write(&entries)).map(|()| a.shape)
-            }
-            Format::Blocks(..) => {
-                let blocks = a.bsr::<T, X>()?;
-                create().and_then(|writer| writer.write_bsr(&blocks))
-            }
-        }))
+    let write = |a: &_| {
+        Ok(Writer::create(path).and_then(|writer| files::write(writer.proceed_while(goes_on), a)))
     };
-    a.derive(py, write)?.map_err(|error| raised.take().unwrap_or_else(|| raise_io(error)))
+    a.run(py, write)?.map_err(|error| raised.take().unwrap_or_else(|| raise_io(error)))
 }

@@ -4,13 +4,12 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::internal::phases::Blocking;
-use spargo::{Base, Complex, Csr, Device, Index, Layout, Op, Scalar, Structure, Vector};
+use spargo::{Layout, Op, Structure};
+use spargo_dyn::{Axis, Cut, Format, Number};
 
-use super::pattern::{Width, widening};
-use super::{Format, Matrix, add, files, product};
-use crate::array::{Array, Element};
-use crate::dispatch::{scalar, with_types};
+use super::{Matrix, files};
+use crate::array::{Array, dtype};
+use crate::error::raise;
 use crate::queue;
 
 type Pair = (usize, usize);
@@ -26,18 +25,16 @@ fn layout(column_major: bool) -> Layout {
     if column_major { Layout::ColumnMajor } else { Layout::RowMajor }
 }
 
-/// Checks the arrays that a matrix is made of, and tells whether its indices are wide.
-fn check_arrays(indices: [&Array; 2], values: &Array) -> PyResult<bool> {
-    let is_wide = indices[0].element() == Element::of_index::<i64>();
-    let element = if is_wide { Element::of_index::<i64>() } else { Element::of_index::<i32>() };
-    indices.iter().try_for_each(|array| array.check_packed("an index array", element))?;
-    values.check_packed("the value array", values.element())?;
-    Ok(is_wide)
+fn axis(of_rows: bool) -> Axis {
+    if of_rows { Axis::Rows } else { Axis::Columns }
 }
 
-/// A copy that no Python code can reach.
-fn private<I: Index>(device: &Device, indices: &Array) -> spargo::Result<Vector<I>> {
-    Vector::from_slice(device, indices.items())
+/// Checks the arrays that a matrix is made of.
+fn check_arrays(indices: [&Array; 2], values: &Array) -> PyResult<()> {
+    indices
+        .iter()
+        .try_for_each(|array| array.check_packed("an index array", indices[0].dtype()))?;
+    values.check_packed("the value array", values.dtype())
 }
 
 #[pymethods]
@@ -52,33 +49,19 @@ impl Matrix {
         values: &Array,
         blocks: Option<(Pair, bool)>,
     ) -> PyResult<Self> {
-        let (is_wide, dtype) =
-            (check_arrays([offsets, columns], values)?, values.element().dtype()?);
-        let (device, cpu) = (values.device(), &Device::cpu());
-        let (block, order) = blocks
-            .map_or(((1, 1), Layout::RowMajor), |(block, by_column)| (block, layout(by_column)));
-        let format =
-            blocks.map_or(Format::Entries(Structure::General), |_| Format::Blocks(block, order));
-        queue::run(py, device, || {
-            let grid = Blocking::new(shape, block, order)?.grid();
-            with_types!(dtype, is_wide, |T, X| {
-                let pattern = spargo::Pattern::<X>::new(
-                    grid,
-                    Base::Zero,
-                    private(cpu, offsets)?,
-                    private(cpu, columns)?,
-                )?;
-                let (is_canonical, pattern) =
-                    (pattern.is_canonical(), X::erase(pattern.to_device(device)?));
-                let given = Self { shape, format, pattern, values: values.clone(), dtype };
-                Ok(match format {
-                    Format::Entries(_) if is_canonical => given.csr::<T, X>().map(|_| given)?,
-                    Format::Entries(_) => given.csr::<T, X>()?.into_canonical()?.into(),
-                    Format::Blocks(..) if is_canonical => given.bsr::<T, X>().map(|_| given)?,
-                    Format::Blocks(..) => given.bsr::<T, X>()?.to_bsr(block, order)?.into(),
-                })
-            })
-        })
+        check_arrays([offsets, columns], values)?;
+        let format = blocks
+            .map_or(Format::GENERAL, |(block, by_column)| Format::Blocks(block, layout(by_column)));
+        let build = || {
+            spargo_dyn::Matrix::compressed(
+                shape,
+                format,
+                offsets.items(),
+                columns.items(),
+                values.adopted(),
+            )
+        };
+        queue::run(py, values.device(), build).map(|inner| Self::made_of(values, inner))
     }
 
     /// Assembles triplets on the device of the values.
@@ -90,51 +73,57 @@ impl Matrix {
         columns: &Array,
         values: &Array,
     ) -> PyResult<Self> {
-        let (is_wide, dtype) = (check_arrays([rows, columns], values)?, values.element().dtype()?);
-        let device = values.device();
-        queue::run(py, device, || {
-            with_types!(dtype, is_wide, |T, X| {
-                let (rows, columns) = (private(device, rows)?, private(device, columns)?);
-                Ok(Csr::<T, X>::from_triplets(shape, &rows, &columns, values.items())?.into())
-            })
+        check_arrays([rows, columns], values)?;
+        queue::run(py, values.device(), || {
+            // No Python code can change these copies once they are validated.
+            let (rows, columns) = (
+                rows.items().to_device(values.device())?,
+                columns.items().to_device(values.device())?,
+            );
+            spargo_dyn::Matrix::from_triplets(
+                shape,
+                rows.as_slice(),
+                columns.as_slice(),
+                values.items(),
+            )
+            .map(Self::new)
         })
     }
 
     /// The items of a dense matrix that are not zero.
     #[staticmethod]
     fn from_dense(py: Python<'_>, dense: &Array) -> PyResult<Self> {
-        dense.check_matrix("the source", dense.element())?;
-        let dtype = dense.element().dtype()?;
-        let build = |wide| {
-            with_types!(dtype, wide, |T, X| Ok(Csr::<T, X>::from_dense(dense.matrix()?)?.into()))
-        };
-        queue::run(py, dense.device(), || widening(false, build))
+        dense.check_matrix("the source", dense.dtype())?;
+        queue::run(py, dense.device(), || {
+            spargo_dyn::Matrix::from_dense(dense.matrix()).map(Self::new)
+        })
     }
 
     #[staticmethod]
     fn identity(py: Python<'_>, device: &str, n: usize, typestr: &str) -> PyResult<Self> {
-        let (device, dtype) = (&queue::open(device)?, Element::from_typestr(typestr)?.dtype()?);
-        let build =
-            |wide| with_types!(dtype, wide, |T, X| Ok(Csr::<T, X>::identity(device, n)?.into()));
-        queue::run(py, device, || widening(false, build))
+        let (device, dtype) = (&queue::open(device)?, dtype::scalar_from_typestr(typestr)?);
+        queue::run(py, device, || spargo_dyn::Matrix::identity(device, dtype, n).map(Self::new))
     }
 
     #[getter]
     fn shape(&self) -> Pair {
-        self.shape
+        self.inner.shape()
     }
 
     /// The shape of a block and whether it is column-major; nothing for CSR.
     #[getter]
     fn blocks(&self) -> Option<(Pair, bool)> {
-        let Format::Blocks(block, layout) = self.format else { return None };
+        let Format::Blocks(block, layout) = self.inner.format() else { return None };
         Some((block, layout == Layout::ColumnMajor))
     }
 
     #[getter]
     fn structure(&self) -> &'static str {
-        let is_own = |structure| matches!(self.format, Format::Entries(own) if own == structure);
-        STRUCTURES.iter().find(|(_, structure)| is_own(*structure)).unwrap_or(&STRUCTURES[0]).0
+        STRUCTURES
+            .iter()
+            .find(|known| known.1 == self.inner.format().structure())
+            .unwrap_or(&STRUCTURES[0])
+            .0
     }
 
     #[getter]
@@ -144,119 +133,79 @@ impl Matrix {
 
     /// A copy on `device` of the columns, or else of the offsets.
     fn indices(&self, py: Python<'_>, of_columns: bool, device: &str) -> PyResult<Array> {
-        fn copy<I: Index>(indices: spargo::Slice<'_, I>, device: &Device) -> spargo::Result<Array> {
-            Ok(Array::owning(Vector::from_slice(device, indices)?, Element::of_index::<I>()))
-        }
-        fn either<X: Width>(
-            a: &Matrix,
-            of_columns: bool,
-            device: &Device,
-        ) -> spargo::Result<Array> {
-            let pattern = X::of(&a.pattern)?;
-            if of_columns {
-                copy(pattern.columns(), device)
-            } else {
-                copy(pattern.offsets(), device)
-            }
-        }
-        let device = &queue::open(device)?;
-        let either =
-            if self.pattern.is_wide() { either::<spargo::I64> } else { either::<spargo::I32> };
-        queue::run(py, self.device(), || either(self, of_columns, device))
+        let (device, pattern) = (&queue::open(device)?, self.inner.pattern().view());
+        self.run(py, |_| {
+            if of_columns { pattern.columns() } else { pattern.offsets() }
+                .to_device(device)
+                .map(Array::owning)
+        })
     }
 
     /// The same pattern with as many other values, on their device.
     fn with_values(&self, py: Python<'_>, values: &Array) -> PyResult<Self> {
-        values.check_packed("the value array", values.element())?;
-        if values.extents() != self.values.extents() {
-            let (found, needed) = (values.extents(), self.values.extents());
-            return Err(PyValueError::new_err(format!(
-                "{found:?} values do not replace {needed:?}"
-            )));
-        }
-        let pattern = match values.device() {
-            device if device == self.device() => self.pattern.clone(),
-            device => queue::run(py, device, || self.pattern.to_device(device))?,
+        values.check_packed("the value array", values.dtype())?;
+        let replace = || self.inner.with_values(values.adopted());
+        let inner = if values.device() == self.inner.device() {
+            replace().map_err(raise)
+        } else {
+            queue::run(py, values.device(), replace)
         };
-        Ok(Self { pattern, values: values.clone(), dtype: values.element().dtype()?, ..*self })
+        Ok(Self { inner: inner?, values: values.clone() })
     }
 
     /// The same entries as a CSR matrix of this structure, which is checked.
     fn declared(&self, py: Python<'_>, structure: &str) -> PyResult<Self> {
-        let known = STRUCTURES.iter().find(|(name, _)| *name == structure);
-        let (Some(&(_, structure)), Format::Entries(_)) = (known, self.format) else {
+        let Some(&(_, structure)) = STRUCTURES.iter().find(|(name, _)| *name == structure) else {
             let names = STRUCTURES.map(|(name, _)| name).join(", ");
             return Err(PyValueError::new_err(format!(
                 "the structure is {structure:?}, not one of {names}"
             )));
         };
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| self
-                .csr::<T, X>()?
-                .with_structure(structure)
-                .map(drop))
-        })?;
-        Ok(Self { format: Format::Entries(structure), ..self.clone() })
+        self.derive(py, |a| a.with_structure(structure))
     }
 
     /// The matrix as general CSR, which shares all that it can.
     fn general(&self, py: Python<'_>) -> PyResult<Self> {
-        if let Format::Entries(Structure::General | Structure::Triangular) = self.format {
-            return Ok(Self { format: Format::Entries(Structure::General), ..self.clone() });
+        if self.inner.format() == Format::GENERAL {
+            Ok(self.clone())
+        } else {
+            self.derive(py, |a| a.to_general())
         }
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| Ok(self.csr::<T, X>()?.into_general()?.into()))
-        })
     }
 
     /// The transpose, as CSR.
     fn transposed(&self, py: Python<'_>) -> PyResult<Self> {
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| Ok(self.csr::<T, X>()?.transpose()?.into()))
-        })
+        self.derive(py, |a| a.transpose())
     }
 
-    /// The "dense" items by rows, the "diagonal", or the sums of the "rows" or of the "columns".
-    fn extract(&self, py: Python<'_>, what: &str) -> PyResult<Array> {
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| {
-                let items = match what {
-                    "dense" => self.csr::<T, X>()?.to_dense(Layout::RowMajor)?.into_values(),
-                    "diagonal" => self.bsr::<T, X>()?.diagonal()?,
-                    "rows" => self.csr::<T, X>()?.row_sums()?,
-                    _ => self.csr::<T, X>()?.column_sums()?,
-                };
-                Ok(Array::owning(items, Element::of_scalar::<T>()))
-            })
-        })
+    /// Every item, by rows.
+    fn dense(&self, py: Python<'_>) -> PyResult<Array> {
+        self.run(py, |a| a.to_dense().map(Array::owning))
+    }
+
+    fn diagonal(&self, py: Python<'_>) -> PyResult<Array> {
+        self.run(py, |a| a.diagonal().map(Array::owning))
+    }
+
+    /// The sums of the rows, or else of the columns.
+    fn sums(&self, py: Python<'_>, of_rows: bool) -> PyResult<Array> {
+        self.run(py, |a| a.sums(axis(of_rows)).map(Array::owning))
     }
 
     /// Scales the rows of a CSR matrix in place, or else its columns.
     fn scale(&self, py: Python<'_>, of_rows: bool, factors: &Array) -> PyResult<()> {
-        factors.check_packed("the factor array", self.values.element())?;
+        factors.check_packed("the factor array", self.values.dtype())?;
         self.values.check_output("the matrix", &[("the factors", factors)])?;
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| match (self.csr::<T, X>()?, of_rows) {
-                (mut a, true) => a.scale_rows(factors.items()),
-                (mut a, false) => a.scale_columns(factors.items()),
-            })
-        })
+        // SAFETY: the values were checked against the factors.
+        self.run(py, |a| unsafe { a.scale(axis(of_rows), factors.items()) })
     }
 
     fn blocked(&self, py: Python<'_>, block: Pair, column_major: bool) -> PyResult<Self> {
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| match self.format {
-                Format::Entries(_) => self.csr::<T, X>()?.to_bsr(block, layout(column_major)),
-                Format::Blocks(..) => self.bsr::<T, X>()?.to_bsr(block, layout(column_major)),
-            }
-            .map(Self::from))
-        })
+        self.derive(py, |a| a.to_bsr(block, layout(column_major)))
     }
 
     fn count_blocks(&self, py: Python<'_>, block: Pair) -> PyResult<usize> {
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| self.csr::<T, X>()?.count_blocks(block))
-        })
+        self.run(py, |a| a.count_blocks(block))
     }
 
     /// Prunes at `cut`, a percentage or else a threshold. A block matrix is judged by its own
@@ -268,31 +217,14 @@ impl Matrix {
         is_percent: bool,
         block: Option<Pair>,
     ) -> PyResult<Self> {
-        self.derive(py, |wide| {
-            with_types!(self.dtype, wide, |T, X| {
-                let threshold = scalar::<<T as Scalar>::Real>(cut.into());
-                let (csr, bsr) = (|| self.csr::<T, X>(), || self.bsr::<T, X>());
-                Ok(match (self.format, block, is_percent) {
-                    (Format::Blocks(..), _, false) => bsr()?.prune(threshold)?.into(),
-                    (Format::Blocks(..), _, true) => bsr()?.prune_percent(cut)?.into(),
-                    (_, None, false) => csr()?.prune(threshold)?.into(),
-                    (_, None, true) => csr()?.prune_percent(cut)?.into(),
-                    (_, Some(block), false) => csr()?.prune_blocks(block, threshold)?.into(),
-                    (_, Some(block), true) => csr()?.prune_blocks_percent(block, cut)?.into(),
-                })
-            })
+        self.derive(py, |a| {
+            a.prune(if is_percent { Cut::Percent(cut) } else { Cut::Threshold(cut) }, block)
         })
     }
 
     /// α·self + β·other, as CSR.
-    fn add(
-        &self,
-        py: Python<'_>,
-        alpha: Complex<f64>,
-        beta: Complex<f64>,
-        other: &Self,
-    ) -> PyResult<Self> {
-        add::once(py, (alpha, self), (beta, other))
+    fn add(&self, py: Python<'_>, alpha: Number, beta: Number, other: &Self) -> PyResult<Self> {
+        self.run(py, |a| a.add(alpha.into(), beta.into(), &other.inner).map(Self::new))
     }
 
     /// y ← α·op(A)·x + β·y for packed vectors or for dense matrices. `op` is 0 for
@@ -301,9 +233,9 @@ impl Matrix {
         &self,
         py: Python<'_>,
         op: u8,
-        alpha: Complex<f64>,
+        alpha: Number,
         x: &Array,
-        beta: Complex<f64>,
+        beta: Number,
         y: &Array,
     ) -> PyResult<()> {
         let op = match op {
@@ -311,7 +243,17 @@ impl Matrix {
             1 => Op::Transpose,
             _ => Op::ConjugateTranspose,
         };
-        product::multiply(py, op, alpha, self, x, beta, y)
+        let is_dense = x.extents().len() == 2;
+        let check = if is_dense { Array::check_matrix } else { Array::check_packed };
+        check(x, "x", self.values.dtype()).and(check(y, "y", self.values.dtype()))?;
+        y.check_output("out", &[("x", x), ("the matrix", &self.values)])?;
+        // SAFETY: y was checked against x and the values, and no array reaches the indices.
+        self.run(py, |a| unsafe {
+            match is_dense {
+                true => a.multiply_dense(op, alpha.into(), x.matrix(), beta.into(), y.matrix_mut()),
+                false => a.multiply(op, alpha.into(), x.items(), beta.into(), y.items_mut()),
+            }
+        })
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<Pair> {

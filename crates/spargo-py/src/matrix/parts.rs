@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
-use spargo::{Index, Partition, Scalar, Split, Vector};
-use spargo_io::{Contents, Reader};
+use spargo::Partition;
+use spargo_dyn::phases::{Share, percentile_of_parts};
+use spargo_dyn::{Split, files};
+use spargo_io::Reader;
 
 use super::Matrix;
-use super::files::Reading;
-use super::pattern::{Width, widening};
-use crate::array::{Array, Element};
-use crate::dispatch::{with_scalar, with_types};
+use super::files::{Reading, until_interrupted};
+use crate::array::Array;
 use crate::error::{Raised, raise};
 
 type Pair = (usize, usize);
@@ -30,21 +30,11 @@ type Fields = (Matrix, Matrix, Array, Array, Vec<(usize, usize, usize)>);
 /// Splits a part's rows, into matrices with narrow indices if those fit.
 #[pyfunction]
 pub fn split(py: Python<'_>, rows: &Matrix, bounds: Vec<usize>, part: usize) -> PyResult<Fields> {
-    fn fields<T: Scalar, X: Width>(split: Split<T, X>) -> Fields {
-        let list = |list: Vec<usize>| indices(list.into_iter().map(i64::from_usize).collect());
-        let sources = split.sources.iter().map(|(part, at)| (*part, at.start, at.end)).collect();
-        (split.inner.into(), split.outer.into(), list(split.border), list(split.ghosts), sources)
-    }
     let columns = &Partition::new(bounds).map_err(raise)?;
-    rows.derive(py, |wide| {
-        with_types!(rows.dtype, wide, |T, X| {
-            let rows = &rows.csr::<T, X>()?;
-            widening(false, |wide| match wide {
-                false => Split::<T>::new(rows, columns, part).map(fields),
-                true => Split::<T, X>::new(rows, columns, part).map(fields),
-            })
-        })
-    })
+    let Split { inner, outer, border, ghosts, sources } =
+        rows.run(py, |rows| rows.split(columns, part))?;
+    let sources = sources.into_iter().map(|(part, at)| (part, at.start, at.end)).collect();
+    Ok((Matrix::new(inner), Matrix::new(outer), integers(border), integers(ghosts), sources))
 }
 
 /// The threshold that prunes `percent` of the values that several processes hold on their CPUs.
@@ -56,22 +46,11 @@ pub fn percentile(
     percent: f64,
     global_sum: Py<PyAny>,
 ) -> PyResult<f64> {
-    values.check_packed("the value array", values.element())?;
-    let (dtype, raised) = (values.element().dtype()?, Raised::default());
-    let sum = &mut |counts: Vec<usize>| {
-        let counts = indices(counts.into_iter().map(i64::from_usize).collect());
-        raised.attach(|py| global_sum.call1(py, (counts,))?.extract(py))
-    };
-    let threshold = py.detach(|| {
-        with_scalar!(dtype, |T| {
-            spargo::internal::percentile_of_parts::<T>(
-                values.items(),
-                spargo::internal::phases::Share::AtMost(percent),
-                sum,
-            )
-            .map(|threshold| threshold.to_re_im().0)
-        })
-    });
+    values.check_packed("the value array", values.dtype())?;
+    let raised = Raised::default();
+    let sum =
+        &mut |counts| raised.attach(|py| global_sum.call1(py, (integers(counts),))?.extract(py));
+    let threshold = py.detach(|| percentile_of_parts(values.items(), Share::AtMost(percent), sum));
     threshold.map_err(|error| raised.take().unwrap_or_else(|| raise(error)))
 }
 
@@ -84,24 +63,15 @@ pub fn read_share(
     part: usize,
     parts: usize,
 ) -> PyResult<(Pair, [Array; 3], Vec<String>)> {
-    fn arrays<T: Scalar, I: Index>(contents: Contents) -> spargo_io::Result<[Array; 3]> {
-        let (rows, columns, values) = contents.into_entries::<T, I>()?;
-        let values = Array::owning(Vector::from(values), Element::of_scalar::<T>());
-        Ok([indices(rows), indices(columns), values])
-    }
     let (reader, dtype) = reading.applied(Reader::new().share(part, parts))?;
-    let load = move |reader: &Reader| {
+    until_interrupted(py, reader, move |reader| {
         let contents = reader.load(path)?;
-        let (shape, notes) = (contents.shape(), contents.notes().to_vec());
-        let is_wide = i32::try_from(shape.0.max(shape.1)).is_err();
-        let arrays = with_types!(dtype.unwrap_or(contents.dtype()), is_wide, |T, X| {
-            arrays::<T, <X as spargo::Indices>::Column>(contents)?
-        });
-        Ok((shape, arrays, notes))
-    };
-    super::files::until_interrupted(py, reader, load)
+        let (shape, dtype, notes) =
+            (contents.shape(), dtype.unwrap_or(contents.dtype()), contents.notes().to_vec());
+        Ok((shape, files::entries(contents, dtype)?.map(Array::owning), notes))
+    })
 }
 
-fn indices<I: Index>(items: Vec<I>) -> Array {
-    Array::owning(Vector::from(items), Element::of_index::<I>())
+fn integers(items: Vec<usize>) -> Array {
+    Array::owning(items.into_iter().map(|item| item as i64).collect::<Vec<_>>().into())
 }

@@ -1,12 +1,10 @@
 //! An operator and a global sum that are written in Python. They run on the calling thread.
 
 use pyo3::prelude::*;
-use spargo::internal::Residual;
-use spargo::{
-    Device, Error, Operator, Result, Scalar, Slice, SliceMut, SolveReport, Solver, Vector,
-};
+use spargo::{Error, Result, SolveReport, Solver};
+use spargo_dyn::{Operator, Slice, SliceMut, Vector, solve_with};
 
-use crate::array::{Array, Element};
+use crate::array::Array;
 use crate::error::Raised;
 use crate::matrix::Matrix;
 
@@ -21,33 +19,31 @@ pub struct Callbacks {
 
 impl Callbacks {
     pub fn check(&self, x: &Array) -> PyResult<()> {
-        self.diagonal.iter().try_for_each(|own| own.check_packed("the diagonal", x.element()))
+        self.diagonal.iter().try_for_each(|own| own.check_packed("the diagonal", x.dtype()))
     }
 
-    pub fn solve<'a, T: Scalar>(
+    /// # Safety
+    ///
+    /// x has passed [`Array::check_output`] against b and against all that the callbacks read.
+    pub unsafe fn solve<'a>(
         &'a self,
         solver: Solver<'a>,
         raised: &'a Raised,
         b: &Array,
         x: &Array,
     ) -> Result<SolveReport> {
-        let solver = self.global_sum.iter().fold(solver, |solver, global_sum| {
+        let mut solver = self.global_sum.iter().fold(solver, |solver, global_sum| {
             solver.global_sum(move |mut sums| {
-                let on_host =
-                    Array::owning(sums.as_slice().to_vec()?.into(), Element::of_scalar::<f64>());
+                let on_host = Array::owning(sums.as_slice().to_vec()?.into());
                 raised.attach(|py| global_sum.call1(py, (on_host.clone(),)).map(drop))?;
-                sums.copy_from(on_host.items::<f64>())
+                sums.copy_from(
+                    &on_host.items().numbers()?.iter().map(|sum| sum.re).collect::<Vec<_>>(),
+                )
             })
         });
-        // SAFETY: x was checked against b, and is new to the operator.
-        unsafe {
-            super::run::<T>(
-                solver,
-                Lender { callbacks: self, raised, arrays: vec![x.clone()] },
-                b,
-                x,
-            )
-        }
+        let a = &mut Lender { callbacks: self, raised, arrays: vec![x.clone()] };
+        // SAFETY: the caller vouches for x.
+        solve_with(&mut solver, a, b.items(), unsafe { x.items_mut() })
     }
 }
 
@@ -60,9 +56,8 @@ struct Lender<'a> {
 }
 
 impl Lender<'_> {
-    fn array<T: Scalar>(&self, items: Slice<'_, T>) -> Array {
-        let is_it =
-            |array: &&Array| items.is_empty() || array.items::<T>().as_ptr() == items.as_ptr();
+    fn array(&self, items: Slice<'_>) -> Array {
+        let is_it = |array: &&Array| items.is_empty() || array.items().as_ptr() == items.as_ptr();
         self.arrays
             .iter()
             .find(is_it)
@@ -71,43 +66,32 @@ impl Lender<'_> {
     }
 }
 
-impl<T: Scalar> Operator<T> for Lender<'_> {
-    fn shape(&self) -> (usize, usize) {
-        let len = self.arrays[0].items::<T>().len();
-        (len, len)
-    }
-
-    fn apply(&mut self, x: Slice<'_, T>, y: SliceMut<'_, T>) -> Result<()> {
+impl Operator for Lender<'_> {
+    fn apply(&mut self, x: Slice<'_>, y: SliceMut<'_>) -> Result<()> {
         let arrays = (self.array(x), self.array(y.as_slice()));
         self.raised.attach(|py| self.callbacks.apply.call1(py, arrays).map(drop))
     }
 
-    fn diagonal(&mut self) -> Result<Vector<T>> {
+    fn diagonal(&mut self) -> Result<Vector> {
         let missing = || Error::callback("Jacobi preconditioning needs the operator's diagonal");
         let diagonal = self.callbacks.diagonal.as_ref().ok_or_else(missing)?;
-        Vector::from_slice(diagonal.device(), diagonal.items())
+        diagonal.items().to_device(diagonal.device())
     }
 
-    fn residual(
-        &mut self,
-        b: Slice<'_, T>,
-        x: Slice<'_, T>,
-        out: Residual<'_, T>,
-    ) -> Option<Result<()>> {
-        let (entries, lent) = (self.callbacks.entries.as_ref()?, self.array(x));
-        let terms = self.raised.attach(|py| {
-            let (inner, outer, ghosts): (Matrix, Matrix, Array) =
-                entries.call1(py, (lent.clone(),))?.extract(py)?;
-            ghosts.check_packed("the ghosts", lent.element()).map(|()| (inner, outer, ghosts))
-        });
-        Some(terms.and_then(|(inner, outer, ghosts)| {
-            Matrix::residual(b, [(&inner, x), (&outer, ghosts.items())], out)
-        }))
-    }
-
-    fn allocate(&mut self, device: &Device, len: usize) -> Result<Vector<T>> {
-        let array = Array::owning(Vector::<T>::zeros(device, len)?, Element::of_scalar::<T>());
+    fn allocate(&mut self) -> Result<Vector> {
+        let x = self.arrays[0].items();
+        let array = Array::owning(Vector::zeros(x.device(), x.dtype(), x.len())?);
         self.arrays.push(array.clone());
         Ok(array.adopted())
+    }
+
+    fn entries(&mut self, x: Slice<'_>) -> Option<Result<([spargo_dyn::Matrix; 2], Vector)>> {
+        let (entries, lent) = (self.callbacks.entries.as_ref()?, self.array(x));
+        Some(self.raised.attach(|py| {
+            let (inner, outer, ghosts): (Matrix, Matrix, Array) =
+                entries.call1(py, (lent,))?.extract(py)?;
+            ghosts.check_packed("the ghosts", x.dtype())?;
+            Ok(([inner.inner, outer.inner], ghosts.adopted()))
+        }))
     }
 }

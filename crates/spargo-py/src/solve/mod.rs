@@ -6,11 +6,10 @@ mod callbacks;
 use std::time::{Duration, Instant};
 
 use pyo3::prelude::*;
-use spargo::{Outcome, Preconditioner, Result, Scalar, SolveReport, Solver};
+use spargo::{Outcome, Preconditioner, Solver};
 
 use self::callbacks::Callbacks;
 use crate::array::Array;
-use crate::dispatch::with_scalar;
 use crate::error::Raised;
 use crate::matrix::Matrix;
 use crate::queue;
@@ -53,7 +52,7 @@ pub fn solve(
     x: &Array,
     settings: Settings,
 ) -> PyResult<(&'static str, usize, [f64; 3], String)> {
-    b.check_packed("b", x.element()).and(x.check_packed("x", x.element()))?;
+    b.check_packed("b", x.dtype()).and(x.check_packed("x", x.dtype()))?;
     x.check_output("x", &[("b", b)])?;
     let raised = &Raised::default();
     let solver = || {
@@ -67,13 +66,17 @@ pub fn solve(
         })
     };
     let result = match &a {
-        System::Matrix(matrix) => matrix.solve(py, &solver, b, x),
-        System::Callbacks(callbacks) => {
-            let dtype = x.element().dtype()?;
-            callbacks.check(x)?;
+        System::Matrix(a) => {
+            x.check_output("x", &[("the matrix", &a.values)])?;
+            // SAFETY: x was checked against b and the values, and no array reaches the indices.
             queue::run(py, x.device(), || {
-                with_scalar!(dtype, |T| callbacks.solve::<T>(solver(), raised, b, x))
+                a.inner.solve(&mut solver(), b.items(), unsafe { x.items_mut() })
             })
+        }
+        System::Callbacks(callbacks) => {
+            callbacks.check(x)?;
+            // SAFETY: x was checked against b, and is new to the operator.
+            queue::run(py, x.device(), || unsafe { callbacks.solve(solver(), raised, b, x) })
         }
     };
     let report = result.map_err(|error| raised.take().unwrap_or(error))?;
@@ -83,21 +86,6 @@ pub fn solve(
         [report.residual, report.relative_residual, report.scaled_residual],
         report.to_string(),
     ))
-}
-
-/// Solves with packed vectors of type `T`.
-///
-/// # Safety
-///
-/// x has passed [`Array::check_output`] against b and against all that the operator reads.
-pub unsafe fn run<T: Scalar>(
-    mut solver: Solver<'_>,
-    a: impl spargo::Operator<T>,
-    b: &Array,
-    x: &Array,
-) -> Result<SolveReport> {
-    // SAFETY: the caller vouches for x.
-    solver.solve_with(a, b.items(), unsafe { x.items_mut() })
 }
 
 fn name(outcome: Outcome) -> &'static str {

@@ -79,7 +79,8 @@ impl<T: Pod> Vector<T> {
     }
 
     /// `len` items of any value, for an output that is about to be written whole.
-    pub(crate) fn unwritten(device: &Device, len: usize) -> Result<Self> {
+    #[doc(hidden)]
+    pub fn unwritten(device: &Device, len: usize) -> Result<Self> {
         match device.as_gpu() {
             None => Self::zeros(device, len),
             Some(gpu) => Ok(Self {

@@ -14,8 +14,8 @@ from .multiply import lend_output
 def to_array(matrix: Matrix, out: Any) -> Any:
     """The matrix as a dense numpy array, or in `out` on its own device."""
     if out is None:
-        return dense.to_numpy(moved(matrix, "cpu").extract("dense").reshaped(matrix.shape))
-    return written(matrix.extract("dense").reshaped(matrix.shape), out)
+        return dense.to_numpy(moved(matrix, "cpu").dense().reshaped(matrix.shape))
+    return written(matrix.dense().reshaped(matrix.shape), out)
 
 
 def written(items: Array, out: Any) -> Any:
@@ -31,5 +31,5 @@ def total(matrix: Matrix) -> Any:
     matrix = matrix.general()
     terms, wide = matrix.values, np.promote_types(matrix.values.dtype, np.float64)
     if terms.device != "cpu" and max(matrix.shape) < terms.shape[0]:
-        terms = cast(matrix, wide).extract("rows")  # Fewer numbers then leave the card.
+        terms = cast(matrix, wide).sums(True)  # Fewer numbers then leave the card.
     return dense.to_numpy(terms).sum(dtype=wide)

@@ -61,7 +61,7 @@ def delivered(ranks: Ranks, held: list[Host], bounds: list[int], width: int) -> 
         for at in range(3):
             held[at] = held[at][order]
         del owners, order
-    entries = Entries(*(ranks.deal(held.pop(0), counts)[0] for _ in range(3)))
+    entries = Entries(*(ranks.all_to_all(held.pop(0), counts)[0] for _ in range(3)))
     with ranks.together("assembly"):
         start, stop = bounds[ranks.rank : ranks.rank + 2]
         np.subtract(entries.rows, start, out=entries.rows)

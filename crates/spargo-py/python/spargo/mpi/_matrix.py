@@ -231,7 +231,7 @@ class csr_array(Distributed):
             settings, dtype = _solvers.Settings(*options), _solvers.system_dtype(self, b, x0)
             for name, given in {"b": b, "x0": b if x0 is None else x0}.items():
                 _solvers.lend_vector(given, name, rows, self.device)
-            diagonal, product = inner._storage.matrix().extract("diagonal"), self._product(dtype)
+            diagonal, product = inner._storage.matrix().diagonal(), self._product(dtype)
             callbacks = _solvers.Callbacks(
                 product,
                 dense.copied(diagonal, dtype, conjugate=inner._conjugated),

@@ -95,7 +95,7 @@ class Part:
             outer, counts = wrap(others).to(device), np.zeros(ranks.size, np.int64)
             for rank, start, stop in sources:
                 counts[rank] = stop - start
-        wanted, counts = ranks.deal(to_numpy(ghosts), counts)
+        wanted, counts = ranks.all_to_all(to_numpy(ghosts), counts)
         ends = counts.cumsum()
         targets = [(rank, ends[rank] - counts[rank], ends[rank]) for rank in counts.nonzero()[0]]
         halo = Halo(

@@ -152,7 +152,7 @@ class Ranks:
             for at in range(0, len(memory), LONGEST_MESSAGE)
         ]
 
-    def deal(self, items: Host, counts: Host) -> tuple[Host, Host]:
+    def all_to_all(self, items: Host, counts: Host) -> tuple[Host, Host]:
         """Send each rank in turn so many of the items. Gives what came, and how many from each."""
         sent, arriving = counts.astype(np.int64), np.empty(self.size, np.int64)
         self.comm.Alltoall(sent, arriving)

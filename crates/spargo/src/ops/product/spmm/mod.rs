@@ -10,7 +10,8 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-use operands::{MANY_COLUMNS, Operands, prefers_columns};
+pub use operands::MANY_COLUMNS;
+use operands::{Operands, prefers_columns};
 pub use plan::SpmmPlan;
 
 use crate::base::{Indices, Result, Scalar};

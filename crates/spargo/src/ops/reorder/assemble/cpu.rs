@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::Ordering;
 use super::row_sort::RowSorter;
 use crate::algo::group::{self, Entries, Output};
-use crate::base::{Base, Index, Indices, Result, Scalar};
+use crate::base::{Base, Index, Indices, Result, Scalar, check_fit};
 use crate::cpu::memory;
 use crate::cpu::split::{self, GRAIN, take};
 use crate::format::phases::{Arrays, Target};
@@ -47,15 +47,63 @@ pub fn assemble<T: Scalar, X: Indices>(
     columns: &[X::Column],
     values: &[T],
 ) -> Result<Csr<T, X>> {
-    let len = values.len();
-    let triplets = Triplets::<T, X> { rows, columns, values };
+    sorted_and_summed(shape, grouped::<T, X>(shape.0, rows, columns, values)?)
+}
+
+/// As [`Csr::from_triplets`], for valid triplets on the host and a caller that gives its arrays up. If the rows ascend, as in most files, they
+/// become the matrix's own.
+pub fn assemble_owned<T: Scalar, X: Indices>(
+    shape: (usize, usize),
+    rows: Vec<X::Column>,
+    columns: Vec<X::Column>,
+    values: Vec<T>,
+) -> Result<Csr<T, X>> {
+    check_fit::<X>(shape, values.len(), Base::Zero)?;
+    assert!(
+        [rows.len(), columns.len()] == [values.len(); 2]
+            && first_stray(shape, &rows, &columns).is_none()
+    );
+    if !rows.is_sorted() {
+        let arrays = grouped::<T, X>(shape.0, &rows, &columns, &values)?;
+        drop((rows, columns, values));
+        return sorted_and_summed(shape, arrays);
+    }
+    let mut offsets = memory::zeroed(shape.0 + 1)?;
+    split::in_pieces(&mut offsets, GRAIN, &|first, offsets| {
+        let mut at = rows.partition_point(|row| row.to_usize() < first);
+        for (row, offset) in (first..).zip(offsets) {
+            at += rows[at..].iter().take_while(|earlier| earlier.to_usize() < row).count();
+            *offset = X::Offset::from_usize(at);
+        }
+    });
+    drop(rows);
+    sorted_and_summed(shape, (offsets, columns, values))
+}
+
+/// The offsets, columns and values of a matrix whose rows may be in any order.
+type Grouped<T, X> = (Vec<<X as Indices>::Offset>, Vec<<X as Indices>::Column>, Vec<T>);
+
+fn grouped<T: Scalar, X: Indices>(
+    count: usize,
+    rows: &[X::Column],
+    columns: &[X::Column],
+    values: &[T],
+) -> Result<Grouped<T, X>> {
+    let (len, triplets) = (values.len(), Triplets::<T, X> { rows, columns, values });
     let (mut offsets, mut columns, mut values) =
-        (memory::zeroed(shape.0 + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
+        (memory::zeroed(count + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
     group::into_rows(
         &triplets,
         0,
         Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values },
     )?;
+    Ok((offsets, columns, values))
+}
+
+fn sorted_and_summed<T: Scalar, X: Indices>(
+    shape: (usize, usize),
+    (mut offsets, mut columns, mut values): Grouped<T, X>,
+) -> Result<Csr<T, X>> {
     sort_and_sum(&mut offsets, &mut columns, &mut values);
     Csr::from_pattern(
         Pattern::trusted(shape, Base::Zero, offsets.into(), columns.into(), true),

@@ -6,6 +6,8 @@ mod row_sort;
 #[cfg(test)]
 mod tests;
 
+pub use cpu::assemble_owned;
+
 use crate::base::{Base, Error, Indices, Result, Scalar, check_fit};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::format::{Csr, Pattern, PatternView};

@@ -40,7 +40,7 @@ fn check<T: Scalar, X: Indices>(
 
     let mut plan = None;
     with_view(&columns, &mut |a| plan = SpmvPlan::with_op(a, op).ok());
-    let mut plan = plan.unwrap();
+    let plan = plan.unwrap();
     columns.as_mut_slice().copy_from(indices(device, &after.columns).as_slice()).unwrap();
 
     let (x_len, y_len) = if op == Op::None { (cols, rows) } else { (rows, cols) };
