@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, PoisonError, RwLock};
 
 use crate::driver::Handle;
-use crate::{Define, Driver, KernelArg, Program, Result};
+use crate::program::Untyped;
+use crate::{Define, Driver, Result};
 
 pub(crate) struct Card {
     pub(crate) driver: Box<dyn Driver>,
@@ -45,9 +46,9 @@ impl Card {
     }
 
     /// Finds a kernel, compiling its program if this is the first use of these defines.
-    pub(crate) fn function<A: KernelArg>(
+    pub(crate) fn function(
         &self,
-        program: &'static Program<A>,
+        program: &'static Untyped,
         defines: &[Define],
         entry: &'static str,
     ) -> Result<Handle> {

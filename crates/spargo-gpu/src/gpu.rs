@@ -201,7 +201,7 @@ impl Gpu {
         defines: &[Define],
         entry: &'static str,
     ) -> Result<Kernel<A>> {
-        let function = self.card.function(program, defines, entry)?;
+        let function = self.card.function(&program.untyped, defines, entry)?;
         Ok(Kernel { function, args: PhantomData })
     }
 

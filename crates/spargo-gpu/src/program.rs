@@ -10,9 +10,16 @@ use crate::args::PROLOGUE;
 ///
 /// Each kernel takes one parameter, the source's `struct Args`, which `A` declares.
 pub struct Program<A> {
+    pub(crate) untyped: Untyped,
+    args: PhantomData<fn(A)>,
+}
+
+/// A program, whatever the type of its arguments.
+pub(crate) struct Untyped {
     name: &'static str,
     parts: &'static [(&'static str, &'static str)],
-    args: PhantomData<fn(A)>,
+    declare_args: fn(&mut String),
+    args_bytes: usize,
 }
 
 /// A name that a program's source uses and its caller gives a meaning.
@@ -40,11 +47,18 @@ pub struct Source {
 impl<A: KernelArg> Program<A> {
     /// Names a program, made of the given (file name, text) parts in order.
     pub const fn new(name: &'static str, parts: &'static [(&'static str, &'static str)]) -> Self {
-        Self { name, parts, args: PhantomData }
+        let untyped = Untyped { name, parts, declare_args: A::declare, args_bytes: size_of::<A>() };
+        Self { untyped, args: PhantomData }
     }
 
     /// The source for these defines, with `WARP` set to the card's warp width.
     pub fn source(&self, defines: &[Define], warp_width: u32) -> Source {
+        self.untyped.source(defines, warp_width)
+    }
+}
+
+impl Untyped {
+    pub(crate) fn source(&self, defines: &[Define], warp_width: u32) -> Source {
         let mut text = String::new();
         for define in [Define::Int("WARP", warp_width)].iter().chain(defines) {
             let _ = match define {
@@ -53,11 +67,11 @@ impl<A: KernelArg> Program<A> {
             };
         }
         text += PROLOGUE;
-        A::declare(&mut text);
+        (self.declare_args)(&mut text);
         for (file, part) in self.parts {
             let _ = writeln!(text, "#line 1 \"{file}\"\n{part}");
         }
-        let size = size_of::<A>();
+        let size = self.args_bytes;
         let _ = writeln!(text, "static_assert(sizeof(Args) == {size}, \"Args differs in Rust\");");
         Source { name: self.name, defines: defines.to_vec(), text }
     }

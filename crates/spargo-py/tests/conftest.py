@@ -41,6 +41,7 @@ def places(names):
 
 place = places(PLACES)
 card = places([name for name in PLACES if name not in ("numpy", "torch-cpu")])
+real_card = places([name for name in PLACES if name not in ("numpy", "torch-cpu", "emulator")])
 side_stream = places([name for name in PLACES if name.endswith("-stream")])
 torch_place = places([name for name in PLACES if name.startswith("torch")])
 

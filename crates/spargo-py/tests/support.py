@@ -11,12 +11,16 @@ import pytest
 import scipy.sparse
 from hypothesis import strategies as st
 
+import emulated_cupy
 import spargo
 
 ROOT = Path(__file__).parents[3]
 SHARED = Path(os.environ.get("SPARGO_SHARED", ROOT.parent / "shared"))
 PLACES = ["numpy", "torch-cpu", "cupy", "cupy-stream", "torch", "torch-stream"]
 DTYPES = [np.float32, np.float64, np.complex64, np.complex128]
+if "SPARGO_EMULATED" in os.environ:
+    # Each further type would have the emulator compile every kernel again.
+    PLACES, DTYPES = ["emulator"], [np.float64, np.complex128]
 
 
 def need(what, present, why):
@@ -51,12 +55,14 @@ def open_place(name):
     if name == "torch-cpu":
         return Torch("cpu", False)
     need_gpu()
+    if name == "emulator":
+        return Emulator()
     on_side = name.endswith("-stream")
     return Cupy(on_side) if name.startswith("cupy") else Torch("cuda:0", on_side)
 
 
 class Numpy:
-    """A library on a device. The other two have the same methods."""
+    """A library on a device. The others have the same methods."""
 
     device = "cpu"
     stream = contextlib.nullcontext
@@ -70,6 +76,16 @@ class Numpy:
     def matrix(self, source, **options):
         """spargo's matrix, by way of this library's."""
         return spargo.csr_array(self.sparse(scipy.sparse.csr_array(source)), **options)
+
+
+class Emulator(Numpy):
+    """A card that runs on the CPU. `.ci/test` puts it in the place of NVIDIA's driver."""
+
+    device = "cuda:0"
+    array, sparse = staticmethod(emulated_cupy.array), staticmethod(emulated_cupy.sparse)
+
+    def __init__(self):
+        emulated_cupy.install()
 
 
 class Cupy(Numpy):

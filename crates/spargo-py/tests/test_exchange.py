@@ -143,9 +143,9 @@ def test_memory_that_went_out_and_came_back_is_released(card):
     assert host(values).tolist() == [8, 16]
 
 
-def test_the_cuda_array_interface_in_and_out(card):
-    matrix = card.matrix(DENSE)
-    y = matrix @ OnlyInterface(card.array([5.0, 999, 6])[::2])
+def test_the_cuda_array_interface_in_and_out(real_card):
+    matrix = real_card.matrix(DENSE)
+    y = matrix @ OnlyInterface(real_card.array([5.0, 999, 6])[::2])
     assert (type(y), y.device, y.to_numpy().tolist()) == (spargo.DeviceArray, "cuda:0", [17, 39])
     assert_equal(library("cupy").asarray(OnlyInterface(y)), np.array([17.0, 39]))
     assert_equal(library("torch").from_dlpack(y), np.array([17.0, 39]))
@@ -169,14 +169,14 @@ def warm(place):
     return matrix, x
 
 
-def test_work_waits_for_the_current_stream_and_the_host_does_not(card):
-    matrix, x = warm(card)
-    card.stall()
+def test_work_waits_for_the_current_stream_and_the_host_does_not(real_card):
+    matrix, x = warm(real_card)
+    real_card.stall()
     x *= 2
     y = matrix @ x
-    assert not card.is_idle()
+    assert not real_card.is_idle()
     assert host(y).tolist() == [6, 14]
-    card.stall()
+    real_card.stall()
     matrix.data *= 10
     assert (matrix + matrix).toarray().tolist() == (20 * DENSE).tolist()
 
@@ -200,15 +200,15 @@ def test_the_stream_of_the_cuda_array_interface_is_honoured():
     assert (matrix @ OnlyInterface(x, stream=stream.ptr)).to_numpy().tolist() == [6, 14]
 
 
-def test_memory_is_not_reused_on_its_own_stream_while_queued_work_needs_it(card):
-    matrix, _ = warm(card)
-    own = card.new_stream()
+def test_memory_is_not_reused_on_its_own_stream_while_queued_work_needs_it(real_card):
+    matrix, _ = warm(real_card)
+    own = real_card.new_stream()
     with own:
-        x, values = card.array([1.0, 1]), card.array(DENSE.ravel())
-        sevens = card.array([7.0] * 4)
+        x, values = real_card.array([1.0, 1]), real_card.array(DENSE.ravel())
+        sevens = real_card.array([7.0] * 4)
         host(sevens * 1)
     matrix.data = values
-    card.stall()
+    real_card.stall()
     y = matrix @ x
     del x, values, matrix
     with own:

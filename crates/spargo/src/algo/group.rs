@@ -50,6 +50,52 @@ impl<T, C> Stretch<'_, T, C> {
     }
 }
 
+/// How the rows fall into buckets, and the entries into the parts that threads distribute.
+struct Buckets {
+    /// A row's bucket is its number without this many bits.
+    shift: u32,
+    parts: Vec<Range<usize>>,
+    /// For each part, its entries in each bucket.
+    counts: Vec<Vec<usize>>,
+    /// Where each bucket starts, and the last one ends.
+    starts: Vec<usize>,
+}
+
+impl Buckets {
+    /// `count` adds a part's entries to the counts of their buckets, given the shift.
+    fn new(
+        len: usize,
+        rows: usize,
+        count: &(dyn Fn(Range<usize>, u32, &mut [usize]) + Sync),
+    ) -> Self {
+        let wanted = (len / BUCKET_ENTRIES).clamp(1, MAX_BUCKETS);
+        let shift = rows.div_ceil(wanted).next_power_of_two().ilog2().min(u16::BITS);
+        let (buckets, parts) =
+            (rows.div_ceil(1 << shift), split::evenly(len, split::part_count(len, 1)));
+        let counts = split::map(parts.clone(), |part| {
+            let mut counts = vec![0; buckets];
+            count(part, shift, &mut counts);
+            counts
+        });
+        let mut starts: Vec<usize> = (0..buckets)
+            .map(|bucket| counts.iter().map(|counts| counts[bucket]).sum())
+            .chain([0])
+            .collect();
+        split::counts_to_starts(&mut starts);
+        Self { shift, parts, counts, starts }
+    }
+
+    fn count(&self) -> usize {
+        self.starts.len() - 1
+    }
+
+    /// Runs of buckets that take about equally long to order.
+    fn runs(&self, rows: usize) -> Vec<Range<usize>> {
+        let parts = split::part_count(self.starts[self.count()] + rows, 4);
+        split::by_cost(self.count(), parts, &|bucket| self.starts[bucket] + (bucket << self.shift))
+    }
+}
+
 /// Writes the entries row by row, keeping their order within each row. Offsets count from `base`.
 pub fn into_rows<T: Copy + Send, X: Indices>(
     source: &impl Entries<T, X>,
@@ -57,57 +103,46 @@ pub fn into_rows<T: Copy + Send, X: Indices>(
     output: Output<'_, T, X>,
 ) -> Result<()> {
     let (len, rows) = (source.len(), output.offsets.len() - 1);
-    let wanted_buckets = (len / BUCKET_ENTRIES).clamp(1, MAX_BUCKETS);
-    let shift = rows.div_ceil(wanted_buckets).next_power_of_two().ilog2().min(u16::BITS);
-    let buckets = rows.div_ceil(1 << shift);
-    let parts = split::evenly(len, split::part_count(len, 1));
-
-    let counts = split::map(parts.clone(), |part| {
-        let mut counts = vec![0; buckets];
-        source.rows(part, |row| counts[row >> shift] += 1);
-        counts
+    let buckets = Buckets::new(len, rows, &|part, shift, counts| {
+        source.rows(part, |row| counts[row >> shift] += 1)
     });
+    let (Buckets { shift, starts, .. }, mut local_rows) = (&buckets, memory::zeroed(len)?);
 
-    let mut local_rows = memory::zeroed(len)?;
     let mut rest = Stretch {
         rows: &mut local_rows,
         columns: &mut *output.columns,
         values: &mut *output.values,
     };
-    let mut hands: Vec<_> =
-        parts.into_iter().map(|part| (part, Vec::with_capacity(buckets))).collect();
-    for bucket in 0..buckets {
-        for ((_, slots), counts) in hands.iter_mut().zip(&counts) {
+    let mut slots = Vec::new();
+    slots.resize_with(buckets.parts.len(), Vec::new);
+    for bucket in 0..buckets.count() {
+        for (slots, counts) in slots.iter_mut().zip(&buckets.counts) {
             let Stretch { rows, columns, values } = rest.take(counts[bucket]);
             slots.push(rows.iter_mut().zip(columns).zip(values));
         }
     }
-    split::map(hands, |(part, mut slots)| distribute(source, part, shift, &mut slots));
+    split::map(buckets.parts.iter().zip(slots), |(part, mut slots)| {
+        distribute(source, part.clone(), *shift, &mut slots)
+    });
 
-    let mut starts = vec![0];
-    starts.extend((0..buckets).scan(0, |start, bucket| {
-        *start += counts.iter().map(|counts| counts[bucket]).sum::<usize>();
-        Some(*start)
-    }));
     let mut rest =
         Stretch { rows: &mut local_rows, columns: output.columns, values: output.values };
     output.offsets[rows] = X::Offset::from_usize(len + base);
-    let mut offsets = output.offsets[..rows].chunks_mut(1 << shift);
-    let tasks = split::by_cost(buckets, split::part_count(len + rows, 4), |bucket| {
-        starts[bucket] + (bucket << shift)
+    let mut offsets = &mut output.offsets[..rows];
+    let runs = buckets.runs(rows).into_iter().map(|run| {
+        let rows = offsets.len().min(run.len() << shift);
+        (take(&mut offsets, rows), rest.take(starts[run.end] - starts[run.start]), run)
     });
-    let tasks = tasks.into_iter().map(|task| {
-        let buckets = task.zip(&mut offsets);
-        buckets
-            .map(|(at, offsets)| {
-                (starts[at] + base, offsets, rest.take(starts[at + 1] - starts[at]))
-            })
-            .collect()
-    });
-    split::map(tasks.collect(), |task: Vec<_>| {
+    split::map(runs, |(offsets, mut entries, run)| {
         let (mut spare, mut next) = (Vec::new(), Vec::new());
-        for (start, offsets, bucket) in task {
-            order(bucket, start, offsets, &mut spare, &mut next);
+        for (at, offsets) in run.zip(offsets.chunks_mut(1 << shift)) {
+            order(
+                entries.take(starts[at + 1] - starts[at]),
+                starts[at] + base,
+                offsets,
+                &mut spare,
+                &mut next,
+            );
         }
     });
     Ok(())

@@ -17,14 +17,14 @@ pub fn part_count(work: usize, per_thread: usize) -> usize {
 
 /// Cuts `0..len` into `parts` ranges of equal length.
 pub fn evenly(len: usize, parts: usize) -> Vec<Range<usize>> {
-    by_cost(len, parts, |index| index)
+    by_cost(len, parts, &|index| index)
 }
 
 /// Cuts `0..len` into `parts` ranges of about equal cost, where `cost_before` never falls.
 pub fn by_cost(
     len: usize,
     parts: usize,
-    cost_before: impl Fn(usize) -> usize,
+    cost_before: &dyn Fn(usize) -> usize,
 ) -> Vec<Range<usize>> {
     let total = cost_before(len) as u128;
     let cut = |part: usize| {
@@ -78,8 +78,27 @@ pub fn in_pieces<T: Send>(items: &mut [T], size: usize, work: &(dyn Fn(usize, &m
 }
 
 /// Maps the parts in parallel, keeping their order. A single part stays on this thread.
-pub fn map<P: Send, R: Send>(parts: Vec<P>, work: impl Fn(P) -> R + Sync) -> Vec<R> {
-    let mut slots: Vec<_> = parts.into_iter().map(|part| (Some(part), None)).collect();
-    in_pieces(&mut slots, 1, &|_, slot| slot[0].1 = slot[0].0.take().map(&work));
-    slots.into_iter().filter_map(|slot| slot.1).collect()
+pub fn map<P: Send, R: Send>(
+    parts: impl IntoIterator<Item = P>,
+    work: impl Fn(P) -> R + Sync,
+) -> Vec<R> {
+    // This is compiled once for each pair of types, and not for each closure. Its plain loops also
+    // make a fraction of the code that `collect` does.
+    fn map<P: Send, R: Send>(
+        next: &mut dyn FnMut() -> Option<P>,
+        work: &(dyn Fn(P) -> R + Sync),
+    ) -> Vec<R> {
+        let mut slots = Vec::new();
+        while let Some(part) = next() {
+            slots.push((Some(part), None));
+        }
+        in_pieces(&mut slots, 1, &|_, slot| slot[0].1 = slot[0].0.take().map(work));
+        let mut results = Vec::with_capacity(slots.len());
+        for (_, result) in &mut slots {
+            results.push(result.take().expect("each part was mapped"));
+        }
+        results
+    }
+    let mut parts = parts.into_iter();
+    map(&mut || parts.next(), &work)
 }

@@ -39,7 +39,7 @@ pub fn build<T: Scalar, X: Indices>(
 ) -> Option<Arrays<T, X>> {
     let (bound, base) = (bound_before(rows), base as usize);
     let chunks =
-        split::by_cost(rows, (bound + rows).div_ceil(GRAIN / 2), |row| bound_before(row) + row);
+        split::by_cost(rows, (bound + rows).div_ceil(GRAIN / 2), &|row| bound_before(row) + row);
     let room =
         chunks.iter().map(|chunk| bound_before(chunk.end) - bound_before(chunk.start)).max()?;
     let threads = split::part_count(bound + rows, 1);
@@ -53,14 +53,14 @@ pub fn build<T: Scalar, X: Indices>(
     );
     offsets[0] = X::Offset::from_usize(base);
     let most_rows = chunks.iter().map(Range::len).max()?;
-    let own = |_| {
-        Some((
+    let mut own = Vec::new();
+    for _ in 0..threads {
+        own.push((
             memory::zeroed(most_rows).ok()?,
             memory::zeroed(room).ok()?,
             memory::zeroed(room).ok()?,
-        ))
-    };
-    let own = (0..threads).map(own).collect::<Option<Vec<_>>>()?;
+        ));
+    }
 
     let limits = (columns.as_ptr_range().end.addr(), values.as_ptr_range().end.addr());
     let rest = Mutex::new(Rest::<T, X> {

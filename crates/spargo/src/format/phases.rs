@@ -96,6 +96,11 @@ pub fn check_offsets<O: Index>(
     device.check_holds(operation, "the input", &[("the output", offsets.device())])
 }
 
+/// Writes the ends of a range of rows, counted from 0, and gives the number of their entries.
+type CountPart<'a, O> = &'a (dyn Fn(Range<usize>, &mut [O]) -> usize + Sync);
+/// Writes the columns and the values of a range of rows.
+type FillPart<'a, C, T> = &'a (dyn Fn(Range<usize>, &mut [C], &mut [T]) + Sync);
+
 impl<X: Indices> CountOutput<'_, X> {
     /// Counts on the CPU. `counts` gives the entries of each of a range of rows, and `work_before`
     /// what the rows before one cost.
@@ -104,19 +109,30 @@ impl<X: Indices> CountOutput<'_, X> {
         work_before: impl Fn(usize) -> usize,
         counts: impl Fn(Range<usize>) -> I + Sync,
     ) -> Count<X> {
+        self.count_parts(&work_before, &|rows, ends| {
+            let mut total = 0;
+            for (end, count) in ends.iter_mut().zip(counts(rows)) {
+                total += count;
+                *end = X::Offset::from_usize(total.min(X::Offset::MAX));
+            }
+            total
+        })
+    }
+
+    fn count_parts(
+        self,
+        work_before: &dyn Fn(usize) -> usize,
+        count: CountPart<'_, X::Offset>,
+    ) -> Count<X> {
         let (first, ends) =
             self.offsets.host().split_first_mut().expect("the offsets were checked");
         *first = X::Offset::from_usize(self.base as usize);
         let parts =
             split::by_cost(ends.len(), split::part_count(work_before(ends.len()), 4), work_before);
         let mut rest = ends;
-        let parts = parts.into_iter().map(|rows| (take(&mut rest, rows.len()), rows)).collect();
+        let parts = parts.into_iter().map(|rows| (take(&mut rest, rows.len()), rows));
         let parts = split::map(parts, |(ends, rows)| {
-            let mut total = 0;
-            for (end, count) in ends.iter_mut().zip(counts(rows)) {
-                total += count;
-                *end = X::Offset::from_usize(total.min(X::Offset::MAX));
-            }
+            let total = count(rows, ends);
             (ends, total)
         });
 
@@ -150,8 +166,8 @@ impl<'a, T: Pod + Send, X: Indices> Target<'a, T, X> {
     pub(crate) unsafe fn fill_rows(
         self,
         values_per_entry: usize,
-        work_before: impl Fn(usize) -> usize,
-        fill: impl Fn(Range<usize>, &mut [X::Column], &mut [T]) + Sync,
+        work_before: &dyn Fn(usize) -> usize,
+        fill: FillPart<'_, X::Column, T>,
     ) {
         let (offsets, device) = (self.offsets.host(), self.offsets.device());
         let entries =
@@ -174,7 +190,7 @@ impl<'a, T: Pod + Send, X: Indices> Target<'a, T, X> {
                 rows,
             )
         });
-        split::map(parts.collect(), |(columns, values, rows)| fill(rows, columns, values));
+        split::map(parts, |(columns, values, rows)| fill(rows, columns, values));
     }
 }
 
@@ -190,8 +206,8 @@ impl<T: Pod, X: Indices> Arrays<T, X> {
     pub fn build(
         device: &Device,
         (rows, base, values_per_entry): (usize, Base, usize),
-        count: impl FnOnce(CountOutput<'_, X>) -> Result<Count<X>>,
-        fill: impl FnOnce(Target<'_, T, X>) -> Result<()>,
+        count: &dyn Fn(CountOutput<'_, X>) -> Result<Count<X>>,
+        fill: &dyn Fn(Target<'_, T, X>) -> Result<()>,
     ) -> Result<Self> {
         let mut offsets = Vector::unwritten(device, rows + 1)?;
         let len = count(CountOutput { base, offsets: offsets.as_mut_slice() })?.wait()?;

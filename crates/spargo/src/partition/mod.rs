@@ -56,8 +56,8 @@ impl Partition {
         entries_before: impl Fn(usize) -> usize,
     ) -> Result<Self> {
         let ranges = match entries_before(len) {
-            0 => by_cost(len, parts, |row| row),
-            _ => by_cost(len, parts, entries_before),
+            0 => by_cost(len, parts, &|row| row),
+            _ => by_cost(len, parts, &entries_before),
         };
         Self::new(ranges.iter().map(|range| range.start).chain([len]).collect::<Vec<_>>())
     }

@@ -38,6 +38,9 @@ kernel_args! {
 /// A kernel, by its program and its name.
 pub type Entry = (&'static Program<Args>, &'static str);
 
+/// What a pass does on the CPU with a piece of each vector. Those that it does not have are empty.
+type Leaf<'a, T> = dyn Fn(&State, &[&[T]; 5], [&mut [T]; 2]) -> Sums + Sync + 'a;
+
 /// Declares the program of a file of passes, from the folder of a method.
 macro_rules! passes_program {
     ($name:literal, $file:literal) => {
@@ -107,22 +110,44 @@ impl<'a> Passes<'a> {
         writes: [SliceMut<'_, T>; WRITES],
         leaf: impl Fn(&State, [&[T]; READS], [&mut [T]; WRITES]) -> Sums + Sync,
     ) -> Result<()> {
+        self.run_any(entry, &reads, &mut { writes }, &|state, reads, writes| {
+            vectorised(
+                #[inline(always)]
+                || {
+                    leaf(
+                        state,
+                        *reads.first_chunk().expect("a pass reads five at most"),
+                        first(writes),
+                    )
+                },
+            )
+        })
+    }
+
+    fn run_any<T: Scalar>(
+        &mut self,
+        entry: Entry,
+        reads: &[Slice<'_, T>],
+        writes: &mut [SliceMut<'_, T>],
+        leaf: &Leaf<'_, T>,
+    ) -> Result<()> {
         if self.device.is_gpu() {
             let mut args = Args { len: self.len, ..Args::default() };
             let address = |items: Slice<'_, T>| if items.is_empty() { 0 } else { items.address() };
-            args.reads[..READS].copy_from_slice(&reads.map(address));
-            args.writes[..WRITES].copy_from_slice(&writes.map(|items| address(items.as_slice())));
+            args.reads.iter_mut().zip(reads).for_each(|(to, &items)| *to = address(items));
+            args.writes
+                .iter_mut()
+                .zip(writes)
+                .for_each(|(to, items)| *to = address(items.as_slice()));
             return self.launch(entry, self.len, args);
         }
-        let (state, reads) = (&self.state.as_slice().host()[0], reads.map(|items| items.host()));
-        let total =
-            reduce::sweep(0..self.len, resized(writes.map(SliceMut::host)), &|range, writes| {
-                let reads = reads.map(|all| all.get(range.clone()).unwrap_or(&[]));
-                vectorised(
-                    #[inline(always)]
-                    || leaf(state, reads, resized(writes)),
-                )
-            });
+        let (state, mut writes) = (&self.state.as_slice().host()[0], writes.iter_mut());
+        let reads = array::from_fn(|at| reads.get(at).map_or(&[][..], |items| items.host()));
+        let writes =
+            array::from_fn(|_| writes.next().map_or(&mut [][..], |items| items.reborrow().host()));
+        let total = reduce::sweep(0..self.len, writes, &|range, writes| {
+            leaf(state, &reads.map(|all| all.get(range.clone()).unwrap_or(&[])), writes)
+        });
         self.sums.as_mut_slice().copy_from(&total.0)
     }
 
@@ -175,11 +200,9 @@ impl<'a> Passes<'a> {
     }
 }
 
-/// The first `N` of the slices, and then empty ones.
 #[inline(always)]
-fn resized<T, const M: usize, const N: usize>(slices: [&mut [T]; M]) -> [&mut [T]; N] {
-    let mut slices = slices.into_iter();
-    array::from_fn(|_| slices.next().unwrap_or_default())
+fn first<T, const N: usize>(mut slices: [&mut [T]; 2]) -> [&mut [T]; N] {
+    array::from_fn(|at| std::mem::take(&mut slices[at]))
 }
 
 /// y += factor·x

@@ -68,7 +68,7 @@ fn columns<X: Indices>(rows: Rows<'_, X>, cols: usize) -> Result<()> {
 }
 
 pub fn sides<X: Indices>(rows: Rows<'_, X>) -> Sides {
-    let parts = split::by_cost(rows.count(), split::part_count(rows.columns.len(), 4), |row| {
+    let parts = split::by_cost(rows.count(), split::part_count(rows.columns.len(), 4), &|row| {
         rows.start(row) + row
     });
     let of_part = |part: std::ops::Range<usize>| {

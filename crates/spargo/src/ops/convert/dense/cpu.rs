@@ -27,10 +27,10 @@ pub fn compress<T: Scalar, X: Indices>(dense: DenseView<'_, T>) -> Result<Arrays
     Arrays::build(
         dense.device(),
         (rows, Base::Zero, 1),
-        |out| Ok(out.count_rows(work_before, |rows| rows.map(count))),
-        |target| {
+        &|out| Ok(out.count_rows(work_before, |rows| rows.map(count))),
+        &|target| {
             // SAFETY: the arrays are new, and sized by a count of the same items.
-            unsafe { target.fill_rows(1, work_before, fill) };
+            unsafe { target.fill_rows(1, &work_before, &fill) };
             Ok(())
         },
     )

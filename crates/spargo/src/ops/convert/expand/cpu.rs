@@ -46,7 +46,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
         width => expansion.write(width, rows, columns, values),
     };
     // SAFETY: the caller vouches for the target.
-    unsafe { target.fill_rows(each, |row| to.start(row) + row, fill) }
+    unsafe { target.fill_rows(each, &|row| to.start(row) + row, &fill) }
 }
 
 /// Each block row that `rows` meets, with those of its own rows that it does, counted from its first.

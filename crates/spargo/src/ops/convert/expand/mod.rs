@@ -59,14 +59,15 @@ pub(crate) unsafe fn expand<T: Scalar, X: Indices>(
     let (shape, from) = (a.blocking.shape, values.unwrap_or(ptr::null()));
     // Without padding the size is a product, so there is no need to wait for it.
     let known = a.count.filter(|_| a.blocking == a.blocking.padded());
-    let known = known.map(|blocks| Count::known(blocks.saturating_mul(a.blocking.area()), a.base));
+    let known =
+        || known.map(|blocks| Count::known(blocks.saturating_mul(a.blocking.area()), a.base));
     // SAFETY: the caller vouches for the input, and the new arrays are sized by its count.
     let Arrays { offsets, columns, values } = unsafe {
         Arrays::build(
             a.device(),
             (shape.0, a.base, values.is_some().into()),
-            |out| Ok(known.unwrap_or(count(a, out)?)),
-            |target| fill(a, from, target),
+            &|out| Ok(known().unwrap_or(count(a, out)?)),
+            &|target| fill(a, from, target),
         )
     }?;
     Ok((Pattern::trusted(shape, a.base, offsets, columns, canonical), values))

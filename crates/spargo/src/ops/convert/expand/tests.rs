@@ -52,7 +52,7 @@ cases! {
         let a = BlockSample { shape: (2, 4), block: (2, 2), layout: Layout::ColumnMajor, blocks }.on::<X>(device, Base::One);
         let blocks = Blocks { count: None, ..a.view().into() };
         // SAFETY: the matrix is valid, and the arrays are sized by the count.
-        let arrays = unsafe { Arrays::build(device, (2, Base::Zero, 1), |out| count(blocks, out), |target| fill(blocks, a.values().as_ptr(), target)) };
+        let arrays = unsafe { Arrays::build(device, (2, Base::Zero, 1), &|out| count(blocks, out), &|target| fill(blocks, a.values().as_ptr(), target)) };
         let Arrays { offsets, columns, values } = arrays.unwrap();
         let expected = Sample { shape: (2, 4), offsets: vec![0, 4, 8], columns: [2, 3, 0, 1].repeat(2), values: reals(&[1, 3, 5, 7, 2, 4, 6, 8]) };
         expected.assert_is(&Csr::from_pattern(Pattern::<X>::new((2, 4), Base::Zero, offsets, columns).unwrap(), values).unwrap(), ());

@@ -58,5 +58,5 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     };
     let work_before = |row: usize| offsets[row].to_usize() * to.area() + row;
     // SAFETY: the caller vouches for the target.
-    unsafe { target.fill_rows(area, work_before, fill) }
+    unsafe { target.fill_rows(area, &work_before, &fill) }
 }

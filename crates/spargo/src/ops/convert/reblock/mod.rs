@@ -98,8 +98,8 @@ pub(crate) unsafe fn reblock<T: Scalar, X: Indices>(
         Arrays::build(
             a.device(),
             (to.grid().0, a.base, each),
-            |out| count(a, to.block, out),
-            |target| fill(a, from, to.block, to.layout, target),
+            &|out| count(a, to.block, out),
+            &|target| fill(a, from, to.block, to.layout, target),
         )
     }?;
     Ok((Pattern::trusted(to.grid(), a.base, offsets, columns, true), values))

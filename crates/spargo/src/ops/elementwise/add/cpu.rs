@@ -126,7 +126,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
     let fill =
         |rows, columns: &mut _, sums: &mut _| sum_rows((a, b), base, rows, (columns, sums), drop);
     // SAFETY: the caller vouches for the target.
-    unsafe { target.fill_rows(1, |row| pair.work_before(row), fill) }
+    unsafe { target.fill_rows(1, &|row| pair.work_before(row), &fill) }
 }
 
 /// The sum of two canonical matrices, with A's base, if [`one_pass::build`] can make it.
@@ -165,7 +165,7 @@ pub fn record<X: Indices>(
         let entries = part.start * GROUP..nnz.min(part.end * GROUP);
         (take(&mut columns, entries.len()), take(&mut groups, part.len()), entries)
     });
-    split::map(parts.collect(), |(columns, groups, entries)| {
+    split::map(parts, |(columns, groups, entries)| {
         let rows = sum.row_of(entries.start)..sum.row_of(entries.end - 1) + 1;
         let (mut position, mut starts) =
             (sum.start(rows.start), [pair.0.start(rows.start), pair.1.start(rows.start)]);

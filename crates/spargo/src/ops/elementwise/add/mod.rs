@@ -57,7 +57,7 @@ fn add_stored<T: Scalar, X: Indices>(
     // SAFETY: both are canonical, and the arrays are new and sized by their count.
     let in_phases = || unsafe {
         let count = |out: CountOutput<'_, X>| count(first.1.pattern, second.1.pattern, out);
-        Arrays::build(a.device(), (a.shape().0, base, 1), count, |target| {
+        Arrays::build(a.device(), (a.shape().0, base, 1), &count, &|target| {
             fill(first, second, target)
         })
     };

@@ -128,8 +128,8 @@ cases! {
         let Arrays { offsets, columns, values } = Arrays::build(
             device,
             (400, Base::One, 1),
-            |out| unsafe { count(on_a.view().pattern(), on_b.view().pattern(), out) },
-            |target| unsafe { fill((T::ONE.into(), on_a.view()), ((-T::ONE).into(), on_b.view()), target) },
+            &|out| unsafe { count(on_a.view().pattern(), on_b.view().pattern(), out) },
+            &|target| unsafe { fill((T::ONE.into(), on_a.view()), ((-T::ONE).into(), on_b.view()), target) },
         )
         .unwrap();
         let c = Csr::from_pattern(Pattern::<X>::new(a.shape, Base::One, offsets, columns).unwrap(), values).unwrap();

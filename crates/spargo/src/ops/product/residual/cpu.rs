@@ -95,10 +95,10 @@ pub fn residual<T: Scalar, X: Indices>(b: &[T], terms: &[Term<'_, T, X>], out: R
     };
     let mut outputs = [out.values.host(), out.errors.host(), out.row_sizes.host()];
     let parts =
-        split::by_cost(b.len(), split::part_count(4 * work_before(b.len()), 4), work_before);
+        split::by_cost(b.len(), split::part_count(4 * work_before(b.len()), 4), &work_before);
     let parts =
         parts.into_iter().map(|rows| (outputs.each_mut().map(|all| take(all, rows.len())), rows));
-    split::map(parts.collect(), |([values, errors, sizes], rows)| {
+    split::map(parts, |([values, errors, sizes], rows)| {
         vectorised(
             #[inline(always)]
             || {

@@ -120,7 +120,7 @@ fn sort_and_sum<T: Scalar, O: Index, C: Index>(
     let (rows, base) = (offsets.len() - 1, offsets[0].to_usize());
     let start = |row: usize| offsets[row].to_usize() - base;
     let parts =
-        split::by_cost(rows, split::part_count(values.len() + rows, 4), |row| start(row) + row);
+        split::by_cost(rows, split::part_count(values.len() + rows, 4), &|row| start(row) + row);
     let parts: Vec<_> =
         parts.into_iter().map(|part| (start(part.start)..start(part.end), part)).collect();
 
@@ -133,7 +133,7 @@ fn sort_and_sum<T: Scalar, O: Index, C: Index>(
             take(&mut rest.2, entries.len()),
         )
     });
-    let kept = split::map(tasks.collect(), |(first, ends, columns, values)| {
+    let kept = split::map(tasks, |(first, ends, columns, values)| {
         sort_and_sum_part(first, ends, columns, values)
     });
 
@@ -190,10 +190,10 @@ pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>
     let mut order = memory::zeroed::<X::Offset>(pattern.nnz())?;
     let mut rest = &mut order[..];
     let parts =
-        split::by_cost(rows.count(), split::part_count(work_before(rows.count()), 4), work_before)
+        split::by_cost(rows.count(), split::part_count(work_before(rows.count()), 4), &work_before)
             .into_iter();
     split::map(
-        parts.map(|part| (take(&mut rest, rows.entries(part.clone()).len()), part)).collect(),
+        parts.map(|part| (take(&mut rest, rows.entries(part.clone()).len()), part)),
         |(mut order, part)| {
             for entries in rows.each(part) {
                 let row = take(&mut order, entries.len());
@@ -220,14 +220,14 @@ pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>
     let Arrays { offsets, columns, values: starts } = Arrays::<X::Offset, X>::build(
         pattern.device(),
         (rows.count(), pattern.base, 1),
-        |out| {
+        &|out| {
             Ok(out.count_rows(work_before, |part| {
                 rows.each(part).map(|entries| heads(entries).count())
             }))
         },
-        |target: Target<'_, _, X>| {
+        &|target: Target<'_, _, X>| {
             // SAFETY: the arrays are new, and sized by the count above.
-            unsafe { target.fill_rows(1, work_before, fill) };
+            unsafe { target.fill_rows(1, &work_before, &fill) };
             Ok(())
         },
     )?;

@@ -57,12 +57,12 @@ impl Bands {
         let mut middles: Vec<_> =
             self.reaches.iter().map(|reach| reach.start.midpoint(reach.end)).collect();
         middles.sort_unstable();
-        let parts = split::by_cost(ends.len(), split::part_count(self.len, 1), |column| {
+        let parts = split::by_cost(ends.len(), split::part_count(self.len, 1), &|column| {
             middles.partition_point(|&middle| middle < column)
         });
 
         let parts = split::map(
-            parts.into_iter().map(|part| (take(&mut ends, part.len()), part)).collect(),
+            parts.into_iter().map(|part| (take(&mut ends, part.len()), part)),
             |(ends, part)| {
                 ends.fill(X::Offset::from_usize(0));
                 for entries in self.reaching(&part) {
@@ -81,7 +81,7 @@ impl Bands {
             end += len;
             (end - len, ends, part, take(&mut columns, len), take(&mut values, len))
         });
-        split::map(parts.collect(), |(start, ends, part, columns, values)| {
+        split::map(parts, |(start, ends, part, columns, values)| {
             // Each row's end starts as its beginning, and moves on as the row fills.
             let mut next = start;
             for end in &mut *ends {

@@ -41,15 +41,15 @@ impl Squares {
 /// Hands `work`, in parallel, ranges of rows with their items. Those of a row begin at `start(row)`.
 fn by_rows<I: Send>(
     rows: usize,
-    start: impl Fn(usize) -> usize,
-    work_before: impl Fn(usize) -> usize,
+    start: &dyn Fn(usize) -> usize,
+    work_before: &dyn Fn(usize) -> usize,
     mut items: &mut [I],
-    work: impl Fn(std::ops::Range<usize>, &mut [I]) + Sync,
+    work: &(dyn Fn(std::ops::Range<usize>, &mut [I]) + Sync),
 ) {
     let parts = split::by_cost(rows, split::part_count(work_before(rows), 4), work_before);
     let parts =
         parts.into_iter().map(|rows| (take(&mut items, start(rows.end) - start(rows.start)), rows));
-    split::map(parts.collect(), |(items, rows)| work(rows, items));
+    split::map(parts, |(items, rows)| work(rows, items));
 }
 
 pub fn norms<T: Scalar, X: Indices>(
@@ -62,10 +62,10 @@ pub fn norms<T: Scalar, X: Indices>(
     let sweep = || Sweep::new(a.pattern.host(), from, to);
     by_rows(
         blocks.count(),
-        |row| blocks.start(row),
-        |row| sweep().work_before(row),
+        &|row| blocks.start(row),
+        &|row| sweep().work_before(row),
         norms,
-        |rows, mut norms| {
+        &|rows, mut norms| {
             let (mut sweep, mut sums) = (sweep(), Vec::new());
             for row in rows {
                 sums.resize(blocks.entries(row..row + 1).len(), Squares::default());
@@ -101,7 +101,7 @@ pub fn spread<T: Scalar, X: Indices>(
 ) {
     let (entries, to, offsets) = (a.pattern.host(), blocks.blocking, blocks.offsets.host());
     let start = |block_row: usize| entries.start(to.shape.0.min(block_row * to.block.0));
-    by_rows(to.grid().0, start, start, spread, |rows, spread| {
+    by_rows(to.grid().0, &start, &start, spread, &|rows, spread| {
         let (mut sweep, first) = (Sweep::new(entries, a.blocking, to), start(rows.start));
         for row in rows {
             let norms = &norms[offsets[row].to_usize() - offsets[0].to_usize()..];
@@ -119,10 +119,10 @@ pub fn restrict<T: Scalar, X: Indices>(
     let start = |row| kept.start(row) * area;
     by_rows(
         kept.count(),
-        start,
-        |row| all.start(row) + start(row),
+        &start,
+        &|row| all.start(row) + start(row),
         to_values,
-        |rows, mut to_values| {
+        &|rows, mut to_values| {
             for (mut candidates, wanted) in all.each(rows.clone()).zip(kept.each(rows)) {
                 for column in &kept.columns[wanted] {
                     let block = candidates

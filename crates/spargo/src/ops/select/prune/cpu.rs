@@ -40,7 +40,7 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
         compact(a, keep, rows.entries(part), base, (columns, values), |_, _| ())
     };
     // SAFETY: the caller vouches for the target.
-    unsafe { target.fill_rows(1, |row| rows.start(row), fill) }
+    unsafe { target.fill_rows(1, &|row| rows.start(row), &fill) }
 }
 
 /// The pruned matrix, with the same base, if [`one_pass::build`] can make it.

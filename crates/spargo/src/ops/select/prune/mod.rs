@@ -59,8 +59,8 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
                 Arrays::build(
                     a.device(),
                     (a.shape().0, base, 1),
-                    |out| count(view, keep, out),
-                    fill,
+                    &|out| count(view, keep, out),
+                    &fill,
                 )
             };
             let at_once = if a.device().is_gpu() { None } else { cpu::in_one_pass(view, keep) };

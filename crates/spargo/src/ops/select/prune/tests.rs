@@ -111,7 +111,7 @@ cases! {
             let keep = Keep { threshold: real::<T::Real>(threshold).into(), floor: real(1), nan_stays: false };
             let expected = keeping(&sample, |size| size > bar);
             // SAFETY: the arrays are sized by the count.
-            let arrays = Arrays::build(device, (200, Base::Zero, 1), |out| count(a.view(), keep, out), |target| unsafe { fill(a.view(), keep, target) });
+            let arrays = Arrays::build(device, (200, Base::Zero, 1), &|out| count(a.view(), keep, out), &|target| unsafe { fill(a.view(), keep, target) });
             let Arrays { mut offsets, columns, values } = arrays.unwrap();
 
             let mut total = Vector::zeros(device, 1).unwrap();

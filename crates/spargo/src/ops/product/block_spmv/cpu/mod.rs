@@ -2,12 +2,10 @@
 
 mod rows;
 
-use rayon::prelude::*;
-
 use self::rows::Product;
 use crate::base::{Indices, Result, Scalar, scaled};
+use crate::cpu::memory;
 use crate::cpu::split::{self, GRAIN, take};
-use crate::cpu::{memory, threads};
 use crate::format::BsrView;
 use crate::ops::product::spmv::Op;
 
@@ -47,7 +45,7 @@ fn gather<T: Scalar, X: Indices>(product: &Product<'_, T, X>, mut y: &mut [T]) {
             let len = y.len().min(rows.len() * product.blocking.block.0);
             (rows, take(&mut y, len))
         });
-    split::map(parts.collect(), |(rows, y)| product.run(rows, y));
+    split::map(parts, |(rows, y)| product.run(rows, y));
 }
 
 /// The first part of the rows adds to y itself, and each other part to a vector of its own.
@@ -55,19 +53,16 @@ fn scatter<T: Scalar, X: Indices>(product: &Product<'_, T, X>, y: &mut [T]) -> R
     // A sum costs about as much to clear and add as a value does to multiply.
     let count = split::part_count(product.values.len(), 1)
         .min(1 + product.values.len() / (4 * y.len().max(1)));
-    let mut others =
-        (1..count).map(|_| memory::zeroed(y.len())).collect::<Result<Vec<Vec<T>>>>()?;
-    let sums = std::iter::once(&mut *y).chain(others.iter_mut().map(Vec::as_mut_slice));
-    split::map(product.parts(count).into_iter().zip(sums).collect(), |(rows, sums)| {
-        product.run(rows, sums)
-    });
+    let len = y.len().max(1);
+    let mut others = memory::zeroed((count - 1) * len)?;
+    let sums = std::iter::once(&mut *y).chain(others.chunks_mut(len));
+    split::map(product.parts(count).into_iter().zip(sums), |(rows, sums)| product.run(rows, sums));
     if !others.is_empty() {
-        let add = |(index, y): (usize, &mut [T])| {
-            for sums in &others {
-                y.iter_mut().zip(&sums[index * GRAIN..]).for_each(|(y, &sum)| *y += sum);
+        split::in_pieces(y, GRAIN, &|start, y| {
+            for sums in others.chunks(len) {
+                y.iter_mut().zip(&sums[start..]).for_each(|(y, &sum)| *y += sum);
             }
-        };
-        threads::install(|| y.par_chunks_mut(GRAIN).enumerate().for_each(add));
+        });
     }
     Ok(())
 }

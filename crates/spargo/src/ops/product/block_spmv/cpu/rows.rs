@@ -20,7 +20,7 @@ pub struct Product<'a, T, X: Indices> {
 
 impl<T: Scalar, X: Indices> Product<'_, T, X> {
     pub fn parts(&self, count: usize) -> Vec<Range<usize>> {
-        split::by_cost(self.a.count(), count, |row| self.a.start(row) + row)
+        split::by_cost(self.a.count(), count, &|row| self.a.start(row) + row)
     }
 
     /// Sets these block rows' part of y, or if the matrix is transposed, adds their terms to all of it.

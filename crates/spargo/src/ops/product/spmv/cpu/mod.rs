@@ -121,7 +121,7 @@ impl Plan {
 /// Whether no row's columns ever fall.
 fn is_sorted<X: Indices>(rows: Rows<'_, X>) -> bool {
     let count = split::part_count(rows.columns.len(), 4);
-    let parts = split::by_cost(rows.count(), count, |row| rows.start(row) + row);
+    let parts = split::by_cost(rows.count(), count, &|row| rows.start(row) + row);
     let check = |part| rows.each(part).all(|entries| rows.columns[entries].is_sorted());
     split::map(parts, check).into_iter().all(|sorted| sorted)
 }

@@ -54,7 +54,7 @@ pub fn pack<X: Indices>(
     labels: Option<&[u32]>,
 ) -> Result<Lists> {
     let work_before = |row| a.start(row) + row;
-    let parts = split::by_cost(a.count(), work_before(a.count()).div_ceil(TASK), work_before);
+    let parts = split::by_cost(a.count(), work_before(a.count()).div_ceil(TASK), &work_before);
     let parts = split::map(parts, |rows| {
         let mut packer =
             Packer { a, labels, part: Lists::default(), listed: Vec::new(), loose: Vec::new() };
@@ -79,7 +79,7 @@ fn joined(mut parts: Vec<Lists>) -> Result<Lists> {
         let mut whole = memory::zeroed(parts.iter().map(|part| list(part).len()).sum())?;
         let mut rest = &mut whole[..];
         let pairs = parts.iter().map(list).map(|from| (split::take(&mut rest, from.len()), from));
-        split::map(pairs.collect(), |(to, from)| to.copy_from_slice(from));
+        split::map(pairs, |(to, from)| to.copy_from_slice(from));
         Ok(whole)
     }
 

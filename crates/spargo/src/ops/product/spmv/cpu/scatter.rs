@@ -37,7 +37,7 @@ impl Parts {
 
         let mut count = split::part_count(pattern.nnz(), 1);
         loop {
-            let mut parts = split::by_cost(rows.count(), count, |row| rows.start(row) + row);
+            let mut parts = split::by_cost(rows.count(), count, &|row| rows.start(row) + row);
             let first_rows = parts.remove(0);
             let others = split::map(parts, reach);
             // A sum costs about as much to clear and add as an entry does to multiply.

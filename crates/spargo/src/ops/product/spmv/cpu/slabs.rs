@@ -43,7 +43,7 @@ impl Slabs {
         }
         let (mut codes, mut ends) = (memory::zeroed(nnz)?, memory::zeroed(slabs * a.count())?);
         let mut rest = (&mut codes[..], &mut ends[..]);
-        let parts = split::by_cost(a.count(), split::part_count(nnz, 4), |row| a.start(row));
+        let parts = split::by_cost(a.count(), split::part_count(nnz, 4), &|row| a.start(row));
         let parts = parts.into_iter().map(|rows| {
             (
                 take(&mut rest.0, a.entries(rows.clone()).len()),
@@ -51,7 +51,7 @@ impl Slabs {
                 rows,
             )
         });
-        let in_order = split::map(parts.collect(), |(mut codes, ends, rows)| {
+        let in_order = split::map(parts, |(mut codes, ends, rows)| {
             a.each(rows).zip(ends.chunks_mut(slabs)).all(|(entries, ends)| {
                 let (columns, column) =
                     (&a.columns[entries], |column: &X::Column| column.to_usize() - a.base);
