@@ -79,6 +79,14 @@ impl Matrix {
         })
     }
 
+    /// The largest item of each row, or of each column.
+    pub fn maxima(&self, axis: Axis) -> Result<Vector> {
+        typed!(self, |T, X| match axis {
+            Axis::Rows => self.csr::<T, X>()?.row_maxima().map(Vector::of),
+            Axis::Columns => self.csr::<T, X>()?.column_maxima().map(Vector::of),
+        })
+    }
+
     /// Multiplies each row of a CSR matrix, or each column, by its factor.
     ///
     /// # Safety

@@ -42,6 +42,14 @@ def test_sums_the_diagonal_and_the_dense_form(place, S, block):
         assert_equal(from_dense.toarray(), dense)
 
 
+@given(matrices().filter(lambda S: all(S.shape)), st.none() | blocks)
+def test_maxima(place, S, block):
+    A = place.matrix(S).tobsr(block) if block else place.matrix(S)
+    for view, dense in (A, S.toarray()), (A.H, S.toarray().conj().T):
+        for axis in 0, 1, None:
+            assert_equal(view.max(axis), dense.max(axis))
+
+
 @given(matrices(), seeds)
 def test_scaling_is_seen_by_a_kept_plan(place, S, seed):
     A, (left, right) = place.matrix(S), (whole_numbers(seed, (n,), S.dtype) for n in S.shape)
@@ -80,6 +88,7 @@ def test_bad_operands_are_named():
         (lambda: A.scale_columns(A.data), ValueError, "shares memory"),
         (lambda: half.scale_rows(ones), ValueError, "one triangle"),
         (lambda: A.sum(2), ValueError, "axis is 2"),
+        (lambda: spargo.csr_array((2, 0)).max(1), ValueError, "no columns"),
         (lambda: A.toarray(out=ones), ValueError, r"out has shape \(2,\)"),
         (lambda: spargo.eye_array(-1), ValueError, "each side"),
         (lambda: spargo.vdot(ones, np.ones(3)), ValueError, "dimension mismatch"),

@@ -383,6 +383,23 @@ class sparray(Protocols):
             return extract.written(sums, out)
         return self._shown(sums) if sums.shape else dense.to_numpy(sums)[()]
 
+    def max(self, axis: Any = None) -> Any:
+        """The largest item of each column for axis 0, or of each row for 1, as `sum` returns it.
+
+        With no axis it is the largest of all. Zeros that are not stored count, and NaN wins.
+
+        >>> import spargo
+        >>> spargo.csr_array([[-1.0, -3.0], [-2.0, 0.0]]).max(axis=1)
+        array([-1.,  0.])
+        """
+        if axis not in (None, 0, 1, -1, -2, (0, 1), (1, 0)):
+            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
+        # Conjugating changes the order of complex numbers, so it comes first.
+        matrix = convert.viewed(self._storage.matrix(), False, self._conjugated)
+        if axis in (0, 1, -1, -2):
+            return self._shown(matrix.maxima((axis in (1, -1)) != self._transposed))
+        return dense.to_numpy(matrix.maxima(True)).max()
+
     def to_scipy(self, copy: bool = True) -> Any:
         """scipy's ``csr_array`` or ``bsr_array``. Without `copy` it shares the values if it can."""
         return export.to_scipy(self._storage, self._matrix(), copy)

@@ -192,6 +192,11 @@ impl Matrix {
         self.run(py, |a| a.sums(axis(of_rows)).map(Array::owning))
     }
 
+    /// The maxima of the rows, or else of the columns.
+    fn maxima(&self, py: Python<'_>, of_rows: bool) -> PyResult<Array> {
+        self.run(py, |a| a.maxima(axis(of_rows)).map(Array::owning))
+    }
+
     /// Scales the rows of a CSR matrix in place, or else its columns.
     fn scale(&self, py: Python<'_>, of_rows: bool, factors: &Array) -> PyResult<()> {
         factors.check_packed("the factor array", self.values.dtype())?;
