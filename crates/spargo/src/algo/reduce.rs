@@ -132,7 +132,7 @@ pub fn sweeping_grid(gpu: &Gpu, len: usize) -> Grid {
     grid_of_threads(len.clamp(1, most), BLOCK)
 }
 
-/// A kernel of a program that includes `reduce.cuh`.
+/// A kernel of a program that includes `partials.cuh`.
 pub fn sweeping_kernel<A: KernelArg>(
     gpu: &Gpu,
     program: &'static Program<A>,

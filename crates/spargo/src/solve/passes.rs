@@ -46,7 +46,7 @@ macro_rules! passes_program {
     ($name:literal, $file:literal) => {
         $crate::kernel::program!(
             $name,
-            ["portable.cuh", "scalar.cuh", "warp.cuh", "reduce.cuh"],
+            ["portable.cuh", "scalar.cuh", "warp.cuh", "reduce.cuh", "partials.cuh"],
             ["../state.cuh", "../passes.cuh", $file]
         )
     };

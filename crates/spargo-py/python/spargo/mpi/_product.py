@@ -63,7 +63,7 @@ class Product:
             self._border.multiply(TRANSPOSE, alpha, on_border, 1, y)
 
     def entries(self, x: Array) -> tuple[Matrix, Matrix, Array]:
-        """For a part stored by rows: its inner matrix, its outer one with all rows, and x's ghosts."""
+        """For a part stored by rows: the inner matrix, the outer one at full height, and ghosts."""
         if self._outbox.messages:
             self._wanted.multiply(PLAIN, 1, x, 0, self._outbox.items)
         with self._exchange():

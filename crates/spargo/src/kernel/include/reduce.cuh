@@ -1,5 +1,4 @@
-// Sweeps over vectors, whose sums are in double precision and in a fixed order. Each block leaves
-// its own, and a second launch of one block adds those.
+// Sums in double precision and in a fixed order.
 
 // Any value, in double precision. A real one's imaginary part costs nothing.
 struct Wide {
@@ -55,23 +54,3 @@ template <class Item> DEVICE Item block_sum(Item own) {
 template <class Visit> DEVICE void sweep(i64 len, Visit visit) {
     for (i64 i = thread_in_grid(); i < len; i += threads_in_grid()) visit(i);
 }
-
-struct Partials {
-    FIELDS(Partials)
-
-    // Sums `term(i)` over the items.
-    template <class Term> DEVICE void gather(i64 len, Term term) const {
-        Sums own = {};
-        sweep(len, [&](i64 i) { own = own + term(i); });
-        own = block_sum(own);
-        if (threadIdx.x == 0) of_block[blockIdx.x] = own;
-    }
-
-    // What an earlier launch gathered, for thread 0 of the only block.
-    DEVICE Sums total() const {
-        Sums own = {};
-#pragma unroll 4
-        for (int block = threadIdx.x; block < count; block += BLOCK) own = own + load_cached(of_block + block);
-        return block_sum(own);
-    }
-};

@@ -1,4 +1,7 @@
 //! From blocks to CSR.
+//!
+//! On a GPU, each warp writes an equal share of the entries, and fetches each from its block. The CPU
+//! takes a row at a time.
 #![allow(unsafe_code)]
 
 mod cpu;

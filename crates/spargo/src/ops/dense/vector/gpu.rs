@@ -9,8 +9,11 @@ use crate::base::{Result, Scalar};
 use crate::device::{Coefficient, Slice, SliceMut};
 use crate::kernel::{CoefficientArg, ValueType, program};
 
-static VECTOR: Program<Args> =
-    program!("vector", ["portable.cuh", "scalar.cuh", "warp.cuh", "reduce.cuh"], ["vector.cu"]);
+static VECTOR: Program<Args> = program!(
+    "vector",
+    ["portable.cuh", "scalar.cuh", "warp.cuh", "reduce.cuh", "partials.cuh"],
+    ["vector.cu"]
+);
 
 /// The kernels that sweep, and that finish.
 pub const DOT: [&str; 2] = ["sum_products", "store_dot"];

@@ -1,4 +1,9 @@
 //! Addition, C = αA + βB, on the union of the two patterns.
+//!
+//! On a GPU, the entries of both matrices and the ends of the rows are merged into one sequence, of
+//! which each thread block takes an equal tile. A block learns where to write from a look-back scan
+//! over the earlier ones. A plan keeps two bit masks for each 32 entries of the sum, which say whether
+//! A and B have them.
 #![allow(unsafe_code)]
 
 mod cpu;

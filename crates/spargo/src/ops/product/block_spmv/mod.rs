@@ -1,4 +1,11 @@
 //! The product of a block matrix and a vector.
+//!
+//! On a GPU, a kernel is compiled for each block shape, in which neighbouring lanes read neighbouring
+//! values. A whole thread block takes a long row. For the transpose, a thread sums one column of one
+//! block, and adds that to y atomically.
+//!
+//! On the CPU, the loops are unrolled for 2×2, 3×3, 4×4 and 6×6 blocks. For the transpose, each thread
+//! sums into a vector of its own.
 
 mod cpu;
 mod gpu;

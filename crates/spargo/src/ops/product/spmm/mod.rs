@@ -2,6 +2,15 @@
 //!
 //! Each back end knows one case: A as it is stored, with X and Y by rows, so that an entry scales
 //! one contiguous row of X. The others are brought to that case by copies, or taken a column at a time.
+//!
+//! On a GPU, the entries and the ends of the rows are merged into one sequence, the merge path. A
+//! thread block takes an equal tile of it, and a slab of X's columns. Teams of lanes walk equal runs of
+//! the tile, and read a row of X together. A row that several share is summed in a fixed order: across
+//! a warp, then a block, then the tiles. Many long rows of like lengths take a warp each instead, and
+//! so pass over X together.
+//!
+//! A block matrix counts as having an entry for each column of a block. On both devices, four rows of a
+//! block share each load of X.
 
 mod cpu;
 mod gpu;

@@ -1,4 +1,7 @@
 //! Assembly: from entries in any order to rows that are sorted and summed.
+//!
+//! A GPU sorts by column and then by row, with a stable radix sort. One thread sums an entry's repeats,
+//! so the bits equal the CPU's.
 
 mod cpu;
 mod gpu;

@@ -1,5 +1,9 @@
 //! Transposition: a stable sort of the entries by column. If the pattern is symmetric, as those of
 //! many meshes and graphs are, on a GPU each entry looks up its mirror image instead.
+//!
+//! The GPU's sort has two passes. The first orders each tile by buckets of adjacent columns, and the
+//! second gathers each bucket and sorts it in shared memory. If the columns scatter, or one is very
+//! long, a radix sort takes over.
 
 mod banded;
 mod buckets;

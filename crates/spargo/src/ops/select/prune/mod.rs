@@ -1,4 +1,8 @@
 //! Pruning: dropping the entries of small magnitude.
+//!
+//! On a GPU, `count` marks each entry that stays with a bit, and reads the row offsets off the bits.
+//! `fill` gives each thread block a long segment to compact. The threshold for a percentage is found by
+//! radix selection.
 #![allow(unsafe_code)]
 
 mod cpu;

@@ -1,6 +1,11 @@
 //! Re-blocking on a GPU. A merge finds the pattern from indices alone. From CSR into small blocks it
 //! moves the values too; otherwise each value searches the pattern for its place. Nothing here needs
 //! scratch memory, or the host to know the number of blocks.
+//!
+//! In the merge, a team of lanes takes the old rows that a new block row meets, a warp's width of block
+//! columns in each step. A whole thread block takes a long row. Small blocks are laid out in shared
+//! memory, so that each place is written once; others are cleared first. A block is small if it has no
+//! more rows than a warp has lanes, and each row takes at most 128 bytes.
 #![allow(unsafe_code)]
 
 mod merge;

@@ -1,4 +1,17 @@
 //! The product on the CPU, and the choice of its strategy.
+//!
+//! A plan cuts the rows into tiles whose values fit the nearest cache. It takes a tile's rows in groups
+//! of one length, so that no row's end is mispredicted. It keeps their columns in that order, in 16
+//! bits where they fit. Some patterns allow more, and the strategy is named for what serves most of the
+//! entries.
+//!
+//! - **Shifted rows**: eight or more rows each have the last one's columns plus one. A SIMD lane takes
+//!   each row, and x is read a vector at a time.
+//! - **Twin rows**: adjacent rows of 8 to 512 entries have the same columns. They fetch x once.
+//! - **Slabs**: rows are long, sorted, and reach over much of x. A panel of rows takes one cache-sized
+//!   slab of x after another.
+//! - **Hot columns**: an eighth of the columns hold two thirds of the entries, and rows reach far. x is
+//!   first copied in order of use.
 
 mod dot;
 mod gather;

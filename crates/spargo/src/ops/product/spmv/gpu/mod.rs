@@ -4,6 +4,29 @@
 //! analysis shortens the columns. One whose columns scatter is bound by fetching x from the far
 //! cache, so the analysis brings x nearer: by slabs if rows are long, or else its most used items.
 //! One that scatters is bound by its atomic additions, so blocks sum in shared memory first.
+//!
+//! In the basic method, a warp takes a tile of up to 32 entries a lane, and sums its rows by a
+//! segmented scan of shuffles. A row may go on in the next tile, so a second kernel adds those parts,
+//! in a fixed order. A transposed or symmetric product *scatters*: it makes the same walk, and adds
+//! each term to y atomically.
+//!
+//! A plan replaces the row offsets by one bit an entry, unless some rows are empty. It then takes the
+//! first of these strategies that suits. A product that scatters can take only the second and the last
+//! two.
+//!
+//! - **Whole rows**, if the matrix is too small to fill the card and its rows have 1 to 2,048 entries.
+//!   The tile in which a row ends sums all of it, which saves the second launch.
+//! - **Shared-memory scatter**, if neighbouring rows reach the same columns. A block sums its tiles'
+//!   terms in shared memory, and adds to y once.
+//! - **Diagonal codes**, if the entries lie on at most 256 diagonals. A byte stands for each column, or
+//!   half a byte for up to 16 diagonals.
+//! - **Slabs**, if rows are long and sorted, and x does not fit the near cache. A block keeps a slab of
+//!   x in shared memory, and sums each row's part in it.
+//! - **Window codes**, if in most tiles 32 windows of 2,048 columns cover the entries. Two bytes stand
+//!   for each column.
+//! - **Hot columns**, if the columns that fit shared memory hold a fifth of the entries. Their items of
+//!   x stay there, or their sums if the product scatters.
+//! - **Plain**, which reads the caller's columns.
 
 mod codes;
 mod coding;

@@ -1,5 +1,6 @@
 // What the product's kernels are given, and how they reach x and y in each coding.
 
+struct TileGroup { FIELDS(TileGroup) };
 struct Args { FIELDS(Args) };
 
 // A value whose parts travel together, if `wide`.

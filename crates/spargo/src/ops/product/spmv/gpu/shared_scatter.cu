@@ -1,5 +1,6 @@
 // Gives each group a table of its most used segments, and each entry its place there.
 
+struct TileGroup { FIELDS(TileGroup) };
 struct Args { FIELDS(Args) };
 
 // A segment with fewer uses saves nothing.

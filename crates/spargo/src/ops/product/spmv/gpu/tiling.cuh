@@ -29,8 +29,6 @@ constexpr u16 COLD = 65535;
 // of SEGMENT adjacent columns by their first.
 constexpr int SEGMENT = 32;
 
-struct TileGroup { FIELDS(TileGroup) };
-
 typedef Choose<sizeof(Column) == 4, u32, u64>::Type UnsignedColumn;
 
 struct Tiling {
