@@ -45,8 +45,8 @@ def apply_pruned(
     """The blocks are chosen in the dense matrix. `form` is the format that multiplies."""
     blocks = weights.reshape(len(weights) // 4, 4, -1, 4)
     squares = np.einsum("aibj,aibj->ab", blocks, blocks)
-    threshold = np.percentile(squares, percent, method="inverted_cdf")
-    rows, columns = np.nonzero(squares > threshold)
+    dropped = int(squares.size * percent / 100)
+    rows, columns = np.nonzero(squares >= np.partition(squares, dropped, axis=None)[dropped])
     offsets = np.searchsorted(rows, np.arange(len(blocks) + 1))
     arrays = blocks[rows, :, columns], columns.astype(np.int32), offsets.astype(np.int32)
     layer = scipy.sparse.bsr_array(arrays, weights.shape).asformat(form)

@@ -10,7 +10,7 @@ const LINE: f64 = 24.0;
 /// Okabe and Ito's colours, which stay apart for colour-blind readers.
 const COLOURS: [&str; 6] = ["#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9"];
 
-/// The dots so far. Its words must hold no control character.
+/// The dots so far.
 pub struct Chart {
     title: String,
     matrices: Vec<String>,
@@ -107,6 +107,8 @@ impl Chart {
 
 /// A file's name stays text, whatever it holds.
 fn escaped(words: &str) -> String {
+    // XML has no way to write most control characters.
+    let words = words.replace(char::is_control, "\u{fffd}");
     words.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 

@@ -274,8 +274,6 @@ fn the_generators_keep_their_names() {
         "uniform",
         "wide",
         "weights",
-        "true",
-        "false",
     ] {
         let recipe: Recipe = name.parse().unwrap();
         assert!(

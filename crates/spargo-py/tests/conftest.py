@@ -40,6 +40,8 @@ def places(names):
 
 
 place = places(PLACES)
+# For what is too slow for the emulator, or needs the real CuPy or PyTorch.
+real_place = places([name for name in PLACES if name != "emulator"])
 card = places([name for name in PLACES if name not in ("numpy", "torch-cpu")])
 real_card = places([name for name in PLACES if name not in ("numpy", "torch-cpu", "emulator")])
 side_stream = places([name for name in PLACES if name.endswith("-stream")])

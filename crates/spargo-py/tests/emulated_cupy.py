@@ -20,7 +20,7 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
     device = contextlib.nullcontext()
 
     def __init__(self, items):
-        self.items, self.shape, self.dtype, self.size = items, items.shape, items.dtype, items.size
+        self.items, self.shape, self.dtype, self.ndim = items, items.shape, items.dtype, items.ndim
 
     @property
     def __cuda_array_interface__(self):
@@ -44,6 +44,9 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
         out[0][...] = result
         return out[0]
 
+    def __array_function__(self, function, _, arguments, options):
+        return array(function(*map(_unwrapped, arguments), **options))
+
     def __matmul__(self, other):
         return NotImplemented
 
@@ -64,6 +67,12 @@ class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
 
     def sum(self):
         return array(self.items.sum())
+
+    def item(self):
+        return self.items.item()
+
+    def __bool__(self):
+        return bool(self.items)
 
     def get(self):
         return self.items.copy()

@@ -70,7 +70,7 @@ def test_bad_sums_are_refused():
         (lambda: a + 1, NotImplementedError, "would fill"),
         (lambda: a * b, TypeError, "elementwise products"),
         (lambda: plan(b, b), ValueError, "another pattern than A's"),
-        (lambda: plan(a, b, out=b), ValueError, "not a result of this plan"),
+        (lambda: plan(a, b, out=b.copy()), ValueError, "not a result of this plan"),
         (lambda: plan(a, b, 1j, out=total), TypeError, "out holds float64"),
         (lambda: plan(a, aliased, out=total), ValueError, "out shares memory with B"),
         (lambda: plan(a.T, b), TypeError, "A is a sparse_view"),

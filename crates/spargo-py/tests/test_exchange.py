@@ -254,9 +254,9 @@ def used_bytes(place):
     return np.array([resident, total - free])
 
 
-def test_memory_does_not_grow_over_10000_calls(place):
-    matrix = spargo.generate("stencil7", 6400, place.device)
-    x, plan = place.array(np.ones(1000)), spargo.AddPlan(matrix, matrix)
+def test_memory_does_not_grow_over_10000_calls(real_place):
+    matrix = spargo.generate("stencil7", 6400, real_place.device)
+    x, plan = real_place.array(np.ones(1000)), spargo.AddPlan(matrix, matrix)
 
     def call(times):
         for turn in range(times):
@@ -266,7 +266,7 @@ def test_memory_does_not_grow_over_10000_calls(place):
                 (matrix + matrix).prune(0.5).data.sum()
 
     call(1000)
-    before = used_bytes(place)
+    before = used_bytes(real_place)
     call(10_000)
     # One vector leaked a call would be 80 MB, and one matrix each tenth call as much.
-    assert (used_bytes(place) - before < 4e6).all()
+    assert (used_bytes(real_place) - before < 4e6).all()

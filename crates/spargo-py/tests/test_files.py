@@ -24,15 +24,15 @@ def oracle(path):
     return matrix.astype(np.promote_types(matrix.dtype, float))
 
 
-def test_the_shared_matrices(place, shared):
+def test_the_shared_matrices(real_place, shared):
     paths = sorted((shared / "matrices").glob("*.mtx.gz"))
     assert paths
     for path in paths:
-        theirs, ours = oracle(path), spargo.read(path, place.device)
+        theirs, ours = oracle(path), spargo.read(path, real_place.device)
         assert_stores(ours, theirs)
         for a, b in (ours, theirs), (ours.H, theirs.T.conj()), (ours.tobsr((3, 3)), theirs):
             x = np.random.default_rng(0).uniform(-1, 1, b.shape[1])
-            error = abs(host(a @ place.array(x)) - b @ x)
+            error = abs(host(a @ real_place.array(x)) - b @ x)
             assert (error <= 1e-13 * (abs(b) @ abs(x))).all(), path.name
         assert ((ours + 2 * ours).to_scipy() != theirs + 2 * theirs).nnz == 0, path.name
         cut = 1.0001 * np.median(abs(theirs.data))

@@ -109,9 +109,9 @@ def test_edits_of_the_matrix_do_not_reach_the_backward_pass(torch_place, edit, c
 
 
 @pytest.mark.parametrize("held", ["source", "data"])
-def test_edits_that_pytorch_cannot_see_do_not_reach_it_either(place, held):
+def test_edits_that_pytorch_cannot_see_do_not_reach_it_either(real_place, held):
     library("torch")
-    values = place.array(REAL[REAL != 0])
+    values = real_place.array(REAL[REAL != 0])
     matrix = spargo.csr_array((values, REAL.nonzero()), REAL.shape)
     if held == "source":
         matrix.data = values
@@ -119,7 +119,7 @@ def test_edits_that_pytorch_cannot_see_do_not_reach_it_either(place, held):
         values = matrix.data[:]
     untracked = values.data if hasattr(values, "detach") else values
     check_each_gradient_is_of_its_own_values(
-        Torch(place.device, False), matrix, lambda: operator.imul(untracked, 10)
+        Torch(real_place.device, False), matrix, lambda: operator.imul(untracked, 10)
     )
 
 

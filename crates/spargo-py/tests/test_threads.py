@@ -35,13 +35,13 @@ def test_the_gil_is_released_during_work(large):
         other.join()
 
 
-def test_threads_share_a_matrix(place, large):
-    ours, theirs = large.to(place.device), large.to_scipy()
+def test_threads_share_a_matrix(real_place, large):
+    ours, theirs = large.to(real_place.device), large.to_scipy()
 
     def work(seed):
         x = whole_numbers(seed, large.shape[:1], float)
-        with place.stream():
-            given = place.array(x)
+        with real_place.stream():
+            given = real_place.array(x)
             results = [(ours @ given, ours.T @ given) for _ in range(10)]
             for plain, transposed in results:
                 assert_equal(plain, theirs @ x)

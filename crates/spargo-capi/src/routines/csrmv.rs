@@ -96,6 +96,9 @@ impl Analysis {
         if let Some(gpu) = call.device().as_gpu() {
             gpu.record()?.wait()?;
         }
+        // The values are not read, and may be those of another precision, which is less aligned.
+        let mut a = a;
+        a.arrays.val.value = std::ptr::dangling::<f64>().cast();
         // SAFETY: the caller's promise.
         let plan = SpmvPlan::new(unsafe { a.view(&call.at_home()) }?, a.subject.op)?;
         info.get()?.keep(a.subject, plan);

@@ -60,8 +60,8 @@ cases! {
             mixed.columns[5000..11_000].fill_with(|| rng.usize(..1 << 20));
 
             let cases = [
-                ("groups", &local, Structure::Hermitian, Op::None),
-                ("groups", &mixed, Structure::General, Op::ConjugateTranspose),
+                ("shared-memory scatter", &local, Structure::Hermitian, Op::None),
+                ("shared-memory scatter", &mixed, Structure::General, Op::ConjugateTranspose),
                 ("hot columns", &skewed, Structure::General, Op::Transpose),
             ];
             for (coding, sample, structure, op) in cases {
