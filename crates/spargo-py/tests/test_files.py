@@ -5,6 +5,7 @@ import gzip
 import os
 import signal
 import threading
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,12 +102,20 @@ def test_ctrl_c_ends_a_read_that_waits(tmp_path, ctrl_c):
 def test_ctrl_c_in_a_write_leaves_the_earlier_file(tmp_path, name):
     matrix = spargo.generate("stencil7", 3_000_000)
     (path := tmp_path / name).write_text("earlier")
-    # The signal comes after 10 ms of work, however busy the machine is.
-    earlier = signal.signal(signal.SIGPROF, signal.default_int_handler)
-    signal.setitimer(signal.ITIMER_PROF, 0.01)
-    with pytest.raises(KeyboardInterrupt):
-        spargo.write(path, matrix)
-    signal.signal(signal.SIGPROF, earlier)
+
+    def interrupt_once_it_writes(*_):
+        if any(file.resolve().parent == tmp_path for file in Path("/proc/self/fd").iterdir()):
+            raise KeyboardInterrupt
+        signal.setitimer(signal.ITIMER_REAL, 0.001)
+
+    earlier = signal.signal(signal.SIGALRM, interrupt_once_it_writes)
+    try:
+        interrupt_once_it_writes()
+        with pytest.raises(KeyboardInterrupt):
+            spargo.write(path, matrix)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, earlier)
     assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"earlier")
 
 
