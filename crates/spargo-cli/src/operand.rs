@@ -17,10 +17,9 @@ pub fn read(
     (job, name): (&str, &str),
     path: &Option<PathBuf>,
     needed: usize,
-    dtype: Dtype,
 ) -> Result<Option<Contents>> {
     let Some(path) = path else { return Ok(None) };
-    let vector = settings.reading.vector(path, dtype)?;
+    let vector = settings.reading.vector(path, settings.dtype.unwrap_or(Dtype::C128))?;
     let (rows, columns) = vector.shape();
     ensure!(
         [(needed, 1), (1, needed)].contains(&(rows, columns)),
@@ -28,6 +27,11 @@ pub fn read(
         files::input_name(path)
     );
     Ok(Some(vector))
+}
+
+/// The type that holds the values of the matrix and of each vector that was read.
+pub fn widest(a: &Contents, vectors: [&Option<Contents>; 2]) -> Dtype {
+    vectors.into_iter().flatten().fold(a.dtype(), |dtype, vector| dtype.promoted(vector.dtype()))
 }
 
 /// A file's vector, or else `len` of `default`, in the matrix's type and on its device.

@@ -54,9 +54,9 @@ impl<'a> Slice<'a> {
         pointer: *const c_void,
         len: usize,
     ) -> Self {
-        // SAFETY: the caller vouches for the items.
         Self {
             dtype,
+            // SAFETY: the caller vouches for the items.
             bytes: unsafe {
                 spargo::Slice::from_raw_parts(device, pointer.cast(), len * dtype.bytes())
             },

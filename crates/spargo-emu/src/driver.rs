@@ -111,7 +111,7 @@ impl State {
             .zip([false, true])
             .filter_map(|(address, writes)| Some((address? as usize, writes)));
         let invalid =
-            ranges.filter(|&(address, writes)| !self.memory.touch(address, bytes, writes)).last();
+            ranges.filter(|&(address, writes)| !self.memory.touch(address, bytes, writes)).min();
         let step = self.streams.queue(stream.0);
         let settled = self.memory.settle(&self.streams, step);
         let invalid = invalid.map(|(address, _)| {

@@ -32,8 +32,8 @@ pub fn axpby(py: Python<'_>, alpha: Factor, x: &Array, beta: Factor, y: &Array) 
         .and(y.check_packed("y", y.dtype()))
         .and(y.check_output("y", &[("x", x)]))?;
     let (alpha, beta) = (alpha.checked("alpha", y)?, beta.checked("beta", y)?);
-    // SAFETY: y was checked against x, and the library checks it against α and β.
     queue::run(py, y.device(), || {
+        // SAFETY: y was checked against x, and the library checks it against α and β.
         spargo_dyn::axpby(alpha, x.items(), beta, unsafe { y.items_mut() })
     })
 }

@@ -177,3 +177,10 @@ def test_generate():
     assert (matrix.shape, matrix.nnz, matrix.dtype) == ((1000, 1000), 6400, np.float32)
     with pytest.raises(ValueError, match="choose from"):
         spargo.generate("plaid")
+
+
+def test_saved_booleans_stay_booleans(tmp_path):
+    links = scipy.sparse.coo_array(([True] * 3, ([0, 0, 1], [1, 1, 0])))
+    scipy.sparse.save_npz(path := tmp_path / "links.npz", links)
+    flags, counts = spargo.read(path), spargo.read(path, dtype="c8")
+    assert ((flags + flags.T).data.tolist(), (counts + counts.T).data.tolist()) == ([1, 1], [2, 2])

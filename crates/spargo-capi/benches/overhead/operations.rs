@@ -55,7 +55,7 @@ pub fn generic_product(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result 
     const DOUBLE: i32 = 152;
     let (device, api, (m, n, nnz, ptr, col)) = (a.device(), &c.api, parts(a.view().pattern()));
     let (m, n, nnz, val) = (m.into(), n.into(), nnz.into(), a.values().as_ptr());
-    let (x, mut plan) = (varied(device, a.shape().1)?, SpmvPlan::new(a)?);
+    let (x, plan) = (varied(device, a.shape().1)?, SpmvPlan::new(a)?);
     let [mut mat, mut from, mut to] = [ptr::null_mut(); 3];
     // SAFETY: the arrays are those of a live matrix, and y gets its address before each product.
     unsafe {

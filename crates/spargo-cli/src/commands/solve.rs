@@ -85,12 +85,9 @@ impl Solve {
             "{}: a {rows}×{columns} matrix is not square",
             files::input_name(&self.matrix)
         );
-        // Unless a type is named, any complex operand makes the system complex.
-        let widest = settings.dtype.unwrap_or(a.dtype().complex());
-        let b = operand::read(settings, ("system", "b"), &self.b, rows, widest)?;
-        let x = operand::read(settings, ("system", "x0"), &self.x0, rows, widest)?;
-        let complex = b.iter().chain(&x).any(|vector| vector.dtype().is_complex());
-        let dtype = if complex { widest } else { settings.dtype.unwrap_or(a.dtype()) };
+        let b = operand::read(settings, ("system", "b"), &self.b, rows)?;
+        let x = operand::read(settings, ("system", "x0"), &self.x0, rows)?;
+        let dtype = settings.dtype.unwrap_or(operand::widest(&a, [&b, &x]));
         let a = matrix(a, dtype)?;
         let device = settings.device_for(a.bytes(), PASSES)?;
         let a = a.into_device(&device)?;

@@ -58,14 +58,11 @@ impl Spmv {
         let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
         let (rows, columns) = a.shape();
         let lengths = if self.op == Letter::N { (columns, rows) } else { (rows, columns) };
-        // Unless a type is named, any complex operand makes the product complex.
-        let widest = settings.dtype.unwrap_or(a.dtype().complex());
-        let x = operand::read(settings, ("product", "x"), &self.x, lengths.0, widest)?;
-        let y = operand::read(settings, ("product", "y"), &self.y, lengths.1, widest)?;
-        let complex = self.alpha.im != 0.0
-            || self.beta.im != 0.0
-            || x.iter().chain(&y).any(|vector| vector.dtype().is_complex());
-        let dtype = if complex { widest } else { settings.dtype.unwrap_or(a.dtype()) };
+        let x = operand::read(settings, ("product", "x"), &self.x, lengths.0)?;
+        let y = operand::read(settings, ("product", "y"), &self.y, lengths.1)?;
+        let (widest, is_complex) =
+            (operand::widest(&a, [&x, &y]), self.alpha.im != 0.0 || self.beta.im != 0.0);
+        let dtype = settings.dtype.unwrap_or(if is_complex { widest.complex() } else { widest });
         if y.is_some() && self.beta == Number::ZERO {
             terminal::say("note: --y has no effect, since --beta is 0");
         }

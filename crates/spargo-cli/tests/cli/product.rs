@@ -67,3 +67,18 @@ fn a_generated_matrix_gives_one_product_in_every_format() {
     assert_eq!(products[0].lines().count(), 1002);
     assert!(products.iter().all(|product| *product == products[0]));
 }
+
+#[test]
+fn a_wider_vector_is_not_rounded_to_the_matrix_s_type() {
+    let desk =
+        Desk::with(&[("one.txt", "0 0 1\n"), ("y.txt", "100000000.5\n"), ("b.txt", "1e-60\n")]);
+    desk.run("convert one.txt --dtype f32 -o one.npz").assert_ends(0, "");
+    for (line, expected) in
+        [("spmv one.npz --y y.txt --beta 1", 100_000_001.5), ("solve one.npz --b b.txt", 1e-60)]
+    {
+        assert_eq!(
+            desk.run(&format!("{line} -o -")).output().lines().last().unwrap().parse(),
+            Ok(expected)
+        );
+    }
+}

@@ -21,11 +21,12 @@ pub struct Contents {
     /// Present in an edge list.
     numbering: Option<Numbering>,
     pub(crate) path: Option<PathBuf>,
+    is_boolean: bool,
 }
 
 impl Contents {
     pub(crate) fn new(matrix: Matrix, format: String, notes: Vec<String>) -> Self {
-        Self { matrix, format, notes, numbering: None, path: None }
+        Self { matrix, format, notes, numbering: None, path: None, is_boolean: false }
     }
 
     pub(crate) fn numbered(mut self, numbering: Numbering) -> Self {
@@ -89,6 +90,16 @@ impl Contents {
     pub(crate) fn noting(mut self, note: String) -> Self {
         self.notes.insert(0, note);
         self
+    }
+
+    pub(crate) fn of_booleans(self, is_boolean: bool) -> Self {
+        Self { is_boolean, ..self }
+    }
+
+    /// Whether the file held numpy's booleans, which are read as 0 and 1.
+    #[doc(hidden)]
+    pub fn is_boolean(&self) -> bool {
+        self.is_boolean
     }
 
     /// The numbers of rows and of columns. A vector is one column, unless its file says otherwise.

@@ -34,6 +34,10 @@ macro_rules! decode {
 }
 
 impl Element {
+    pub fn is_boolean(self) -> bool {
+        self.kind == Kind::Boolean
+    }
+
     /// Parses a type such as `<f8`.
     pub fn parse(descr: &str) -> Result<Self> {
         let code = descr.trim_start_matches(['<', '>', '|', '=']);

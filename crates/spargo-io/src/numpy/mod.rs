@@ -32,6 +32,8 @@ pub fn read_dense(job: &Job, input: &mut dyn Read) -> Result<Contents> {
     };
     let shape = job.options.limits.check_shape(rows, columns)?;
     let order = if array.header.fortran { Order::Columns(Symmetry::General) } else { Order::Rows };
+    let is_boolean = array.header.element.is_boolean();
     let dense = Dense { shape, order, values: array.values()? };
-    Ok(Contents::new(Matrix::Dense(dense), "numpy array".into(), Vec::new()))
+    Ok(Contents::new(Matrix::Dense(dense), "numpy array".into(), Vec::new())
+        .of_booleans(is_boolean))
 }

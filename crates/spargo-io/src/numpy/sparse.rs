@@ -42,7 +42,8 @@ pub fn read_sparse(job: &Job, open: &mut Open) -> Result<Contents> {
         _ => refuse!("the format {} is not csr, csc, coo, bsr or dia", quoted(&format)),
     };
     let format = format!("scipy npz ({})", String::from_utf8_lossy(&format));
-    Ok(Contents::new(Matrix::Sparse(triplets), format, Vec::new()))
+    Ok(Contents::new(Matrix::Sparse(triplets), format, Vec::new())
+        .of_booleans(data.element.is_boolean()))
 }
 
 fn general(shape: (usize, usize), rows: Integers, columns: Integers, values: Values) -> Triplets {

@@ -114,12 +114,24 @@ fn header(before: &Preamble, stated: &[Column], row: &[u8]) -> Result<(u8, Vec<S
             return Ok((separator, names));
         }
     }
-    let mut comments = before.comments().rev().map(|line| (parted_as(line), fields_of(line)));
+    let comments = || before.comments().rev().map(|line| (parted_as(line), fields_of(line)));
     let names_nodes = |(separator, names): &(u8, Vec<String>)| {
         (names::is_header(names, stated) || names.len() > 2 && names::has_time(names))
             && fits(*separator, names.len())
     };
-    Ok(comments.find(names_nodes).unwrap_or((own, Vec::new())))
+    if let Some(found) = comments().find(names_nodes) {
+        return Ok(found);
+    }
+    let is_doubtful = |(separator, names): &(u8, Vec<String>)| {
+        names::starts_with_no_node(names) && fits(*separator, names.len())
+    };
+    if let Some((_, names)) = comments().find(is_doubtful).filter(|_| stated.is_empty()) {
+        refuse!(
+            "a comment may say that the first column is {:?}, not a node; {ASK_FOR_COLUMNS}",
+            names[0]
+        );
+    }
+    Ok((own, Vec::new()))
 }
 
 /// Whether a header is pandas' own `,0,1,2`, which says nothing.

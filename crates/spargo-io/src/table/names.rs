@@ -6,17 +6,16 @@ use crate::input::Column;
 
 /// Names for the source, and those for the target that go with them.
 const NODES: [[&str; 2]; 5] = [
-    [
-        "source src from sourceid sourcenode srcnodeid fromnode fromnodeid",
-        "target dst dest destination to targetid targetnode dstnodeid tonode tonodeid",
-    ],
+    ["source src from", "target dst dest destination to"],
     ["row", "col column"],
     ["i", "j"],
     ["u", "v"],
     ["node1 id1 v1", "node2 id2 v2"],
 ];
+/// What may follow a name of several letters, as in `rows` or `col_idx`.
+const ENDINGS: [&str; 8] = ["s", "id", "idx", "ind", "index", "indices", "node", "nodeid"];
 /// Names for the weight among any other columns. The first outranks the second.
-const WEIGHTS: [&str; 2] = ["weight weights", "value values val"];
+const WEIGHTS: [&str; 2] = ["weight", "value val"];
 /// Names for the weight where no other column could be it.
 const AMOUNTS: &str = "data w v x v3 entry edgew count cost capacity distance length rating score";
 
@@ -30,7 +29,11 @@ pub type Positions = Vec<usize>;
 fn find(names: &[String], words: &str) -> Vec<usize> {
     let is_known = |at: &usize| {
         let plain = names[*at].to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
-        words.split(' ').any(|word| word == plain)
+        words.split(' ').any(|word| {
+            plain
+                .strip_prefix(word)
+                .is_some_and(|end| end.is_empty() || word.len() > 1 && ENDINGS.contains(&end))
+        })
     };
     (0..names.len()).filter(is_known).collect()
 }
@@ -53,6 +56,14 @@ pub fn is_header(names: &[String], stated: &[Column]) -> bool {
 /// Whether a column is a time, which would pass for a weight if the names were taken for prose.
 pub fn has_time(names: &[String]) -> bool {
     !find(names, "time timestamp ts unixts date year").is_empty()
+}
+
+/// Whether words that may be a header, or only prose, start with a column that is no node.
+pub fn starts_with_no_node(names: &[String]) -> bool {
+    names.len() > 2
+        && [WEIGHTS[0], WEIGHTS[1], "id index edgeid"]
+            .iter()
+            .any(|words| find(names, words).contains(&0))
 }
 
 /// The columns of an edge list with this header. Those before `first` number the rows.

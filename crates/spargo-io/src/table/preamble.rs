@@ -81,6 +81,8 @@ impl Claims {
                     ["positive", "dynamic", "multi"].iter().any(|it| weights.starts_with(it));
                 Some(kind == "sym")
             }
+            // Pajek's word for undirected links.
+            ["edges"] if line.starts_with('*') => Some(true),
             [kind @ ("directed" | "undirected" | "symmetric"), ref rest @ ..] => match rest {
                 ["false" | "no" | "0"] => Some(kind == "directed"),
                 [] | ["true" | "yes" | "1"] | ["graph" | "network" | "matrix", ..] => {

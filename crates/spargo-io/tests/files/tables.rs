@@ -32,6 +32,8 @@ fn an_edge_list_reads_alike_however_it_is_saved() {
         "source,target,label,weight\n0,1,a;b|c,2.5\n2,0,\"say \"\"a,b\"\"\",-1\n",
         "row,source,target,weight\n1,0,1,2.5\n2,2,0,-1\n",
         "source,target,data,weight\n0,1,3,2.5\n2,0,3,-1\n",
+        "col_idx,row_idx,value\n1,0,2.5\n0,2,-1\n",
+        "cols,rows,values\n1,0,2.5\n0,2,-1\n",
         "v,i,j\n2.5,0,1\n-1,2,0\n",
         "v,u,w\n1,0,2.5\n0,2,-1\n",
         "weight,a,b\n2.5,0,1\n-1,2,0\n",
@@ -69,6 +71,8 @@ fn a_doubtful_table_is_refused() {
         ("i j label value year\n1 2 0.7 2020\n", Some(2), "fewer fields than the table's 5"),
         ("i,j,value,label\n1,2,3,\"a\n4,5,6,b\"\n", Some(2), "leaves a quote open"),
         ("source,target,time\n1,2,1000\n", Some(2), "which column is the weight"),
+        ("# weight node_a node_b\n3 1 2\n", Some(2), "may say that the first column"),
+        ("# id a b\n1 5 6\n", Some(2), "may say that the first column"),
         ("# src dst time\n1 2 1000\n", Some(2), "which column is the weight"),
         ("# user item time\n1 2 1000\n", Some(2), "which columns are the nodes"),
         ("user,item,time\n1 2 1000\n", Some(2), "which columns are the nodes"),
@@ -248,5 +252,13 @@ fn no_value_of_a_vector_is_dropped_silently() {
         ("%%MatrixMarket matrix coordinate real general\n2 2 0\n", "a 2×2 matrix"),
     ] {
         assert_says(&vector(text).unwrap_err(), cause);
+    }
+}
+
+#[test]
+fn pajek_s_edges_run_both_ways_and_its_arcs_do_not() {
+    for (kind, expected) in [("Edges", "[_ 7 _; 7 _ _; _ _ _]"), ("Arcs", "[_ 7 _; _ _ _; _ _ _]")]
+    {
+        assert_eq!(shown_by(&Reader::new(), format!("*Vertices 3\n*{kind}\n1 2 7\n")), expected);
     }
 }

@@ -9,10 +9,13 @@ from typing import Any, Literal
 from numpy.typing import DTypeLike
 
 from . import _native
+from ._interop.libraries import NUMPY
 from ._interop.numbers import chosen_dtype
-from ._matrix import as_sparray, csr_array, wrap
+from ._matrix import as_sparray, csr_array, stored_in, wrap
+from ._ops.elementwise import truths
 from ._ops.export import warn_of_padding
 from ._reading import Reading
+from ._storage import Storage
 
 
 def read(
@@ -61,10 +64,12 @@ def read(
     typestr = None if dtype is None else chosen_dtype(dtype).str
     limits = max_dimension, max_entries, max_line, max_expansion
     reading = Reading(typestr, columns, shape, symmetric, index_base, *limits)
-    matrix, notes = _native.read(path, reading)
+    matrix, notes, is_boolean = _native.read(path, reading)
     for note in notes:
         warnings.warn(f"{path}: {note}", stacklevel=2)
-    return csr_array(wrap(matrix), device=device)
+    matrix = truths(matrix) if is_boolean else matrix
+    storage = Storage(matrix, NUMPY, is_boolean=is_boolean and dtype is None)
+    return csr_array(stored_in(storage), device=device)
 
 
 def write(path: str | PathLike[str], A: Any) -> None:

@@ -62,9 +62,13 @@ impl Reading {
     }
 }
 
-/// The matrix of a file on the CPU, with what had to be assumed to read it.
+/// The matrix of a file on the CPU, what had to be assumed to read it, and whether it held booleans.
 #[pyfunction]
-pub fn read(py: Python<'_>, path: PathBuf, reading: Reading) -> PyResult<(Matrix, Vec<String>)> {
+pub fn read(
+    py: Python<'_>,
+    path: PathBuf,
+    reading: Reading,
+) -> PyResult<(Matrix, Vec<String>, bool)> {
     let (reader, dtype) = reading.applied(Reader::new())?;
     until_interrupted(py, reader, move |reader| load(reader, &path, dtype))
 }
@@ -97,10 +101,11 @@ fn load(
     reader: &Reader,
     path: &Path,
     dtype: Option<Dtype>,
-) -> spargo_io::Result<(Matrix, Vec<String>)> {
+) -> spargo_io::Result<(Matrix, Vec<String>, bool)> {
     let contents = reader.load(path)?;
     let (dtype, notes) = (dtype.unwrap_or(contents.dtype()), contents.notes().to_vec());
-    Ok((Matrix::new(files::matrix(contents, dtype)?), notes))
+    let is_boolean = contents.is_boolean();
+    Ok((Matrix::new(files::matrix(contents, dtype)?), notes, is_boolean))
 }
 
 /// A test matrix in double precision, on the CPU.

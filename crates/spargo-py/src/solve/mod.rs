@@ -68,8 +68,8 @@ pub fn solve(
     let result = match &a {
         System::Matrix(a) => {
             x.check_output("x", &[("the matrix", &a.values)])?;
-            // SAFETY: x was checked against b and the values, and no array reaches the indices.
             queue::run(py, x.device(), || {
+                // SAFETY: x was checked against b and the values, and no array reaches the indices.
                 a.inner.solve(&mut solver(), b.items(), unsafe { x.items_mut() })
             })
         }

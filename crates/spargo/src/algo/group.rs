@@ -61,13 +61,11 @@ struct Buckets {
     starts: Vec<usize>,
 }
 
+/// Adds a part's entries to the counts of their buckets, given the shift.
+type CountPart<'a> = &'a (dyn Fn(Range<usize>, u32, &mut [usize]) + Sync);
+
 impl Buckets {
-    /// `count` adds a part's entries to the counts of their buckets, given the shift.
-    fn new(
-        len: usize,
-        rows: usize,
-        count: &(dyn Fn(Range<usize>, u32, &mut [usize]) + Sync),
-    ) -> Self {
+    fn new(len: usize, rows: usize, count: CountPart<'_>) -> Self {
         let wanted = (len / BUCKET_ENTRIES).clamp(1, MAX_BUCKETS);
         let shift = rows.div_ceil(wanted).next_power_of_two().ilog2().min(u16::BITS);
         let (buckets, parts) =

@@ -45,7 +45,8 @@ macro_rules! elements {
 }
 
 elements! {
-    F32 f32, F16 f16 => f32: |item| item.into();
+    F16 f16 => f32: |item| item.into();
+    F32 f32 => f32: |item| item;
     F64 f64, I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64 => f64: |item| item as f64;
     C64 Complex<f32> => Complex<f32>: |item| item;
     C128 Complex<f64> => Complex<f64>: |item| item;

@@ -128,7 +128,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
             |residual, target| Goal::new(residual, target, tolerance.b_norm, iterations, limit);
         let goal = if verdict.hides_rows() {
             let mut goal = goal(verdict.allot(&mut self.system, self.method.spare()[1])?, 0.0);
-            (goal.state.target, goal.to_relative) = (1.0, tolerance.rtol);
+            (goal.state.target, goal.to_relative) = (HEADROOM, tolerance.rtol);
             goal
         } else {
             self.system.allowances = self.system.vector_if(false)?;

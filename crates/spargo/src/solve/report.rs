@@ -40,9 +40,9 @@ pub struct SolveReport {
     pub residual: f64,
     /// ‖b − A·x‖/‖b‖, or 0 if b is.
     pub relative_residual: f64,
-    /// The same, with each row of A and b divided by the row's largest entry. To converge it must be at
-    /// most 100·rtol and at most √rtol, unless the residual is within atol. It is the larger one where
-    /// a few huge rows, such as boundary values set by a penalty, make up nearly all of ‖b‖.
+    /// The same, with each row of A and b divided by the row's largest entry. It is far larger where a few
+    /// huge rows, such as boundary values set by a penalty, make up nearly all of ‖b‖. To converge, it
+    /// must then be within rtol too.
     pub scaled_residual: f64,
 }
 

@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from .._interop import dense
 from .._interop.libraries import lend, library_of
 from .._interop.numbers import value_dtype
@@ -54,5 +52,5 @@ def hold_booleans(*storages: Storage) -> bool:
 
 def truths(matrix: Matrix) -> Matrix:
     """The matrix of counts with 1 for each that is not 0."""
-    ones = Array.from_buffer(np.minimum(dense.to_numpy(matrix.values), 1))
+    ones = Array.from_buffer((dense.to_numpy(matrix.values) != 0).astype(matrix.values.dtype))
     return matrix.with_values(dense.moved(ones, matrix.values.device))

@@ -52,8 +52,8 @@ fn count<X: Indices, const N: usize>(
     let kernel =
         gpu.kernel(&VALIDATE, &[index.offset, index.column, Define::Int("BLOCK", BLOCK)], entry)?;
     let grid = grid_striding(gpu, rows.max(pattern.nnz()) / 8 + 1, BLOCK);
-    // SAFETY: `check` trusts only the arrays' lengths, and the other kernel gets a valid pattern.
     counters(gpu, |counts| {
+        // SAFETY: `check` trusts only the arrays' lengths, and the other kernel gets a valid pattern.
         Ok(unsafe { gpu.launch(kernel, grid, &Args { a: pattern.into(), cols, counts, ..args }) }?)
     })
 }

@@ -1,6 +1,7 @@
 //! "Converged" and the reported residual are true in exact arithmetic, and a failure names its cause.
 
 use fastrand::Rng;
+use num_rational::BigRational;
 
 use super::{PRECONDITIONERS, chain, methods, solve};
 use crate::testing::{
@@ -11,20 +12,27 @@ use crate::{
     SliceMut, SolveReport, Solver, Structure, Vector, spmv,
 };
 
-/// Whether the exact ‖r‖ ≤ tolerance·‖b‖, with the rows as they are or scaled alike.
-fn is_within<T: Scalar>(tolerance: f64, is_scaled: bool, a: &Sample<T>, b: &[T], x: &[T]) -> bool {
+/// The exact ‖r‖² and ‖b‖², with the rows as they are or scaled alike.
+fn squares<T: Scalar>(is_scaled: bool, a: &Sample<T>, b: &[T], x: &[T]) -> [BigRational; 2] {
     let size = |row| Some(row_size(a, row)).filter(|&size| is_scaled && size > 0.0).unwrap_or(1.0);
-    let squares = |vector: Vec<Exact>| {
+    [exact_residual(a, b, x), b.iter().map(|&b| exact(b)).collect()].map(|vector: Vec<Exact>| {
         (0..b.len()).fold(fraction(0.0), |sum, row| {
             sum + vector[row].norm_sqr() / fraction(size(row)).pow(2)
         })
-    };
-    squares(exact_residual(a, b, x))
-        <= fraction(tolerance).pow(2) * squares(b.iter().map(|&b| exact(b)).collect())
+    })
+}
+
+/// Whether the exact ‖r‖ ≤ tolerance·‖b‖.
+fn is_within<T: Scalar>(tolerance: f64, is_scaled: bool, a: &Sample<T>, b: &[T], x: &[T]) -> bool {
+    let [r, b] = squares(is_scaled, a, b, x);
+    r <= fraction(tolerance).pow(2) * b
 }
 
 fn passes<T: Scalar>(rtol: f64, a: &Sample<T>, b: &[T], x: &[T]) -> bool {
-    is_within(rtol, false, a, b, x) && is_within((100.0 * rtol).min(rtol.sqrt()), true, a, b, x)
+    let [[r, plain_b], [scaled_r, scaled_b]] =
+        [false, true].map(|is_scaled| squares(is_scaled, a, b, x));
+    let is_waived = scaled_r * plain_b <= fraction(rtol.recip().min(1e4)) * r * scaled_b;
+    is_within(rtol, false, a, b, x) && (is_waived || is_within(rtol, true, a, b, x))
 }
 
 /// Checks a report against the exact residual.
@@ -174,6 +182,21 @@ impl<T: Scalar> Operator<T> for Opaque<T> {
 fn drifting(n: usize, drift: f64) -> Sample<f64> {
     let links = (1..n).flat_map(|at| [(at - 1, at, drift - 1.0), (at, at - 1, -drift - 1.0)]);
     Sample::from_entries((n, n), (0..n).map(|at| (at, at, 2.0)).chain(links))
+}
+
+#[test]
+fn a_stiff_part_beside_a_penalty_is_solved_too() {
+    let b = [3e32, 0.0, 0.0];
+    let bar =
+        Sample::from_dense(3, &[1e30, -1.0, 0.0, -1.0, 2000.0, -1999.0, 0.0, -1999.0, 1999.0]);
+    let adrift = Sample::from_dense(3, &[1e30, 0.0, 0.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0]);
+    let [bar, adrift] = [bar, adrift].map(|a| a.on::<I32>(&Device::cpu(), Base::Zero));
+    for method in [Solver::cg, Solver::bicgstab] {
+        let mut x = [0.0_f64; 3];
+        assert!(method().solve(&bar, &b, &mut x).unwrap().converged());
+        assert!(x.iter().all(|x| (x - 300.0).abs() < 0.01), "{x:?}");
+        assert!(!method().solve(&adrift, &[3e32, 0.1, 0.1], &mut [0.0; 3]).unwrap().converged());
+    }
 }
 
 #[test]

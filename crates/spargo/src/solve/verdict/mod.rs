@@ -3,8 +3,9 @@
 //! Two tests must hold of r = b − A·x, unless ‖r‖ ≤ atol:
 //!
 //! 1. ‖r‖ ≤ rtol·‖b‖.
-//! 2. The same, with each row of A and b divided by its largest entry, and a looser tolerance. Without
-//!    it a few huge rows, such as those of boundary values set by a penalty, would hide all the others.
+//! 2. The same, with each row of A and b divided by its largest entry. Without it a few huge rows, such
+//!    as those of boundary values set by a penalty, would hide all the others. It is waived where the
+//!    two relative residuals are near each other, since the first test then speaks for every row.
 //!
 //! Both count the bound on the residual's own error against x.
 
@@ -16,7 +17,7 @@ use crate::base::{Result, Scalar, precision};
 use crate::device::{Slice, Vector};
 use crate::ops::product::residual::Residual;
 
-/// How much looser the second test is. Ordinary systems then pass it along with the first.
+/// How near that is, as a ratio. Ordinary systems stay within it, and so stop where the first test does.
 const SLACK: f64 = 100.0;
 
 /// What is known of a system before any iteration, over all processes.
@@ -56,7 +57,7 @@ impl Tolerance {
         (self.rtol * self.b_norm).max(self.atol)
     }
 
-    /// The second test's tolerance over the first's. It shrinks where it would leave nothing to test.
+    /// The ratio up to which the second test is waived. It shrinks where it would leave nothing to test.
     fn slack(&self) -> f64 {
         self.rtol.sqrt().recip().clamp(1.0, SLACK)
     }
@@ -71,7 +72,7 @@ pub struct Verdict {
     pub scaled: f64,
     /// ‖b‖ with the rows scaled alike.
     scaled_b: f64,
-    /// The most that ‖r‖ can be, and the ‖r‖ at which the first test would fare as the second does.
+    /// The most that ‖r‖ can be, and the least ‖r‖ that would speak for the scaled rows.
     bounds: [f64; 2],
     tolerance: Tolerance,
 }
@@ -109,8 +110,13 @@ impl Verdict {
     }
 
     pub fn is_converged(&self) -> bool {
-        let target = self.tolerance.target();
-        self.bounds[0] <= self.tolerance.atol || self.bounds.iter().all(|&bound| bound <= target)
+        let scaled = if self.hides_rows() {
+            self.bounds[1] * self.tolerance.slack()
+        } else {
+            self.bounds[1]
+        };
+        self.bounds[0] <= self.tolerance.atol
+            || [self.bounds[0], scaled].iter().all(|&bound| bound <= self.tolerance.target())
     }
 
     /// How far x is from passing, as one number that must fall.

@@ -158,8 +158,8 @@ fn union<X: Indices>(
     let (mut columns, mut groups) =
         (Vector::unwritten(device, nnz)?, Vector::zeros(device, nnz.div_ceil(GROUP))?);
     match device.as_gpu() {
-        // SAFETY: both patterns are canonical, and the outputs are sized by their count.
         Some(gpu) => {
+            // SAFETY: both patterns are canonical, and the outputs are sized by their count.
             unsafe { gpu::record(gpu, a, b, columns.as_mut_slice(), groups.as_mut_slice()) }?
         }
         None => cpu::record(
