@@ -56,10 +56,9 @@ impl Triplets {
 
     /// The positions, in order, of two entries that lie across the diagonal from each other.
     pub fn find_mirrored_pair(&self) -> Result<Option<(usize, usize)>> {
-        let on_side = |side| {
-            let there = move |&at: &usize| self.rows.get(at).cmp(&self.columns.get(at)) == side;
-            (0..self.values.len()).into_par_iter().filter(there)
-        };
+        let (all, side_of) =
+            (0..self.values.len(), |at| self.rows.get(at).cmp(&self.columns.get(at)));
+        let on_side = |side| all.clone().into_par_iter().filter(move |&at| side_of(at) == side);
         let mut sides =
             [Ordering::Less, Ordering::Greater].map(|side| (on_side(side).count(), side));
         sides.sort();
@@ -68,8 +67,8 @@ impl Triplets {
             return Ok(None);
         }
         let mut sorted = memory::with_capacity::<usize>(count)?;
-        sorted.par_extend(on_side(fewer));
-        sorted.par_sort_unstable_by_key(|&at| (self.place(at), at));
+        sorted.extend(all.clone().filter(|&at| side_of(at) == fewer));
+        sort_by(&mut sorted, &|at| self.place(at));
         Ok(on_side(more).find_map_first(|at| {
             let (row, column) = self.place(at);
             let found = sorted.binary_search_by_key(&(column, row), |&other| self.place(other));
@@ -123,8 +122,12 @@ impl Triplets {
 pub fn order_by(len: usize, key: &(dyn Fn(usize) -> (i64, i64) + Sync)) -> Result<Vec<usize>> {
     let mut order = memory::with_capacity::<usize>(len)?;
     order.extend(0..len);
-    install(|| order.par_sort_unstable_by_key(|&at| (key(at), at)));
+    sort_by(&mut order, key);
     Ok(order)
+}
+
+fn sort_by(positions: &mut [usize], key: &(dyn Fn(usize) -> (i64, i64) + Sync)) {
+    install(|| positions.par_sort_unstable_by_key(|&at| (key(at), at)));
 }
 
 /// Refuses repeats that would overflow when they are summed.

@@ -11,16 +11,30 @@ pub const LINE: usize = 64;
 /// closure, and all that it calls, `#[inline(always)]`.
 #[inline(always)]
 pub fn vectorised<R>(work: impl FnOnce() -> R) -> R {
+    match if_vectorised(work) {
+        Ok(result) => result,
+        Err(work) => work(),
+    }
+}
+
+/// As [`vectorised`], but an x86 processor without those instructions gives `work` back. The caller can then
+/// take a simpler loop, so that a long unrolled one is not compiled twice for the sake of such processors.
+#[inline(always)]
+pub fn if_vectorised<R, Work: FnOnce() -> R>(work: Work) -> Result<R, Work> {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma") {
+    {
         #[target_feature(enable = "avx2,fma")]
         fn with_avx2<R>(work: impl FnOnce() -> R) -> R {
             work()
         }
+        if !(is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma")) {
+            return Err(work);
+        }
         // SAFETY: the processor has these instructions.
-        return unsafe { with_avx2(work) };
+        Ok(unsafe { with_avx2(work) })
     }
-    work()
+    #[cfg(not(target_arch = "x86_64"))]
+    Ok(work())
 }
 
 /// As [`vectorised`], with AVX-512 if the processor has it. Each use is compiled once more, so it is for

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::base::{Index, Indices, Scalar, scaled};
-use crate::cpu::simd::{prefetch_after, vectorised};
+use crate::cpu::simd::{if_vectorised, prefetch_after};
 use crate::cpu::split;
 use crate::format::{Blocking, Layout, Rows};
 use crate::ops::product::spmv::Op;
@@ -25,10 +25,13 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
 
     /// Sets these block rows' part of y, or if the matrix is transposed, adds their terms to all of it.
     pub fn run(&self, rows: Range<usize>, y: &mut [T]) {
-        vectorised(
+        let unrolled = if_vectorised(
             #[inline(always)]
-            || self.run_by_shape(rows, y),
-        )
+            || self.run_by_shape(rows.clone(), y),
+        );
+        if unrolled.is_err() {
+            self.run_any_shape(rows, y);
+        }
     }
 
     #[inline(always)]
@@ -38,9 +41,13 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             (3, 3) => self.run_square::<3>(rows, y),
             (4, 4) => self.run_square::<4>(rows, y),
             (6, 6) => self.run_square::<6>(rows, y),
-            _ if self.op == Op::None => self.gather(rows, y),
-            _ => self.scatter(rows, y),
+            _ => self.run_any_shape(rows, y),
         }
+    }
+
+    #[inline(always)]
+    fn run_any_shape(&self, rows: Range<usize>, y: &mut [T]) {
+        if self.op == Op::None { self.gather(rows, y) } else { self.scatter(rows, y) }
     }
 
     #[inline(always)]
