@@ -56,7 +56,7 @@ impl<'a> Plain<'a> {
 }
 
 pub fn write_dense<T: Scalar>(out: &mut dyn Write, values: &[T], report: &Report) -> Result<()> {
-    Plain::values(values).write(out, &mut tally(size_of_val(values), report))
+    Plain::values(values).write(out, &mut counter(size_of_val(values), report))
 }
 
 /// Writes a general matrix that counts from 0.
@@ -116,7 +116,7 @@ fn write_matrix(
 
 /// Members are stored as they are: deflate would take ten times as long, and saves little on values.
 fn write_archive(out: &mut dyn Write, members: &[(&str, Plain)], report: &Report) -> Result<()> {
-    let mut advance = tally(members.iter().map(|(_, array)| array.bytes.len()).sum(), report);
+    let mut advance = counter(members.iter().map(|(_, array)| array.bytes.len()).sum(), report);
     let options =
         SimpleFileOptions::default().compression_method(CompressionMethod::Stored).large_file(true);
     let failure = Cell::new(None);
@@ -153,7 +153,7 @@ impl Write for Muffled<'_> {
 }
 
 /// Turns counts of bytes into reports of the share of `total` that is done.
-fn tally(total: usize, report: &Report) -> impl FnMut(usize) -> Result<()> {
+fn counter(total: usize, report: &Report) -> impl FnMut(usize) -> Result<()> {
     let mut done = 0;
     move |bytes| {
         done += bytes;

@@ -65,7 +65,6 @@ class Protocols:
     __hash__ = None  # type: ignore[assignment]
     __pow__ = __rpow__ = _refused_with_numbers("powers")
     __rtruediv__ = _refused_with_numbers("elementwise division")
-    power, multiply = _refused("powers"), _refused("elementwise products")
     __abs__ = _refused("abs")
     __round__ = _refused("round")
     __getitem__ = __setitem__ = _refused("indexing")

@@ -1,4 +1,7 @@
 //! One thread's block rows.
+//!
+//! The loops are plain ones, since an iterator's `fold` may not be inlined, and would then lose AVX2.
+#![allow(clippy::needless_range_loop)]
 
 use std::ops::Range;
 
@@ -70,7 +73,9 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     fn finish(&self, is_empty: bool, sums: &[T], y: &mut [T]) {
         // An infinite α must not make NaN of a row with no entries.
         let alpha = if is_empty { T::ZERO } else { self.alpha };
-        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = alpha * sum + scaled(self.beta, *y));
+        for (y, &sum) in y.iter_mut().zip(sums) {
+            *y = alpha * sum + scaled(self.beta, *y);
+        }
     }
 
     /// Keeps a sum for each place of a block, so that lanes meet only at the end of a row.
@@ -81,10 +86,16 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             let (mut sums, is_empty) = ([T::ZERO; N], blocks.is_empty());
             if row_major {
                 let places = self.sum_places::<N>(blocks, &mut sums, |_, j| j);
-                (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[i][j]));
+                for j in 0..N {
+                    for i in 0..N {
+                        sums[i] += places[i][j];
+                    }
+                }
             } else {
                 let places = self.sum_places::<N>(blocks, &mut sums, |j, _| j);
-                (0..N).for_each(|j| (0..N).for_each(|i| sums[i] += places[j][i]));
+                for line in &places {
+                    add(&mut sums, line);
+                }
             }
             self.finish(is_empty, &sums, y);
         }
@@ -158,15 +169,14 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             for (column, block) in self.blocks(blocks, N * N) {
                 prefetch_after(block);
                 let mut sums = [T::ZERO; N];
-                (0..N).for_each(|i| {
-                    (0..N)
-                        .for_each(|j| sums[j] += read(block[i * strides.0 + j * strides.1]) * x[i])
-                });
-                let y = &mut y[column * N..];
-                match y.first_chunk_mut::<N>() {
-                    Some(y) => (0..N).for_each(|j| y[j] += sums[j]),
-                    None => y.iter_mut().zip(sums).for_each(|(y, sum)| *y += sum),
+                for i in 0..N {
+                    for j in 0..N {
+                        sums[j] += read(block[i * strides.0 + j * strides.1]) * x[i];
+                    }
                 }
+                let y = &mut y[column * N..];
+                // The first call has a known length, and so is unrolled.
+                if y.len() >= N { add(&mut y[..N], &sums) } else { add(y, &sums) }
             }
         }
     }
@@ -211,9 +221,9 @@ fn add_product<T: Scalar>(
     const LANES: usize = 8;
     if strides.0 == 1 && (strides.1 > 1 || x.len() == 1) {
         for (j, &x) in x.iter().enumerate() {
-            sums.iter_mut()
-                .zip(&block[j * strides.1..])
-                .for_each(|(sum, &value)| *sum += read(value) * x);
+            for (sum, &value) in sums.iter_mut().zip(&block[j * strides.1..]) {
+                *sum += read(value) * x;
+            }
         }
         return;
     }
@@ -224,11 +234,24 @@ fn add_product<T: Scalar>(
         if !chunks.is_empty() {
             let mut lanes = [T::ZERO; LANES];
             for (values, x) in chunks.iter().zip(x_chunks) {
-                (0..LANES).for_each(|lane| lanes[lane] += read(values[lane]) * x[lane]);
+                for lane in 0..LANES {
+                    lanes[lane] += read(values[lane]) * x[lane];
+                }
             }
-            own =
-                (0..LANES / 2).fold(own, |own, lane| own + (lanes[lane] + lanes[lane + LANES / 2]));
+            for lane in 0..LANES / 2 {
+                own += lanes[lane] + lanes[lane + LANES / 2];
+            }
         }
-        *sum += rest.iter().zip(x_rest).fold(own, |own, (&value, &x)| own + read(value) * x);
+        for (&value, &x) in rest.iter().zip(x_rest) {
+            own += read(value) * x;
+        }
+        *sum += own;
+    }
+}
+
+#[inline(always)]
+fn add<T: Scalar>(sums: &mut [T], terms: &[T]) {
+    for (sum, &term) in sums.iter_mut().zip(terms) {
+        *sum += term;
     }
 }
