@@ -362,19 +362,24 @@ class sparray(Protocols):
         items = self._storage.matrix().diagonal()
         return self._shown(dense.copied(items, conjugate=True) if self._conjugated else items)
 
+    def _reduces_stored_rows(self, axis: Any) -> bool | None:
+        """Whether numpy's `axis` reduces each stored row, or each column. None is for all."""
+        if axis not in (None, 0, 1, -1, -2, (0, 1), (1, 0)):
+            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
+        return (axis in (1, -1)) != self._transposed if axis in (0, 1, -1, -2) else None
+
     def sum(self, axis: Any = None, dtype: DTypeLike | None = None, out: Any = None) -> Any:
         """The sum of each column for axis 0, or of each row for 1, as `diagonal` returns it.
 
         With no axis it is the sum of all, as numpy's scalar. `dtype` is the result's type, and
         `out` an array for it, as in scipy.
         """
-        if axis not in (None, 0, 1, -1, -2, (0, 1), (1, 0)):
-            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
+        of_rows = self._reduces_stored_rows(axis)
         wanted = self.dtype if dtype is None else chosen_dtype(dtype)
         matrix, is_conjugated = self._storage.matrix(), self._conjugated
-        if axis in (0, 1, -1, -2):
+        if of_rows is not None:
             matrix = convert.cast(matrix, promoted(self.dtype, wanted))
-            sums = matrix.sums((axis in (1, -1)) != self._transposed)
+            sums = matrix.sums(of_rows)
         else:
             sums = NUMPY.lend(extract.total(matrix), "the sum")
         if is_conjugated or sums.dtype != wanted:
@@ -392,12 +397,11 @@ class sparray(Protocols):
         >>> spargo.csr_array([[-1.0, -3.0], [-2.0, 0.0]]).max(axis=1)
         array([-1.,  0.])
         """
-        if axis not in (None, 0, 1, -1, -2, (0, 1), (1, 0)):
-            raise ValueError(f"axis is {axis!r}, not 0, 1 or None")
+        of_rows = self._reduces_stored_rows(axis)
         # Conjugating changes the order of complex numbers, so it comes first.
         matrix = convert.viewed(self._storage.matrix(), False, self._conjugated)
-        if axis in (0, 1, -1, -2):
-            return self._shown(matrix.maxima((axis in (1, -1)) != self._transposed))
+        if of_rows is not None:
+            return self._shown(matrix.maxima(of_rows))
         return dense.to_numpy(matrix.maxima(True)).max()
 
     def to_scipy(self, copy: bool = True) -> Any:

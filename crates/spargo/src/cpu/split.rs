@@ -77,6 +77,12 @@ pub fn in_pieces<T: Send>(items: &mut [T], size: usize, work: &(dyn Fn(usize, &m
     }
 }
 
+/// As [`in_pieces`], for an item of each row of a matrix with so many `entries`. An average piece is a [`GRAIN`].
+pub fn by_rows<T: Send>(items: &mut [T], entries: usize, work: &(dyn Fn(usize, &mut [T]) + Sync)) {
+    let rows_a_piece = (GRAIN * items.len() / (entries + items.len()).max(1)).max(1);
+    in_pieces(items, rows_a_piece, work);
+}
+
 /// Maps the parts in parallel, keeping their order. A single part stays on this thread.
 pub fn map<P: Send, R: Send>(
     parts: impl IntoIterator<Item = P>,

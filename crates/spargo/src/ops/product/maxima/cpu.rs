@@ -1,14 +1,13 @@
 //! The maxima on the CPU.
 
 use crate::base::{Indices, Scalar};
-use crate::cpu::split::{self, GRAIN};
+use crate::cpu::split;
 use crate::format::CsrView;
 
 /// `a` is canonical and general, and has a column.
 pub fn row_maxima<T: Scalar, X: Indices>(a: CsrView<'_, T, X>, maxima: &mut [T]) {
     let (rows, values, width) = (a.pattern.host(), a.values.host(), a.shape().1);
-    let rows_a_piece = (GRAIN * maxima.len() / (a.nnz() + maxima.len()).max(1)).max(1);
-    split::in_pieces(maxima, rows_a_piece, &|start, maxima| {
+    split::by_rows(maxima, a.nnz(), &|start, maxima| {
         for (entries, maximum) in rows.each(start..start + maxima.len()).zip(maxima) {
             let stored = &values[entries];
             let first = if stored.len() < width { T::ZERO } else { stored[0] };

@@ -1,9 +1,9 @@
 //! The sums on the CPU. Their bits are the same for any number of threads.
 
 use super::{Steps, Take};
-use crate::algo::reduce::widened;
+use crate::algo::reduce::{narrowed, widened};
 use crate::base::{Complex, Index, Indices, Scalar};
-use crate::cpu::split::{self, GRAIN};
+use crate::cpu::split;
 use crate::format::CsrView;
 
 /// `totals` has a zero for each real and each imaginary part of `sums`.
@@ -30,8 +30,7 @@ pub fn sums<T: Scalar, X: Indices>(
             }
         }
     }
-    let rows_a_piece = (GRAIN * sums.len() / (a.nnz() + sums.len()).max(1)).max(1);
-    split::in_pieces(sums, rows_a_piece, &|start, sums| {
+    split::by_rows(sums, a.nnz(), &|start, sums| {
         for (row, sum) in (start..).zip(sums) {
             let mut total = Complex::new(
                 totals[row * parts],
@@ -40,7 +39,7 @@ pub fn sums<T: Scalar, X: Indices>(
             if steps.by_row != Take::Nothing {
                 rows.entries(row..row + 1).for_each(|at| total += term(steps.by_row, row, at));
             }
-            *sum = T::from_re_im(total.re, total.im);
+            *sum = narrowed(total);
         }
     });
 }
