@@ -3,6 +3,7 @@
 import itertools
 import os
 import sys
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,6 +25,8 @@ _KINDS = (
 _KEY = MPI.Comm.Create_keyval(delete_fn=lambda comm, key, ranks: ranks.comm.Free())
 # MPI 3.1 counts in C's int, so more bytes than this go as several messages.
 LONGEST_MESSAGE = 1 << 30
+# On an abort, the launcher drops the output that it has not yet forwarded, such as the traceback.
+_SECONDS_TO_FORWARD = 1
 
 # A rank, and the bytes that go to it or come from it.
 Message = tuple[int, MPI.buffer]
@@ -46,6 +49,7 @@ class _EndJob:
                 for stream in sys.stdout, sys.stderr:
                     with suppress(Exception):
                         stream.flush()
+                time.sleep(_SECONDS_TO_FORWARD)
                 MPI.COMM_WORLD.Abort(1)
 
 
