@@ -18,7 +18,7 @@
 //! |---|---|
 //! | where data lives | [`Device`] |
 //! | matrices and vectors | [`Csr`], [`Bsr`], [`Dense`] and [`Vector`]; [`CsrView`] and [`Slice`] borrow arrays |
-//! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`SpmmPlan`], [`bsr_spmv`] and [`bsr_spmm`] |
+//! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`SpmmPlan`], [`bsr_spmv`] and [`bsr_spmm`]; a [`Frozen`] matrix is fastest |
 //! | new matrices | [`add`], [`AddPlan`], [`TransposePlan`], and the methods of [`Csr`] and [`Bsr`] |
 //! | A·x = b | [`Solver`] |
 //! | several processes | [`Partition`] and [`Split`] |
@@ -65,6 +65,7 @@ pub use operator::Operator;
 pub use ops::dense::vector::{axpby, dot, dot_into, norm, norm_into};
 pub use ops::elementwise::add::{AddPlan, add};
 pub use ops::product::block_spmv::bsr_spmv;
+pub use ops::product::frozen::Frozen;
 pub use ops::product::spmm::{SpmmPlan, bsr_spmm, spmm};
 pub use ops::product::spmv::{Op, SpmvPlan, spmv};
 pub use ops::reorder::transpose::TransposePlan;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Pod;
 
+use super::split;
 use crate::base::{Error, Result};
 
 /// `len` zeros. Large arrays cost nothing until they are touched, so threads share that work.
@@ -27,6 +28,15 @@ pub fn copied<T: Pod>(items: &[T]) -> Result<Vec<T>> {
     let mut array = zeroed(items.len())?;
     array.copy_from_slice(items);
     Ok(array)
+}
+
+/// The parts in one array, which streams faster than many short ones since it gets huge pages.
+pub fn concatenated<T: Pod + Send + Sync>(parts: &[&[T]]) -> Result<Vec<T>> {
+    let mut whole = zeroed(parts.iter().map(|part| part.len()).sum())?;
+    let mut rest = &mut whole[..];
+    let pairs = parts.iter().map(|&from| (split::take(&mut rest, from.len()), from));
+    split::map(pairs, |(to, from)| to.copy_from_slice(from));
+    Ok(whole)
 }
 
 /// The first `len` items, with the rest given back.

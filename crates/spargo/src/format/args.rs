@@ -16,6 +16,13 @@ kernel_args! {
     }
 }
 
+impl PatternArg {
+    /// A pattern of the same size in other arrays.
+    pub fn with_arrays(self, offsets: Address, columns: Address) -> Self {
+        Self { offsets, columns, ..self }
+    }
+}
+
 impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
     fn from(pattern: PatternView<'_, X>) -> Self {
         let (offsets, columns) = (pattern.offsets.address(), pattern.columns.address());

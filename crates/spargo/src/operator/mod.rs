@@ -1,17 +1,22 @@
 //! Linear maps: what a solver needs of a matrix, and of a preconditioner.
 
+mod freezing;
+
 use std::ops::Deref;
 
+pub use self::freezing::Freezing;
+use self::freezing::Product;
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::format::{Bsr, BsrView, CsrView};
 use crate::ops::product::block_spmv::bsr_spmv;
+use crate::ops::product::frozen::Frozen;
 use crate::ops::product::residual::{Residual, residual};
-use crate::ops::product::spmv::{Op, SpmvPlan};
+use crate::ops::product::spmv::{Op, Packed, SpmvPlan};
 use crate::ops::reorder::transpose::mirror_image;
 use crate::ops::select::diagonal::diagonal;
 
-/// A linear map that a [`Solver`](crate::Solver) can invert, or use as a preconditioner: `&Bsr`, a plan
+/// A linear map that a [`Solver`](crate::Solver) can invert, or use as a preconditioner: `&Bsr`, `&Frozen`, a plan
 /// with its matrix as `(&plan, &a)`, or a type of your own, which fails with [`Error::callback`].
 ///
 /// ```
@@ -64,6 +69,18 @@ pub trait Operator<T: Scalar> {
         None
     }
 
+    /// A faster `apply`, if one can be had by packing the entries.
+    #[doc(hidden)]
+    fn frozen(&mut self) -> Result<Option<Product<T>>> {
+        Ok(None)
+    }
+
+    /// Hears that about so many more products will follow.
+    #[doc(hidden)]
+    fn expect(&mut self, _products: usize) -> Result<()> {
+        Ok(())
+    }
+
     /// A vector that `apply` will be given. A front end makes it of memory that it can lend on.
     #[doc(hidden)]
     fn allocate(&mut self, device: &Device, len: usize) -> Result<Vector<T>> {
@@ -102,6 +119,38 @@ where
             let image = image.as_ref().map(|image| (BsrView::of_entries(image.view()), x));
             residual(b, ((BsrView::of_entries(a), x), image), out)
         }))
+    }
+
+    fn frozen(&mut self) -> Result<Option<Product<T>>> {
+        Ok(Packed::of(&self.0, self.1.into())?.map(|packed| -> Product<T> {
+            Box::new(move |x, y| packed.run(T::ONE.into(), x, T::ZERO.into(), y))
+        }))
+    }
+}
+
+impl<T: Scalar, X: Indices> Operator<T> for &Frozen<T, X> {
+    fn shape(&self) -> (usize, usize) {
+        Frozen::shape(self)
+    }
+
+    fn apply(&mut self, x: Slice<'_, T>, y: SliceMut<'_, T>) -> Result<()> {
+        self.spmv(Op::None, T::ONE, x, T::ZERO, y)
+    }
+
+    fn diagonal(&mut self) -> Result<Vector<T>> {
+        self.entries()?.diagonal()
+    }
+
+    fn residual(
+        &mut self,
+        b: Slice<'_, T>,
+        x: Slice<'_, T>,
+        out: Residual<'_, T>,
+    ) -> Option<Result<()>> {
+        Some(
+            self.entries()
+                .and_then(|a| residual(b, ((BsrView::of_entries(a.view()), x), None), out)),
+        )
     }
 }
 

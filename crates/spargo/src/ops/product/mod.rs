@@ -1,6 +1,7 @@
 //! Products, and the reductions of rows and columns.
 
 pub mod block_spmv;
+pub mod frozen;
 pub mod maxima;
 pub mod residual;
 pub mod spmm;

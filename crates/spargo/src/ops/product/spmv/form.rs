@@ -1,7 +1,7 @@
 //! What a product computes, in the terms that both back ends share.
 
 use crate::base::{Error, Indices, Result, Scalar};
-use crate::device::{Coefficient, Slice, SliceMut};
+use crate::device::{Coefficient, Device, Slice, SliceMut};
 use crate::format::{CsrView, Structure};
 
 pub(super) const NAME: &str = "spmv";
@@ -65,28 +65,38 @@ impl<'a, T: Scalar, X: Indices> Operands<'a, T, X> {
         beta: Coefficient<'a, T>,
         y: SliceMut<'a, T>,
     ) -> Result<Self> {
-        let (rows, cols) = a.shape();
-        let (which, x_len, y_len) =
-            if op == Op::None { ("a", cols, rows) } else { ("the transpose of a", rows, cols) };
-        for (name, found, expected) in [("x", x.len(), x_len), ("y", y.len(), y_len)] {
-            if found != expected {
-                let cause = format!(
-                    "{name} has {found} items, but {which} {rows}×{cols} matrix needs {expected}"
-                );
-                return Err(Error::ShapeMismatch { operation: NAME, cause });
-            }
-        }
-        a.device().check_holds(NAME, "the matrix", &[("x", x.device()), ("y", y.device())])?;
-        alpha.check(NAME, "alpha", a.device())?;
-        beta.check(NAME, "beta", a.device())?;
-        let output = &y.as_slice();
-        let overlaps = [
-            ("x", x.overlaps(output)),
-            ("the matrix", a.overlaps(output)),
-            ("alpha", alpha.overlaps(output)),
-            ("beta", beta.overlaps(output)),
-        ];
-        y.check_apart(NAME, "y", &overlaps)?;
+        check_vectors(op, (a.shape(), a.device()), [alpha, beta], x, &y)?;
+        y.check_apart(NAME, "y", &[("the matrix", a.overlaps(&y.as_slice()))])?;
         Ok(Self { form: Form::of(op, a.structure), alpha, a, x, beta, y })
     }
+}
+
+/// Checks all that a product takes but its matrix, which has this shape and device.
+pub fn check_vectors<T: Scalar>(
+    op: Op,
+    ((rows, cols), device): ((usize, usize), &Device),
+    [alpha, beta]: [Coefficient<'_, T>; 2],
+    x: Slice<'_, T>,
+    y: &SliceMut<'_, T>,
+) -> Result<()> {
+    let (which, x_len, y_len) =
+        if op == Op::None { ("a", cols, rows) } else { ("the transpose of a", rows, cols) };
+    for (name, found, expected) in [("x", x.len(), x_len), ("y", y.len(), y_len)] {
+        if found != expected {
+            let cause = format!(
+                "{name} has {found} items, but {which} {rows}×{cols} matrix needs {expected}"
+            );
+            return Err(Error::ShapeMismatch { operation: NAME, cause });
+        }
+    }
+    device.check_holds(NAME, "the matrix", &[("x", x.device()), ("y", y.device())])?;
+    alpha.check(NAME, "alpha", device)?;
+    beta.check(NAME, "beta", device)?;
+    let output = &y.as_slice();
+    let overlaps = [
+        ("x", x.overlaps(output)),
+        ("alpha", alpha.overlaps(output)),
+        ("beta", beta.overlaps(output)),
+    ];
+    y.check_apart(NAME, "y", &overlaps)
 }

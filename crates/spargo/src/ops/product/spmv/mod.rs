@@ -4,13 +4,15 @@ mod backend;
 mod cpu;
 mod form;
 mod gpu;
+mod packed;
 mod plan;
 #[cfg(test)]
 mod tests;
 
 use backend::Backend;
 pub use form::Op;
-pub(crate) use form::Operands;
+pub(crate) use form::{Operands, check_vectors};
+pub(crate) use packed::Packed;
 pub use plan::SpmvPlan;
 
 use crate::base::{Indices, Result, Scalar};

@@ -91,6 +91,12 @@ impl<T: Scalar, X: Indices> SpmvPlan<T, X> {
         self.backend.run(Some(&self.scratch), operands)
     }
 
+    /// The analysis of A, if it multiplies by the entries just as they are stored.
+    pub(super) fn backend_as_stored(&self, a: CsrView<'_, T, X>) -> Result<Option<&Backend>> {
+        a.check_planned(NAME, self.pattern, self.structure)?;
+        Ok((!Form::of(self.op, self.structure).scatters).then_some(&self.backend))
+    }
+
     /// The method that the analysis chose, in words. The same pattern on the same device always
     /// gets the same one. The words are for people, and may change between releases.
     pub fn strategy(&self) -> &'static str {

@@ -10,24 +10,23 @@ use crate::base::Scalar;
 
 pub const LANES: usize = 8;
 
-/// An entry's place in its part of x.
+/// An entry's place in its part of x, or in a table of values.
 pub trait Code: Pod {
     fn index(self) -> usize;
 }
 
-impl Code for u16 {
-    #[inline(always)]
-    fn index(self) -> usize {
-        self.into()
-    }
+macro_rules! codes {
+    ($($code:ty),*) => {$(
+        impl Code for $code {
+            #[inline(always)]
+            fn index(self) -> usize {
+                self as usize
+            }
+        }
+    )*};
 }
 
-impl Code for u32 {
-    #[inline(always)]
-    fn index(self) -> usize {
-        self as usize
-    }
-}
+codes!(u8, u16, u32);
 
 /// One number for each entry of a row.
 pub trait Items<T>: Copy {
@@ -72,12 +71,12 @@ impl<T: Copy, C: Code> Items<T> for Coded<T, C> {
 
 /// The products of a row's values and factors.
 #[derive(Clone, Copy)]
-pub struct Terms<T, F> {
-    pub values: *const T,
+pub struct Terms<V, F> {
+    pub values: V,
     pub factors: F,
 }
 
-impl<T: Scalar, F: Items<T>> Items<T> for Terms<T, F> {
+impl<T: Scalar, V: Items<T>, F: Items<T>> Items<T> for Terms<V, F> {
     #[inline(always)]
     unsafe fn fetch<const N: usize>(self, first: usize) -> [T; N] {
         // SAFETY: the caller vouches for the entries.

@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::{Product, TASK, scaled};
-use crate::base::{Index, Indices, Scalar};
+use super::{Product, TASK, by_halves};
+use crate::base::{Index, Indices, Scalar, scaled};
 use crate::cpu::split::first_where;
 use crate::cpu::threads;
 
@@ -17,7 +17,8 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
             return self.serial(first, y);
         }
         if let [y] = y {
-            *y = self.finish(self.long_sum(self.rows.entries(first..first + 1)), *y);
+            let sum = by_halves(self.rows.entries(first..first + 1), &|entries| self.sum(entries));
+            *y = self.factors.finish(sum, *y);
             return;
         }
         let middle = first_where(first + 1..first + y.len() - 1, |row| {
@@ -30,37 +31,11 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     fn serial(&self, first: usize, y: &mut [T]) {
         for (entries, y) in self.rows.each(first..first + y.len()).zip(y) {
             *y = if entries.is_empty() {
-                scaled(self.beta, *y)
+                scaled(self.factors.beta, *y)
             } else {
-                self.finish(self.sum(entries), *y)
+                self.factors.finish(self.sum(entries), *y)
             };
         }
-    }
-
-    #[inline(always)]
-    fn finish(&self, sum: T, y: T) -> T {
-        if self.beta == T::ZERO {
-            self.alpha * sum
-        } else {
-            self.alpha * sum + scaled(self.beta, y)
-        }
-    }
-
-    /// Finishes each item of `y` with the sum that stands beside it.
-    pub(super) fn finish_all(&self, sums: &[T], y: &mut [T]) {
-        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.finish(sum, *y));
-    }
-
-    pub(super) fn long_sum(&self, entries: Range<usize>) -> T {
-        if entries.len() <= TASK {
-            return self.sum(entries);
-        }
-        let middle = entries.start.midpoint(entries.end);
-        let (mut left, mut right) = (T::ZERO, T::ZERO);
-        threads::join(&mut || left = self.long_sum(entries.start..middle), &mut || {
-            right = self.long_sum(middle..entries.end)
-        });
-        left + right
     }
 
     #[inline(always)]

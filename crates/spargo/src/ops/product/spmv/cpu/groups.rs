@@ -2,23 +2,27 @@
 //!
 //! A product spends its time on mispredicted row ends and on fetching items of x one by one. So a
 //! plan takes a tile's rows in groups of one length, and gives those that resemble each other a
-//! loop of their own. The values stay where they are, and are prefetched a tile ahead.
+//! loop of their own. The values stay in their order, and are prefetched a tile ahead.
 #![allow(unsafe_code)]
 
 use bytemuck::{Pod, Zeroable};
 
 use super::dot::{Code, Coded, Items, LANES, Terms, dot};
+use super::values::{Coming, Values};
 use crate::base::Scalar;
-use crate::cpu::simd::{LINE, prefetch, prefetch_far, widely_vectorised};
+use crate::cpu::simd::{LINE, prefetch, prefetch_far, vectorised, widely_vectorised};
 
 /// The most rows in a tile.
 pub const TILE_ROWS: usize = 512;
 /// The longest rows that may be twins.
 pub const TWIN_LEN: usize = 512;
+/// Rows up to this length are summed so many at a time. Each by itself would spend much of its time on its end.
+const ABREAST_LEN: usize = 48;
+const ABREAST: usize = 4;
+/// How many entries ahead the items of x are prefetched, where columns scatter. So many codes follow the last.
+pub const X_AHEAD: usize = 96;
 /// How many codes ahead they are prefetched.
 const AHEAD: usize = 512;
-/// How many bytes ahead values are, where rows are taken in order.
-const VALUES_AHEAD: usize = 2048;
 
 /// Rows of one length.
 #[derive(Clone, Copy)]
@@ -28,6 +32,13 @@ pub struct Group {
     pub len: u32,
 }
 
+impl Group {
+    /// How many of its rows have a place and codes.
+    pub fn listed(self) -> usize {
+        if self.kind == Kind::Loose { self.rows.into() } else { 1 }
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     /// Any rows. Each has a place and codes.
@@ -35,6 +46,8 @@ pub enum Kind {
     /// At least `LANES` adjacent rows, each with the columns of the last plus one, as on a grid.
     /// Only the first has a place and codes.
     Shifted,
+    /// Shifted rows of a frozen matrix that all have the values of the first, as a constant stencil's do.
+    Constant,
     /// Adjacent rows with the same columns, as the unknowns of one node have. Only the first has a
     /// place and codes.
     Twins,
@@ -50,18 +63,17 @@ pub struct Place {
 
 /// What is left of a tile.
 #[derive(Clone, Copy)]
-pub struct Walk<'a, T, C> {
+pub struct Walk<'a, T, C, V> {
     pub places: &'a [Place],
     pub codes: &'a [C],
-    pub values: &'a [T],
+    pub values: V,
     pub x: &'a [T],
-    /// The next value to prefetch.
-    pub coming: *const T,
+    pub coming: Coming,
     /// The next tile's part of y, to prefetch.
     pub coming_y: *const T,
 }
 
-impl<T: Scalar, C: Code> Walk<'_, T, C> {
+impl<T: Scalar, C: Code, V: Values<T>> Walk<'_, T, C, V> {
     /// Writes the sum of each of the tile's rows.
     ///
     /// # Safety
@@ -69,10 +81,11 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     /// The groups, places and codes describe rows of `sums` whose entries lie in `values`, and whose
     /// columns in `x`.
     pub unsafe fn run(mut self, groups: &[Group], sums: &mut [T]) {
-        for &Group { kind, rows, len } in groups {
+        for &group @ Group { kind, rows, len } in groups {
             let (rows, len) = (usize::from(rows), len as usize);
             let sum = match (kind, len) {
                 (Kind::Shifted, _) => Self::shifted,
+                (Kind::Constant, _) => Self::constant,
                 (Kind::Twins, _) => Self::twins,
                 (Kind::Loose, 0) => Self::short::<0>,
                 (Kind::Loose, 1) => Self::short::<1>,
@@ -82,23 +95,24 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
                 (Kind::Loose, 5) => Self::short::<5>,
                 (Kind::Loose, 6) => Self::short::<6>,
                 (Kind::Loose, 7) => Self::short::<7>,
+                (Kind::Loose, ..=ABREAST_LEN) if rows >= ABREAST => Self::abreast,
                 (Kind::Loose, _) => Self::long,
             };
             // SAFETY: the caller vouches for the group.
             unsafe { sum(&self, rows, len, sums) };
-            let listed = if kind == Kind::Loose { rows } else { 1 };
+            let listed = group.listed();
             (self.places, self.codes) = (&self.places[listed..], &self.codes[listed * len..]);
-            self.coming = self.coming.wrapping_add(rows * len);
+            self.coming = self.coming.from(rows * len);
         }
     }
 
     unsafe fn short<const LEN: usize>(&self, rows: usize, _: usize, sums: &mut [T]) {
         let (values, x, codes, tile_rows) =
-            (self.values.as_ptr(), self.x.as_ptr(), self.codes.as_ptr(), sums.len());
+            (self.values, self.x.as_ptr(), self.codes.as_ptr(), sums.len());
         // SAFETY: each place is a row of the tile, with `LEN` codes and values.
         let mut sum_row = |index: usize, place: Place| unsafe {
             let factors = Coded { x, codes: codes.add(index * LEN) };
-            let terms = Terms { values: values.add(place.start.into()), factors }.fetch::<LEN>(0);
+            let terms = Terms { values: values.from(place.start.into()), factors }.fetch::<LEN>(0);
             *sums.get_unchecked_mut(usize::from(place.row)) =
                 terms.into_iter().reduce(|a, b| a + b).unwrap_or(T::ZERO);
         };
@@ -108,7 +122,7 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
         let (whole, rest) = (batches.len() * step, batches.remainder());
         for (batch, places) in batches.enumerate() {
             let first = batch * step;
-            prefetch_far(self.coming.wrapping_add(first * LEN));
+            prefetch_far(self.coming.at(first * LEN));
             prefetch(codes.wrapping_add(first * LEN + AHEAD));
             prefetch(places.as_ptr().wrapping_add(AHEAD / 4));
             // Rows out of order defeat the processor's prefetcher. So ask for the items of y and x that
@@ -121,8 +135,63 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
             }
             places.iter().enumerate().for_each(|(k, &place)| sum_row(first + k, place));
         }
-        prefetch_far(self.coming.wrapping_add(whole * LEN));
+        prefetch_far(self.coming.at(whole * LEN));
         rest.iter().enumerate().for_each(|(k, &place)| sum_row(whole + k, place));
+    }
+
+    unsafe fn abreast(&self, rows: usize, len: usize, sums: &mut [T]) {
+        let (batches, rest) = self.places[..rows].as_chunks::<ABREAST>();
+        for (batch, places) in batches.iter().enumerate() {
+            let (first, mut own) = (batch * ABREAST * len, [T::ZERO; ABREAST]);
+            let codes = self.codes[first..].as_ptr();
+            let terms: [_; ABREAST] = std::array::from_fn(|row| Terms {
+                values: self.values.from(places[row].start.into()),
+                factors: Coded { x: self.x.as_ptr(), codes: codes.wrapping_add(row * len) },
+            });
+            let mut add = |k: usize| {
+                for (sum, terms) in own.iter_mut().zip(terms) {
+                    // SAFETY: each place is a row of the tile, with `len` codes and values.
+                    *sum += unsafe { terms.fetch::<1>(k) }[0];
+                }
+            };
+            for k in (0..len / 2).map(|pair| 2 * pair) {
+                self.look_ahead(first + k * ABREAST);
+                add(k);
+                add(k + 1);
+            }
+            if len % 2 == 1 {
+                self.look_ahead(first + (len - 1) * ABREAST);
+                add(len - 1);
+            }
+            places.iter().zip(own).for_each(|(place, sum)| sums[usize::from(place.row)] = sum);
+        }
+        let done = rows - rest.len();
+        let rest = Self {
+            places: rest,
+            codes: &self.codes[done * len..],
+            coming: self.coming.from(done * len),
+            ..*self
+        };
+        // SAFETY: these are the group's last rows.
+        unsafe { rest.long(rows - done, len, sums) }
+    }
+
+    /// Prefetches for the `LANES` entries that come some way after this one of the group.
+    #[inline(always)]
+    fn look_ahead(&self, entry: usize) {
+        let codes = self.codes.as_ptr().wrapping_add(entry);
+        prefetch_far(self.coming.at(entry));
+        prefetch(codes.wrapping_add(AHEAD));
+        if size_of::<C>() == 4 {
+            for k in 0..LANES {
+                // SAFETY: the list of wide codes is padded for this.
+                prefetch_far(
+                    self.x
+                        .as_ptr()
+                        .wrapping_add(unsafe { *codes.add(X_AHEAD - LANES + k) }.index()),
+                );
+            }
+        }
     }
 
     unsafe fn long(&self, rows: usize, len: usize, sums: &mut [T]) {
@@ -130,21 +199,19 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
             #[inline(always)]
             move || {
                 // In locals, since `dot` makes the compiler forget what memory holds.
-                let (values, x, sums) = (self.values.as_ptr(), self.x.as_ptr(), sums.as_mut_ptr());
-                let (mut codes, mut coming) = (self.codes.as_ptr(), self.coming);
-                for place in &self.places[..rows] {
-                    let ahead = |k| {
-                        prefetch_far(coming.wrapping_add(k));
-                        prefetch(codes.wrapping_add(k + AHEAD));
+                let (walk, sums) = (*self, sums.as_mut_ptr());
+                for (index, place) in walk.places[..rows].iter().enumerate() {
+                    let (x, codes) =
+                        (walk.x.as_ptr(), walk.codes.as_ptr().wrapping_add(index * len));
+                    let terms = Terms {
+                        values: walk.values.from(place.start.into()),
+                        factors: Coded { x, codes },
                     };
                     // SAFETY: each place is a row of the tile, with `len` codes and values.
                     unsafe {
-                        let (values, factors) =
-                            (values.add(place.start.into()), Coded { x, codes });
-                        *sums.add(place.row.into()) = dot(len, Terms { values, factors }, ahead);
-                        codes = codes.add(len);
-                    }
-                    coming = coming.wrapping_add(len);
+                        *sums.add(place.row.into()) =
+                            dot(len, terms, |k| walk.look_ahead(index * len + k))
+                    };
                 }
             },
         )
@@ -153,19 +220,19 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
     /// A lane for each row, so that x is read a vector at a time.
     unsafe fn shifted(&self, rows: usize, len: usize, sums: &mut [T]) {
         let Place { row, start } = self.places[0];
-        let values = &self.values[start.into()..][..rows * len];
+        let values = self.values.from(start.into());
         widely_vectorised(
             #[inline(always)]
             move || {
                 // The last batch overlaps the one before.
                 for first in (0..rows).step_by(LANES).map(|first| first.min(rows - LANES)) {
-                    let (values, mut lanes) = (values[first * len..].as_ptr(), [T::ZERO; LANES]);
+                    let (values, mut lanes) = (values.from(first * len), [T::ZERO; LANES]);
                     for (k, code) in self.codes[..len].iter().enumerate() {
-                        prefetch(values.wrapping_add(k * LANES).wrapping_byte_add(VALUES_AHEAD));
+                        prefetch_far(self.coming.at(first * len + k * LANES));
                         for (lane, sum) in lanes.iter_mut().enumerate() {
                             // SAFETY: these are the value and the column of an entry of row `first + lane`.
                             *sum += unsafe {
-                                *values.add(lane * len + k)
+                                values.fetch::<1>(lane * len + k)[0]
                                     * *self.x.get_unchecked(code.index() + first + lane)
                             };
                         }
@@ -177,10 +244,36 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
         )
     }
 
+    /// As `shifted`, with one value for all lanes.
+    unsafe fn constant(&self, rows: usize, len: usize, sums: &mut [T]) {
+        let Place { row, start } = self.places[0];
+        let (values, x, sums) =
+            (self.values.from(start.into()), self.x.as_ptr(), &mut sums[row.into()..]);
+        vectorised(
+            #[inline(always)]
+            move || {
+                for first in (0..rows).step_by(LANES).map(|first| first.min(rows - LANES)) {
+                    let mut lanes = [T::ZERO; LANES];
+                    for (k, code) in self.codes[..len].iter().enumerate() {
+                        // SAFETY: this is a value of the first row, and each of the lanes' rows has its column.
+                        let ([value], factors): (_, [T; LANES]) =
+                            unsafe { (values.fetch(k), x.fetch(code.index() + first)) };
+                        for (sum, factor) in lanes.iter_mut().zip(factors) {
+                            *sum += value * factor;
+                        }
+                    }
+                    prefetch(self.coming_y.wrapping_add(usize::from(row) + first));
+                    prefetch(x.wrapping_add(self.codes[len - 1].index() + first + AHEAD));
+                    sums[first..][..LANES].copy_from_slice(&lanes);
+                }
+            },
+        )
+    }
+
     /// Fetches the items of x once for all the rows.
     unsafe fn twins(&self, rows: usize, len: usize, sums: &mut [T]) {
         let Place { row, start } = self.places[0];
-        let values = &self.values[start.into()..][..rows * len];
+        let values = self.values.from(start.into());
         widely_vectorised(
             #[inline(always)]
             move || {
@@ -192,9 +285,8 @@ impl<T: Scalar, C: Code> Walk<'_, T, C> {
                     factor.write(*unsafe { self.x.get_unchecked(code.index()) });
                 }
                 for (index, sum) in sums[row.into()..][..rows].iter_mut().enumerate() {
-                    let values = values[index * len..].as_ptr();
-                    let ahead =
-                        |k| prefetch(values.wrapping_add(k).wrapping_byte_add(VALUES_AHEAD));
+                    let values = values.from(index * len);
+                    let ahead = |k| prefetch_far(self.coming.at(index * len + k));
                     // SAFETY: the row has `len` values, and as many factors were written.
                     *sum = unsafe {
                         dot(len, Terms { values, factors: factors.as_ptr().cast::<T>() }, ahead)

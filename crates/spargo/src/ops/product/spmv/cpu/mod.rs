@@ -16,12 +16,19 @@
 mod dot;
 mod gather;
 mod groups;
+mod packed;
 mod packing;
 mod relabel;
 mod scatter;
+mod shelves;
 mod slabs;
 mod tiles;
+mod values;
 
+use std::ops::Range;
+use std::sync::Arc;
+
+pub use packed::Packed;
 use relabel::Labels;
 use slabs::Slabs;
 use tiles::Tiles;
@@ -29,6 +36,7 @@ use tiles::Tiles;
 use super::form::{Form, Operands};
 use crate::base::{Indices, Result, Scalar, scaled};
 use crate::cpu::split::{self, GRAIN};
+use crate::cpu::threads;
 use crate::format::{PatternView, Rows};
 
 /// Work up to this is one task. A longer row is summed by halves, which threads can share.
@@ -38,7 +46,7 @@ const NEAR_BYTES: usize = 1 << 20;
 
 pub enum Plan {
     Gather,
-    Tiles(Tiles),
+    Tiles(Arc<Tiles>),
     Slabs(Slabs),
     Scatter(scatter::Parts),
 }
@@ -46,11 +54,38 @@ pub enum Plan {
 /// The inputs of a product, in host memory.
 struct Product<'a, T, X: Indices> {
     form: Form,
-    alpha: T,
+    factors: Factors<T>,
     rows: Rows<'a, X>,
     values: &'a [T],
     x: &'a [T],
-    beta: T,
+}
+
+/// α and β.
+#[derive(Clone, Copy)]
+pub struct Factors<T> {
+    pub alpha: T,
+    pub beta: T,
+}
+
+impl<T: Scalar> Factors<T> {
+    /// Whether α is neither zero, nor such that an empty row's sum of zero would add something.
+    pub fn are_ordinary(self) -> bool {
+        self.alpha != T::ZERO && self.alpha * T::ZERO == T::ZERO
+    }
+
+    #[inline(always)]
+    fn finish(self, sum: T, y: T) -> T {
+        if self.beta == T::ZERO {
+            self.alpha * sum
+        } else {
+            self.alpha * sum + scaled(self.beta, y)
+        }
+    }
+
+    /// Finishes each item of `y` with the sum that stands beside it.
+    fn finish_all(self, sums: &[T], y: &mut [T]) {
+        y.iter_mut().zip(sums).for_each(|(y, &sum)| *y = self.finish(sum, *y));
+    }
 }
 
 impl Plan {
@@ -66,7 +101,8 @@ impl Plan {
     ) -> Result<Self> {
         let (rows, cols) = (pattern.host(), pattern.shape.1);
         // The quick plans keep nothing that depends on the order within a row.
-        if form.scatters || cols > u32::MAX as usize || (pattern.is_foreign() && !is_sorted(rows)) {
+        if form.scatters || !fits_32_bits(rows, cols) || (pattern.is_foreign() && !is_sorted(rows))
+        {
             return Ok(Self::quick(pattern, form));
         }
         let mut labels = None;
@@ -76,26 +112,31 @@ impl Plan {
             }
             labels = Labels::of(rows, cols)?;
         }
-        Tiles::new(rows, value_bytes, labels).map(Self::Tiles)
+        Ok(Self::Tiles(Arc::new(Tiles::new(rows, value_bytes, labels)?)))
+    }
+
+    /// The matrix of this plan with codes for its values, unless they stay near the core as they are.
+    pub fn pack<T: Scalar>(&self, values: &[T]) -> Result<Option<Packed<T>>> {
+        match self {
+            Self::Tiles(tiles) if size_of_val(values) > NEAR_BYTES => {
+                Packed::new(tiles.clone(), values).map(Some)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// The operands have been checked, against each other and against this plan.
     pub fn run<T: Scalar, X: Indices>(&self, operands: Operands<'_, T, X>, scratch: &mut [T]) {
         let Operands { form, alpha, a, x, beta, y } = operands;
         let (alpha, beta, y) = (alpha.host(), beta.host(), y.host());
-        let product = Product {
-            form,
-            alpha,
-            rows: a.pattern.host(),
-            values: a.values.host(),
-            x: x.host(),
-            beta,
-        };
-        let is_finite = alpha * T::ZERO == T::ZERO;
+        let (factors, values, x) = (Factors { alpha, beta }, a.values.host(), x.host());
+        let product = Product { form, factors, rows: a.pattern.host(), values, x };
         match self {
             _ if alpha == T::ZERO => scale(beta, y),
-            Self::Tiles(tiles) if is_finite => tiles.run(&product, scratch, y),
-            Self::Slabs(slabs) if is_finite => slabs.run(&product, 0, y),
+            Self::Tiles(tiles) if factors.are_ordinary() => {
+                tiles.run(values, (factors, x), scratch, y)
+            }
+            Self::Slabs(slabs) if factors.are_ordinary() => slabs.run(&product, 0, y),
             Self::Gather | Self::Tiles(_) | Self::Slabs(_) => product.gather(0, y),
             Self::Scatter(parts) => {
                 scale(beta, y);
@@ -131,6 +172,26 @@ impl Plan {
     }
 }
 
+/// The sum of a row, by halves that threads can share.
+fn by_halves<T: Scalar>(entries: Range<usize>, sum: &(dyn Fn(Range<usize>) -> T + Sync)) -> T {
+    if entries.len() <= TASK {
+        return sum(entries);
+    }
+    let middle = entries.start.midpoint(entries.end);
+    let (mut left, mut right) = (T::ZERO, T::ZERO);
+    threads::join(&mut || left = by_halves(entries.start..middle, sum), &mut || {
+        right = by_halves(middle..entries.end, sum)
+    });
+    left + right
+}
+
+/// Whether the columns do, and the length of each row.
+fn fits_32_bits<X: Indices>(rows: Rows<'_, X>, cols: usize) -> bool {
+    let fits = |len: usize| u32::try_from(len).is_ok();
+    fits(cols)
+        && (fits(rows.columns.len()) || rows.each(0..rows.count()).all(|row| fits(row.len())))
+}
+
 /// Whether no row's columns ever fall.
 fn is_sorted<X: Indices>(rows: Rows<'_, X>) -> bool {
     let count = split::part_count(rows.columns.len(), 4);
@@ -152,7 +213,7 @@ fn reaches_far<X: Indices>(rows: Rows<'_, X>, value_bytes: usize) -> bool {
             > SAMPLES
 }
 
-fn scale<T: Scalar>(beta: T, y: &mut [T]) {
+pub fn scale<T: Scalar>(beta: T, y: &mut [T]) {
     if beta != T::ONE {
         split::in_pieces(y, 4 * GRAIN, &|_, y| y.iter_mut().for_each(|y| *y = scaled(beta, *y)));
     }

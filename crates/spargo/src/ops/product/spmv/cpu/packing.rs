@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::TASK;
 use super::dot::LANES;
-use super::groups::{Group, Kind, Place, TILE_ROWS, TWIN_LEN};
+use super::groups::{Group, Kind, Place, TILE_ROWS, TWIN_LEN, X_AHEAD};
 use crate::base::{Index, Indices, Result};
 use crate::cpu::memory;
 use crate::cpu::split::{self, first_where};
@@ -43,11 +43,9 @@ pub enum Codes {
     Wide {
         first: usize,
     },
-    /// It has none, being one row so long that threads share it.
-    None,
 }
 
-/// A tile of several rows has at most `tile_entries`. `labels`, if given, stand in for the columns.
+/// A tile of several rows has at most `tile_entries`, and a row's length fits 32 bits. `labels`, if given, stand in for the columns.
 pub fn pack<X: Indices>(
     a: Rows<'_, X>,
     tile_entries: usize,
@@ -67,20 +65,16 @@ pub fn pack<X: Indices>(
         }
         Ok(packer.part)
     });
-    joined(parts.into_iter().collect::<Result<_>>()?)
+    let padding = Lists { wide: vec![0; X_AHEAD], ..Lists::default() };
+    joined(parts.into_iter().chain([Ok(padding)]).collect::<Result<_>>()?)
 }
 
-/// One long array streams faster than many short ones, since it gets huge pages.
 fn joined(mut parts: Vec<Lists>) -> Result<Lists> {
     fn concatenated<I: Pod + Send + Sync>(
         parts: &[Lists],
         list: fn(&Lists) -> &[I],
     ) -> Result<Vec<I>> {
-        let mut whole = memory::zeroed(parts.iter().map(|part| list(part).len()).sum())?;
-        let mut rest = &mut whole[..];
-        let pairs = parts.iter().map(list).map(|from| (split::take(&mut rest, from.len()), from));
-        split::map(pairs, |(to, from)| to.copy_from_slice(from));
-        Ok(whole)
+        memory::concatenated(&parts.iter().map(list).collect::<Vec<_>>())
     }
 
     let mut whole = Lists {
@@ -98,7 +92,6 @@ fn joined(mut parts: Vec<Lists>) -> Result<Lists> {
             match &mut tile.codes {
                 Codes::Narrow { first, .. } => *first += narrow,
                 Codes::Wide { first } => *first += wide,
-                Codes::None => {}
             }
         }
         whole.tiles.append(&mut part.tiles);
@@ -122,15 +115,11 @@ impl<X: Indices> Packer<'_, X> {
     fn add_tile(&mut self, rows: Range<usize>) -> Result<()> {
         let (first_group, first_place) = (self.part.groups.len(), self.part.places.len());
         let entries = self.a.entries(rows.clone());
-        let codes = if entries.len() > TASK {
-            Codes::None
-        } else {
-            self.find_runs(rows.clone());
-            self.group_loose_rows();
-            memory::reserve(&mut self.part.places, self.listed.len())?;
-            self.part.places.extend(self.listed.iter().map(|row| row.1));
-            self.write_codes(entries.clone())?
-        };
+        self.find_runs(rows.clone());
+        self.group_loose_rows();
+        memory::reserve(&mut self.part.places, self.listed.len())?;
+        self.part.places.extend(self.listed.iter().map(|row| row.1));
+        let codes = self.write_codes(entries.clone())?;
         let groups = first_group..self.part.groups.len();
         self.part.tiles.push(Tile { rows, entries, groups, first_place, codes });
         Ok(())

@@ -63,6 +63,10 @@ impl Labels {
         room
     }
 
+    pub fn column(&self, label: usize) -> usize {
+        self.columns[label] as usize
+    }
+
     pub fn len(&self) -> usize {
         self.columns.len()
     }

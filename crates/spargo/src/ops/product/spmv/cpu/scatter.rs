@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::Product;
+use super::{Factors, Product};
 use crate::base::{Index, Indices, Scalar};
 use crate::cpu::split::{self, GRAIN};
 use crate::cpu::threads;
@@ -102,7 +102,7 @@ impl<T: Scalar, X: Indices> Product<'_, T, X> {
     /// Adds what these rows contribute to `sums`, which stands for y from `origin` on.
     fn scatter(&self, rows: Range<usize>, origin: usize, sums: &mut [T]) {
         let conjugate_if = |wanted: bool, value: T| if wanted { value.conj() } else { value };
-        let Self { form, alpha, x, .. } = *self;
+        let Self { form, factors: Factors { alpha, .. }, x, .. } = *self;
         for (row, entries) in
             rows.clone().zip(self.rows.each(rows)).filter(|(_, entries)| !entries.is_empty())
         {

@@ -100,7 +100,7 @@ impl Slabs {
                     unsafe { sum_piece(&self.codes[own.clone()], &product.values[own], x, coming) };
             }
         }
-        product.finish_all(&sums, y);
+        product.factors.finish_all(&sums, y);
     }
 
     pub fn bytes(&self) -> usize {

@@ -2,16 +2,18 @@
 
 struct Args { FIELDS(Args) };
 
-// Finds the length of the longest row. An empty one counts as endless.
-KERNEL(find_longest_row, BLOCK) {
+// Finds the length of the longest row, and whether any is empty.
+KERNEL(measure_rows, BLOCK) {
     const Tiling& tiling = args.tiling;
     u64 longest = 0;
+    bool is_any_empty = false;
     for (i64 row = thread_in_grid(); row < tiling.rows; row += threads_in_grid()) {
         const u64 length = tiling.start_of(row + 1) - tiling.start_of(row);
-        longest = larger(longest, length ? length : ~0ull);
+        longest = larger(longest, length), is_any_empty |= length == 0;
     }
     longest = ~warp_min(~longest);
     if (lane_id() == 0 && longest > load_live(args.result)) atomic_max(args.result, longest);
+    if (is_any_empty) store_live(args.result + 1, 1);
 }
 
 // Counts the columns that are less than the one before in their row: all that fall, less those that
@@ -43,5 +45,9 @@ KERNEL(mark_ends, BLOCK) {
     const i64 index = warp_in_grid();
     if (index >= tiling.tiles) return;
     const Tile tile(tiling, index);
-    tiling.ends[thread_in_grid()] = find_ends(tiling, tile, &words[warp_in_block() * WARP], [](int, bool, bool) {});
+    tiling.ends[thread_in_grid()] = find_ends(tiling, tile, &words[warp_in_block() * WARP], [&](int row, bool, bool has_entries) {
+        if (MARKED) return;
+        const Mask filled = ballot(has_entries);
+        if (lane_id() == 0) tiling.filled[index * ROW_MASKS + row / WARP] = filled;
+    });
 }

@@ -10,12 +10,14 @@ pub enum Coding {
     Diagonal(Codes),
     FewDiagonals(Codes),
     Windowed(Codes),
+    /// Window codes, where a tile uses few of the items of x that it fetches.
+    Staying(Codes, Holding),
     Hot(Codes, Holding),
     SharedScatter(Codes, Holding),
 }
 
 kernel_args! {
-    /// What a block takes if it scatters through shared memory: its tiles, and the length of its table.
+    /// What a block takes: its tiles, and if it scatters through shared memory, the length of its table.
     #[derive(Default)]
     pub struct TileGroup {
         pub tiles: u32,
@@ -28,12 +30,12 @@ pub struct Codes {
     pub codes: Buffer,
 }
 
-/// The launch of a product whose blocks hold items of x, or sums for y, in shared memory.
+/// The launch of a product whose blocks hold items of x or sums for y, in shared memory or in their cache.
 #[derive(Clone, Copy, Default)]
 pub struct Holding {
     pub blocks: u32,
     pub threads: u32,
-    /// The most that a block holds.
+    /// The most that a block holds in shared memory.
     pub items: usize,
     pub group: TileGroup,
 }
@@ -67,6 +69,7 @@ impl Coding {
             Self::Plain => (0, None, None),
             Self::Diagonal(codes) => (1, Some(codes), None),
             Self::Windowed(codes) => (2, Some(codes), None),
+            Self::Staying(codes, holding) => (2, Some(codes), Some(*holding)),
             Self::Hot(codes, holding) => (3, Some(codes), Some(*holding)),
             Self::SharedScatter(codes, holding) => (4, Some(codes), Some(*holding)),
             Self::FewDiagonals(codes) => (5, Some(codes), None),

@@ -58,8 +58,12 @@ KERNEL(code_diagonals, BLOCK) {
     }
 }
 
-// Covers a tile's columns greedily with windows, and counts the tiles for which that succeeds.
+// Covers a tile's columns greedily with windows. It counts the tiles for which that succeeds, and then
+// the sectors that each reaches: runs of SECTOR columns, whose items of x a cache fetches together.
 KERNEL(code_windows, BLOCK) {
+    typedef Array<u32, WINDOWS * WINDOW_WIDTH / SECTOR / 32> Bits;
+    typedef Array<Bits, BLOCK / WARP> AllBits;
+    SHARED(AllBits, all_reached);
     constexpr UnsignedColumn NONE = ~(UnsignedColumn)0;
     constexpr int HELD = RUN * STEPS;
 
@@ -90,6 +94,10 @@ KERNEL(code_windows, BLOCK) {
         covered = least + WINDOW_WIDTH;
     }
 
+    Bits& reached = all_reached[warp_in_block()];
+    for (int word = lane; word < sizeof(Bits) / 4; word += WARP) reached[word] = 0;
+    sync_warp();
+    u32 sectors = 0;
 #pragma unroll
     for (int i = 0; i < HELD; i++) {
         int chosen = 0;
@@ -97,10 +105,14 @@ KERNEL(code_windows, BLOCK) {
         for (int stride = WINDOWS / 2; stride > 0; stride /= 2)
             if (from_lane(window, chosen + stride) <= columns[i]) chosen += stride;
         const u16 code = (columns[i] - from_lane(window, chosen)) * WINDOWS + chosen;
-        if (tile.holds(i * WARP + lane)) ((u16*)tiling.codes)[tile.origin + i * WARP + lane] = code;
+        if (!tile.holds(i * WARP + lane)) continue;
+        ((u16*)tiling.codes)[tile.origin + i * WARP + lane] = code;
+        const u32 sector = code / WINDOWS / SECTOR * WINDOWS + chosen;
+        sectors += ~atomic_or(&reached[sector / 32], 1u << sector % 32) >> sector % 32 & 1;
     }
+    sectors = warp_sum(sectors);
     if (lane < WINDOWS) tiling.table[tile.index * WINDOWS + lane] = window == NONE ? 0 : window;
-    if (lane == 0) atomic_add(args.count, 1);
+    if (lane == 0) atomic_add(args.count, 1), atomic_add(args.count + 1, sectors);
 }
 
 // Counts the columns of every SAMPLING-th warp's worth of entries.

@@ -3,7 +3,7 @@
 
 use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
-use super::codes::{Codes, Coding, Holding};
+use super::codes::{Codes, Coding, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::algo::percentile::{Share, percentile};
 use crate::algo::scan::scan;
@@ -21,11 +21,18 @@ const CODED: u32 = 64;
 const WINDOWS: usize = 32;
 /// With more rows than this for each entry, windows would outweigh the columns that they replace.
 const MAX_ROWS_PER_ENTRY: usize = 4;
+/// The items of x that a cache fetches together, for the most common values.
+const SECTOR: u32 = 4;
+/// With more sectors than this for a hundred entries, fetching them from the far cache takes longer than
+/// streaming the matrix. Neighbouring tiles then share a block, and so its cache.
+const MAX_SECTORS_PERCENT: usize = 40;
+/// The most tiles that a warp of such a block takes in turn.
+const MAX_ROUNDS: usize = 6;
 /// One entry in this many is looked at to find the hot columns.
 const SAMPLING: usize = 4;
-/// Threads in a block that holds hot columns.
-const HOT_BLOCK: u32 = 1024;
-/// The share of the entries, in percent, that they must serve to repay the codes.
+/// Threads in a block that has a multiprocessor's shared memory or cache to itself.
+const SOLE_BLOCK: u32 = 1024;
+/// The share of the entries, in percent, that hot columns must serve to repay the codes.
 const MIN_HOT_PERCENT: usize = 20;
 
 static CODING: Program<Args> =
@@ -51,11 +58,18 @@ kernel_args! {
 }
 
 /// Runs a kernel, and waits for what it counts.
-fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) -> Result<usize> {
+fn run(
+    gpu: &Gpu,
+    tiling: &Tiling,
+    entry: &'static str,
+    grid: Grid,
+    args: Args,
+) -> Result<[usize; 2]> {
     let own = [
         ("DIAGONALS", DIAGONALS as u32),
         ("SET_SIZE", SET_SIZE as u32),
         ("CODED", CODED),
+        ("SECTOR", SECTOR),
         ("SAMPLING", SAMPLING as u32),
     ];
     let defines =
@@ -63,7 +77,7 @@ fn run(gpu: &Gpu, tiling: &Tiling, entry: &'static str, grid: Grid, args: Args) 
     let kernel = gpu.kernel(&CODING, &defines, entry)?;
     // SAFETY: the pattern is valid, and each caller has sized the arrays that its kernel uses.
     let launch = |count| Ok(unsafe { gpu.launch(kernel, grid, &Args { count, ..args }) }?);
-    counters(gpu, launch).map(|[count]| count)
+    counters(gpu, launch)
 }
 
 /// A byte an entry or half of one, if the entries lie on few diagonals, as those of any regular grid do.
@@ -80,7 +94,7 @@ pub fn diagonal<X: Indices>(
         ..Args::default()
     };
     let grid = grid_of_tiles(pattern.nnz().div_ceil((BLOCK * CODED) as usize), BLOCK);
-    if !(1..=DIAGONALS).contains(&run(gpu, tiling, "find_diagonals", grid, args)?) {
+    if !(1..=DIAGONALS).contains(&run(gpu, tiling, "find_diagonals", grid, args)?[0]) {
         return Ok(None);
     }
 
@@ -119,6 +133,7 @@ pub fn windowed<X: Indices>(
     gpu: &Gpu,
     tiling: &Tiling,
     pattern: PatternView<'_, X>,
+    value: ValueType,
 ) -> Result<Option<Coding>> {
     if pattern.shape.0 > MAX_ROWS_PER_ENTRY * pattern.nnz() {
         return Ok(None);
@@ -127,14 +142,31 @@ pub fn windowed<X: Indices>(
         table: gpu.allocate::<X::Column>(tiling.tiles() * WINDOWS)?,
         codes: gpu.allocate::<u16>(pattern.nnz())?,
     };
-    let coded = run(
+    let [coded, sectors] = run(
         gpu,
         tiling,
         "code_windows",
         tiling.grid(gpu),
         Args { tiling: codes.added_to(tiling.arg()), ..Args::default() },
     )?;
-    Ok((2 * coded >= tiling.tiles()).then_some(Coding::Windowed(codes)))
+    let is_wasteful = pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
+        && sectors * 100 > pattern.nnz() / tiling.tiles() * coded * MAX_SECTORS_PERCENT;
+    let coding = if is_wasteful {
+        Coding::Staying(codes, staying(gpu, tiling))
+    } else {
+        Coding::Windowed(codes)
+    };
+    Ok((2 * coded >= tiling.tiles()).then_some(coding))
+}
+
+/// Blocks that take equally many rounds of tiles, and leave no multiprocessor idle in their last wave.
+fn staying(gpu: &Gpu, tiling: &Tiling) -> Holding {
+    let warps = (SOLE_BLOCK / gpu.info().warp_width) as usize;
+    let rounds = tiling.tiles().div_ceil(warps * gpu.info().multiprocessors as usize);
+    let tiles = warps * rounds.div_ceil(rounds.div_ceil(MAX_ROUNDS));
+    let (blocks, group) =
+        (tiling.tiles().div_ceil(tiles) as u32, TileGroup { tiles: tiles as u32, segments: 0 });
+    Holding { blocks, threads: SOLE_BLOCK, items: 0, group }
 }
 
 /// Two more bytes an entry, if a few columns hold many of the entries, as in a power-law graph.
@@ -146,7 +178,8 @@ pub fn hot<X: Indices>(
 ) -> Result<Option<Coding>> {
     let (device, cols, nnz) = (pattern.device(), pattern.shape.1, pattern.nnz());
     // Loads in flight need the rest of the shared memory as cache, and wider values more of it.
-    let most = Holding::room(gpu, tiling, HOT_BLOCK, if value.bytes == 4 { 85 } else { 70 }, value);
+    let most =
+        Holding::room(gpu, tiling, SOLE_BLOCK, if value.bytes == 4 { 85 } else { 70 }, value);
     // The table and the copy of x add at most half a byte an entry.
     let most = most.min(nnz / 2 / (value.bytes + size_of::<X::Column>()));
     // With more columns than entries, counting their uses would take more memory than the matrix.
@@ -165,7 +198,7 @@ pub fn hot<X: Indices>(
     run(gpu, tiling, "count_uses", grid_striding(gpu, nnz.div_ceil(SAMPLING), BLOCK), args)?;
     let bar =
         percentile(uses.as_slice(), Share::AtLeast(100.0 * (cols - most) as f64 / cols as f64))?;
-    let served = run(
+    let [served, _] = run(
         gpu,
         tiling,
         "flag_hot",
@@ -187,6 +220,6 @@ pub fn hot<X: Indices>(
         Args { tiling: codes.added_to(args.tiling), ..args },
     )?;
     let blocks = gpu.info().multiprocessors;
-    let holding = Holding { blocks, threads: HOT_BLOCK, items: count, ..Holding::default() };
+    let holding = Holding { blocks, threads: SOLE_BLOCK, items: count, ..Holding::default() };
     Ok(Some(Coding::Hot(codes, holding)))
 }

@@ -10,12 +10,12 @@
 //! in a fixed order. A transposed or symmetric product *scatters*: it makes the same walk, and adds
 //! each term to y atomically.
 //!
-//! A plan replaces the row offsets by one bit an entry, unless some rows are empty. It then takes the
-//! first of these strategies that suits. A product that scatters can take only the second and the last
-//! two.
+//! A plan replaces the row offsets by a bit for each entry, and if some rows are empty, one for each row.
+//! It then takes the first of these strategies that suits. A product that scatters can take only the
+//! second and the last two.
 //!
-//! - **Whole rows**, if the matrix is too small to fill the card and its rows have 1 to 2,048 entries.
-//!   The tile in which a row ends sums all of it, which saves the second launch.
+//! - **Whole rows**, if the matrix is too small to fill the card and no row is very long. A block sums
+//!   each row whole, so there is one launch. A product with no plan takes this too.
 //! - **Shared-memory scatter**, if neighbouring rows reach the same columns. A block sums its tiles'
 //!   terms in shared memory, and adds to y once.
 //! - **Diagonal codes**, if the entries lie on at most 256 diagonals. A byte stands for each column, or
@@ -23,7 +23,8 @@
 //! - **Slabs**, if rows are long and sorted, and x does not fit the near cache. A block keeps a slab of
 //!   x in shared memory, and sums each row's part in it.
 //! - **Window codes**, if in most tiles 32 windows of 2,048 columns cover the entries. Two bytes stand
-//!   for each column.
+//!   for each column. If the columns scatter inside them, neighbouring tiles **share windows**: one block
+//!   takes many, so that x stays in its cache.
 //! - **Hot columns**, if the columns that fit shared memory hold a fifth of the entries. Their items of
 //!   x stay there, or their sums if the product scatters.
 //! - **Plain**, which reads the caller's columns.
@@ -32,22 +33,27 @@ mod codes;
 mod coding;
 mod shared_scatter;
 mod slabs;
+mod slices;
 mod tiled;
 mod tiling;
+mod whole_rows;
 
 use codes::Coding;
 use slabs::Slabs;
+pub use slices::Slices;
 use spargo_gpu::Gpu;
 use tiled::Tiled;
-use tiling::Tiling;
+use tiling::{Lengths, Tiling, fills_card};
+use whole_rows::WholeRows;
 
 use super::form::{Form, Operands};
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
-use crate::format::PatternView;
+use crate::format::{CsrView, PatternView};
 use crate::kernel::ValueType;
 
 pub enum Plan {
+    WholeRows(WholeRows),
     Tiled(Tiled),
     Slabs(Slabs),
 }
@@ -59,8 +65,12 @@ impl Plan {
         pattern: PatternView<'_, X>,
         form: Form,
     ) -> Result<Self> {
-        Tiled::new(gpu, Tiling::quick(gpu, pattern)?, Coding::Plain, ValueType::of::<T>(), form)
-            .map(Self::Tiled)
+        let (value, is_narrow) =
+            (ValueType::of::<T>(), pattern.shape.1 <= WholeRows::MAX_UNSEEN_ROW);
+        if is_narrow && !form.scatters && !fills_card(gpu, pattern) {
+            return WholeRows::quick(gpu, pattern, value).map(Self::WholeRows);
+        }
+        Tiled::new(gpu, Tiling::quick(gpu, pattern)?, Coding::Plain, value, form).map(Self::Tiled)
     }
 
     pub fn analyse<T: Scalar, X: Indices>(
@@ -77,9 +87,14 @@ impl Plan {
         value: ValueType,
         form: Form,
     ) -> Result<Self> {
-        let tiling = Tiling::analyse(gpu, pattern)?;
+        let (lengths, is_large) = (Lengths::of(gpu, pattern)?, fills_card(gpu, pattern));
+        if !is_large && !form.scatters && lengths.longest <= WholeRows::MAX_ROW {
+            return WholeRows::analyse(gpu, pattern, value).map(Self::WholeRows);
+        }
+        let tiling = Tiling::analyse(gpu, pattern, lengths)?;
         // A smaller matrix stays in the cache, where bytes matter little.
-        let wants_codes = tiling.is_full() && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
+        let wants_codes =
+            is_large && pattern.nnz() > 0 && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
         let coding = if !wants_codes {
             None
         } else if form.scatters {
@@ -91,13 +106,31 @@ impl Plan {
         {
             return Ok(Self::Slabs(slabs));
         } else {
-            coding::windowed(gpu, &tiling, pattern)?
+            coding::windowed(gpu, &tiling, pattern, value)?
         };
         let coding = match coding {
             None if wants_codes => coding::hot(gpu, &tiling, pattern, value)?,
             coding => coding,
         };
         Tiled::new(gpu, tiling, coding.unwrap_or(Coding::Plain), value, form).map(Self::Tiled)
+    }
+
+    /// The matrix of this plan in slices, unless the plan is likely to be faster or they would be larger than CSR.
+    pub fn pack<T: Scalar, X: Indices>(
+        &self,
+        gpu: &Gpu,
+        a: CsrView<'_, T, X>,
+    ) -> Result<Option<Slices<X>>> {
+        let (values, columns) = (a.nnz() * size_of::<T>(), a.nnz() * size_of::<X::Column>());
+        let suits =
+            fills_card(gpu, a.pattern) && i32::try_from(a.shape().0.max(a.shape().1)).is_ok();
+        match self {
+            Self::Tiled(plan) if suits => plan.index_bytes(columns).map_or(Ok(None), |indices| {
+                // Slices take fewer instructions, and keep no columns, which is worth a few more bytes.
+                Slices::of(gpu, a, ((values + indices) / 20 * 21).min(values + columns))
+            }),
+            _ => Ok(None),
+        }
     }
 
     /// Queues the product. The operands have been checked, against each other and against this plan.
@@ -108,6 +141,7 @@ impl Plan {
         scratch: SliceMut<'_, T>,
     ) -> Result<()> {
         match self {
+            Self::WholeRows(plan) => plan.run(gpu, operands),
             Self::Tiled(plan) => plan.run(gpu, operands, scratch),
             Self::Slabs(plan) => plan.run(gpu, operands, scratch),
         }
@@ -115,6 +149,7 @@ impl Plan {
 
     pub fn scratch_len(&self) -> usize {
         match self {
+            Self::WholeRows(_) => 0,
             Self::Tiled(plan) => plan.scratch_len(),
             Self::Slabs(plan) => plan.scratch_len(),
         }
@@ -122,6 +157,7 @@ impl Plan {
 
     pub fn strategy(&self) -> &'static str {
         match self {
+            Self::WholeRows(_) => "whole rows",
             Self::Tiled(plan) => plan.strategy(),
             Self::Slabs(_) => "slabs",
         }
@@ -129,6 +165,7 @@ impl Plan {
 
     pub fn bytes(&self) -> usize {
         match self {
+            Self::WholeRows(plan) => plan.bytes(),
             Self::Tiled(plan) => plan.bytes(),
             Self::Slabs(plan) => plan.bytes(),
         }

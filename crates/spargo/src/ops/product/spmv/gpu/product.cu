@@ -14,7 +14,6 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     const Tiling& tiling = args.tiling;
     const int lane = lane_id();
     const Tile tile(tiling, index);
-    if (WHOLE_ROWS && tile.rows == 0) return;
     const Column window = CODING == WINDOWED ? load_streamed(tiling.table + index * WINDOWS + lane % WINDOWS) : 0;
     Walk walk = {{args, window, held}, tile, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
     const auto scale_row = [&](int row) {
@@ -26,20 +25,20 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
         return;
     }
 
-    if constexpr (MARKED) {
-        walk.all_ends = load_streamed(tiling.ends + index * WARP + lane);
-        if (WHOLE_ROWS) walk.take_earlier_terms();
-    } else {
+    if (MARKED || tiling.ends) walk.all_ends = load_streamed(tiling.ends + index * WARP + lane);
+    if constexpr (!MARKED) {
         typedef Array<RowList, WARPS> Lists;
         SHARED(Lists, lists);
         RowList& list = lists[warp];
         int listed = 0;
-        walk.all_ends = find_ends(tiling, tile, list.words, [&](int row, bool in_tile, bool has_entries) {
+        const auto list_row = [&](int row, bool in_tile, bool has_entries) {
             const Mask listing = ballot(has_entries);
             if (has_entries) list.rows[listed + count_bits(listing & lanes_below())] = row;
             else if (in_tile) scale_row(row);
             listed += count_bits(listing);
-        });
+        };
+        if (tiling.ends) recall_rows(tiling, tile, list_row);
+        else walk.all_ends = find_ends(tiling, tile, list.words, list_row);
         if (lane == 0) list.rows[listed] = tile.rows;
         sync_warp();
         walk.row_list = list.rows;
@@ -50,7 +49,7 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     else if (CODING == WINDOWED && ballot(window == NO_WINDOW)) walk.run<true, PLAIN>();
     else walk.run<true, CODING>();
 
-    if (!GATHERS || WHOLE_ROWS) return;
+    if (!GATHERS) return;
     walk.collect_open();
     if (lane != 0) return;
     if (!SCATTERS) args.carries[index] = walk.open;
@@ -87,10 +86,20 @@ DEVICE void multiply_holding(const Args& args, int warp) {
     }
 }
 
+// A block that stays for several rounds takes adjacent tiles, which find each other's items of x in its cache.
+DEVICE void multiply_staying(const Args& args, int warp) {
+    const i64 first = (i64)blockIdx.x * args.group.tiles, end = smaller(first + args.group.tiles, args.tiling.tiles);
+    for (i64 index = first + warp; index < end; index += WARPS) {
+        multiply_tile(args, index, warp, {});
+        sync_warp();
+    }
+}
+
 RESIDENT_KERNEL(multiply, THREADS, RESIDENT_THREADS < THREADS ? 1 : RESIDENT_THREADS / THREADS) {
     const int warp = warp_in_block();
     const i64 index = (i64)blockIdx.x * WARPS + warp;
     if constexpr (CODING == HOT || CODING == SHARED_SCATTER) multiply_holding(args, warp);
+    else if constexpr (STAYS) multiply_staying(args, warp);
     else if (index < args.tiling.tiles) multiply_tile(args, index, warp, {});
 }
 

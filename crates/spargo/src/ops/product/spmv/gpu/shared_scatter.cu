@@ -7,11 +7,14 @@ struct Args { FIELDS(Args) };
 constexpr u32 MIN_USES = 4;
 // A group that reaches more segments than this is left cold.
 constexpr u32 MAX_SEGMENTS = SET_SIZE * 3 / 4;
+// Additions to one place take turns. So a segment that is used far more than the others, as that of a
+// full column is, gets another copy in the table for each COPY_USES, and its entries take them in turn.
+constexpr u32 COPY_USES = 128, MAX_COPIES = 16;
 
 // A hash set of segments. A key is a segment's number plus one.
 struct Set {
     u32 keys[SET_SIZE];
-    u32 uses[SET_SIZE];  // and later, places in the table
+    u32 uses[SET_SIZE];  // and later, the first place in the table times MAX_COPIES, plus the further copies
     u32 len, chosen;
 
     DEVICE static u32 home(u32 key) { return (key * 2654435761u >> 16) % SET_SIZE; }
@@ -31,13 +34,15 @@ struct Set {
         return slot;
     }
 
-    // By the whole block.
-    DEVICE u32 count_used_more_than(u32 bar) const {
-        u32 count = 0;
-        for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) count += uses[slot] > bar;
-        sync_block();
-        return scan_block(count).total;
+    // The room in the table that this thread's segments take, if they are used more than `bar`.
+    DEVICE u32 room_above(u32 bar, u32 mean) const {
+        u32 room = 0;
+        for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK)
+            if (uses[slot] > bar) room += copies(uses[slot], mean);
+        return room;
     }
+
+    DEVICE static u32 copies(u32 uses, u32 mean) { return uses > 2 * mean ? smaller(1 + (uses - mean) / COPY_USES, MAX_COPIES) : 1; }
 };
 
 // A block for each group. Which segments it chooses may depend on timing, but not the totals.
@@ -69,18 +74,21 @@ KERNEL(code_groups, BLOCK) {
     }
 
     // All segments above the bar get a place, and then those at it, while there is room.
-    const u32 bar = first_where<u32>(MIN_USES, larger<u32>(len, MIN_USES), [&](u32 bar) { return set.count_used_more_than(bar) <= args.group.segments; });
-    u32 above = set.count_used_more_than(bar), own = 0, served = 0;
-    for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) own += set.uses[slot] > bar;
-    sync_block();
-    u32 next = scan_block(own).before;
+    const u32 mean = len / larger(set.len, 1u);
+    const auto room_above = [&](u32 bar) {
+        sync_block();
+        return scan_block(set.room_above(bar, mean));
+    };
+    const u32 bar = first_where<u32>(MIN_USES, larger<u32>(len, MIN_USES), [&](u32 bar) { return room_above(bar).total <= args.group.segments; });
+    auto [next, above] = room_above(bar);
+    u32 served = 0;
     Column* const table = tiling.table + (i64)blockIdx.x * args.group.segments;
     for (int slot = threadIdx.x; slot < SET_SIZE; slot += BLOCK) {
-        const u32 uses = set.uses[slot];
-        const u32 place = uses > bar ? next++ : uses == bar ? above + atomic_add(&set.chosen, 1) : COLD;
-        set.uses[slot] = place;
+        const u32 uses = set.uses[slot], copies = uses > bar ? Set::copies(uses, mean) : 1;
+        const u32 place = uses > bar ? (next += copies) - copies : uses == bar ? above + atomic_add(&set.chosen, 1) : COLD;
+        set.uses[slot] = place * MAX_COPIES + copies - 1;
         if (place >= args.group.segments) continue;
-        table[place] = (UnsignedColumn)(set.keys[slot] - 1) * SEGMENT + tiling.base;
+        for (u32 copy = 0; copy < copies; copy++) table[place + copy] = (UnsignedColumn)(set.keys[slot] - 1) * SEGMENT + tiling.base;
         served += uses;
     }
     sync_block();
@@ -90,7 +98,9 @@ KERNEL(code_groups, BLOCK) {
 #pragma unroll 4
     for (int at = threadIdx.x; at < len; at += BLOCK) {
         const UnsignedColumn column = column_at(at);
-        const u32 place = set.uses[set.slot_of(column / SEGMENT + 1)];
+        const u32 places = set.uses[set.slot_of(column / SEGMENT + 1)];
+        // A hash, since a full column's entries come at a regular stride.
+        const u32 place = places / MAX_COPIES + Set::home(at) % (places % MAX_COPIES + 1);
         codes[at] = place < args.group.segments ? place * SEGMENT + column % SEGMENT : COLD;
     }
 }

@@ -63,7 +63,7 @@ impl Tiled {
         value: ValueType,
         form: Form,
     ) -> Result<Self> {
-        let (holding, whole_rows) = (coding.holding(), !form.scatters && tiling.sums_whole_rows());
+        let holding = coding.holding();
         // Short codes and narrow values leave a product bound by fetching x, which a block's tiles
         // share in its cache.
         let threads =
@@ -77,7 +77,7 @@ impl Tiled {
         let own = [
             flag("GATHERS", form.gathers),
             flag("SCATTERS", form.scatters),
-            flag("WHOLE_ROWS", whole_rows),
+            flag("STAYS", matches!(coding, Coding::Staying(..))),
             coding.define(),
             Define::Int("THREADS", grid.threads),
         ];
@@ -85,7 +85,7 @@ impl Tiled {
         let kernel = |entry| gpu.kernel(&PRODUCT, &defines, entry);
         let hot = holding.filter(|_| !form.scatters).map_or(0, |holding| holding.items);
         let before = if form.scatters { Some("scale") } else { (hot > 0).then_some("copy_hot") };
-        let carries = if form.scatters || whole_rows { 0 } else { tiling.tiles() };
+        let carries = if form.scatters { 0 } else { tiling.tiles() };
         Ok(Self {
             hot,
             carries,
@@ -156,18 +156,27 @@ impl Tiled {
 
     pub fn strategy(&self) -> &'static str {
         let names = match self.coding {
-            Coding::Plain if self.after.is_none() && self.before.is_none() => ["whole rows"; 2],
             Coding::Plain => ["merge path", "tiles"],
             Coding::Diagonal(_) | Coding::FewDiagonals(_) => {
                 ["merge path, diagonal codes", "tiles, diagonal codes"]
             }
             Coding::Windowed(_) => ["merge path, window codes", "tiles, window codes"],
+            Coding::Staying(..) => ["merge path, shared windows", "tiles, shared windows"],
             Coding::Hot(..) => ["merge path, hot columns", "tiles, hot columns"],
             Coding::SharedScatter(..) => {
                 ["merge path, shared-memory scatter", "tiles, shared-memory scatter"]
             }
         };
         names[usize::from(self.tiling.is_marked())]
+    }
+
+    /// What a product streams besides the values, unless fetching x is what bounds it.
+    pub fn index_bytes(&self, columns_bytes: usize) -> Option<usize> {
+        match self.coding {
+            Coding::Hot(..) => None,
+            Coding::Plain => Some(self.bytes() + columns_bytes),
+            _ => Some(self.bytes()),
+        }
     }
 
     pub fn bytes(&self) -> usize {

@@ -1,12 +1,15 @@
 // How a matrix is cut into tiles of equal work, one for each warp.
 //
 // A tile is up to STEPS steps, and in a step each lane takes a run of RUN adjacent entries.
-// If MARKED, no row is empty: tiles hold equally many entries, and the analysis has stored a bit
-// for each entry that ends a row. If not, tiles hold equally many entries and row ends together
-// (the merge path), and a warp finds those bits from the row offsets.
+// If MARKED, no row is empty, and tiles hold equally many entries. If not, they hold equally many
+// entries and row ends together (the merge path). An analysis stores a bit for each entry that ends
+// a row, and on the merge path one for each row that has entries in its last tile. With no analysis,
+// a warp finds those bits from the row offsets.
 
 constexpr int STEP = RUN * WARP;
 static_assert(RUN * STEPS == 32, "a lane's row-end bits fill one word");
+// The masks that have a bit for each row of a tile.
+constexpr int ROW_MASKS = RUN * STEPS;
 
 // CODING says what the analysis has stored for each entry's column. `coding.rs` chooses.
 constexpr int PLAIN = 0, DIAGONAL = 1, WINDOWED = 2, HOT = 3, SHARED_SCATTER = 4, FEW_DIAGONALS = 5;
@@ -82,4 +85,11 @@ template <class Visit> DEVICE u32 find_ends(const Tiling& tiling, const Tile& ti
     }
     sync_warp();
     return words[lane_id()];
+}
+
+// Makes the calls of `find_ends` from the stored bits, so that no round waits for memory.
+template <class Visit> DEVICE void recall_rows(const Tiling& tiling, const Tile& tile, Visit visit) {
+    const Mask masks = load_streamed(tiling.filled + tile.index * ROW_MASKS + lane_id() % ROW_MASKS);
+    for (int batch = 0; batch < tile.rows; batch += WARP)
+        visit(batch + lane_id(), batch + lane_id() < tile.rows, from_lane(masks, batch / WARP) >> lane_id() & 1);
 }

@@ -17,8 +17,6 @@ const RUN: u32 = 4;
 const STEPS: u32 = 8;
 /// Tiles shrink until each multiprocessor has this many, so that a small matrix fills the card.
 const TILES_PER_MULTIPROCESSOR: usize = 32;
-/// A warp sums a row this long in the time that a launch takes.
-const MAX_WHOLE_ROW: usize = 2048;
 
 static ANALYSIS: Program<Args> = program!(
     "spmv analysis",
@@ -35,6 +33,8 @@ kernel_args! {
         first_rows: Address as "Column*",
         /// WARP for each tile: bit RUN * step + k is for entry k of the lane's run.
         ends: Address as "u32*",
+        /// ROW_MASKS for each tile of the merge path: which of its rows have entries there.
+        filled: Address as "Mask*",
         pub table: Address as "Column*",
         pub codes: Address as "void*",
         rows: usize,
@@ -54,9 +54,37 @@ kernel_args! {
 pub struct Tiling {
     arg: TilingArg,
     types: IndexTypes,
-    /// The length of the longest row, if it is known that none is empty.
-    longest_row: Option<usize>,
+    is_marked: bool,
     buffers: Vec<Buffer>,
+}
+
+/// What the rows of a pattern are like.
+#[derive(Clone, Copy)]
+pub struct Lengths {
+    pub longest: usize,
+    is_any_empty: bool,
+}
+
+impl Lengths {
+    /// It waits for the answer.
+    pub fn of<X: Indices>(gpu: &Gpu, pattern: PatternView<'_, X>) -> Result<Self> {
+        let (tiling, grid) =
+            (Tiling::blank(pattern), grid_striding(gpu, pattern.shape.0.div_ceil(8), BLOCK));
+        let [longest, empty] = counters(gpu, |to| tiling.launch(gpu, "measure_rows", grid, to))?;
+        Ok(Self { longest, is_any_empty: empty != 0 })
+    }
+}
+
+/// The steps of a tile, for so many entries and rows.
+fn steps_for(gpu: &Gpu, items: usize) -> u32 {
+    let info = gpu.info();
+    let in_a_step = (RUN * info.warp_width * info.multiprocessors) as usize;
+    (items / (in_a_step * TILES_PER_MULTIPROCESSOR)).clamp(1, STEPS as usize) as u32
+}
+
+/// Whether a pattern has enough entries and rows for the largest tiles.
+pub fn fills_card<X: Indices>(gpu: &Gpu, pattern: PatternView<'_, X>) -> bool {
+    steps_for(gpu, pattern.nnz() + pattern.shape.0) == STEPS
 }
 
 impl Tiling {
@@ -67,16 +95,15 @@ impl Tiling {
         Ok(tiling)
     }
 
-    /// Tiles with stored row ends, unless a row is empty.
-    pub fn analyse<X: Indices>(gpu: &Gpu, pattern: PatternView<'_, X>) -> Result<Self> {
-        let mut tiling = Self::blank(pattern);
-        let grid = grid_striding(gpu, tiling.arg.rows.div_ceil(8), BLOCK);
-        let [longest] = counters(gpu, |to| tiling.launch(gpu, "find_longest_row", grid, to))?;
-        tiling.longest_row = (longest != usize::MAX).then_some(longest);
+    /// Tiles with stored row ends.
+    pub fn analyse<X: Indices>(
+        gpu: &Gpu,
+        pattern: PatternView<'_, X>,
+        lengths: Lengths,
+    ) -> Result<Self> {
+        let mut tiling = Self { is_marked: !lengths.is_any_empty, ..Self::blank(pattern) };
         tiling.partition(gpu)?;
-        if tiling.is_marked() {
-            tiling.mark_ends(gpu)?;
-        }
+        tiling.mark_ends(gpu)?;
         Ok(tiling)
     }
 
@@ -89,26 +116,26 @@ impl Tiling {
             base: pattern.base as u32,
             ..TilingArg::default()
         };
-        Self { arg, types: IndexTypes::of::<X>(), longest_row: None, buffers: Vec::new() }
+        Self { arg, types: IndexTypes::of::<X>(), is_marked: false, buffers: Vec::new() }
     }
 
     fn partition(&mut self, gpu: &Gpu) -> Result<()> {
-        let info = gpu.info();
-        let items = self.arg.nnz + if self.is_marked() { 0 } else { self.arg.rows };
-        let step = (RUN * info.warp_width) as usize;
-        let steps = (items / (step * info.multiprocessors as usize * TILES_PER_MULTIPROCESSOR))
-            .clamp(1, STEPS as usize);
-        self.arg.steps = steps as u32;
-        self.arg.tiles =
-            items.div_ceil(steps * step - if self.is_marked() { 0 } else { RUN as usize });
+        let items = self.arg.nnz + if self.is_marked { 0 } else { self.arg.rows };
+        self.arg.steps = steps_for(gpu, items);
+        let pitch =
+            self.arg.steps * RUN * gpu.info().warp_width - if self.is_marked { 0 } else { RUN };
+        self.arg.tiles = items.div_ceil(pitch as usize);
         self.arg.first_rows =
             self.keep(gpu.allocate::<u8>((self.arg.tiles + 1) * self.types.column_bytes)?);
         self.launch(gpu, "partition", grid_of_threads(self.arg.tiles + 1, BLOCK), 0)
     }
 
     fn mark_ends(&mut self, gpu: &Gpu) -> Result<()> {
-        self.arg.ends =
-            self.keep(gpu.allocate::<u32>(self.arg.tiles * gpu.info().warp_width as usize)?);
+        let words = self.arg.tiles * gpu.info().warp_width as usize;
+        self.arg.ends = self.keep(gpu.allocate::<u32>(words)?);
+        if !self.is_marked {
+            self.arg.filled = self.keep(gpu.zeroed::<u32>(words)?);
+        }
         self.launch(gpu, "mark_ends", self.grid(gpu), 0)
     }
 
@@ -136,7 +163,7 @@ impl Tiling {
         let constants =
             [Define::Int("BLOCK", BLOCK), Define::Int("RUN", RUN), Define::Int("STEPS", STEPS)];
         let [block, run, steps] = constants;
-        [flag("MARKED", self.is_marked()), self.types.offset, self.types.column, block, run, steps]
+        [flag("MARKED", self.is_marked), self.types.offset, self.types.column, block, run, steps]
     }
 
     /// A warp for each tile.
@@ -162,18 +189,7 @@ impl Tiling {
     }
 
     pub fn is_marked(&self) -> bool {
-        self.longest_row.is_some()
-    }
-
-    /// Whether the tile in which a row ends should sum all of it. That reads some entries twice
-    /// but needs no second launch, which is most of a small product's time.
-    pub fn sums_whole_rows(&self) -> bool {
-        !self.is_full() && self.longest_row.is_some_and(|longest| longest <= MAX_WHOLE_ROW)
-    }
-
-    /// Whether the matrix is large enough for the largest tiles.
-    pub fn is_full(&self) -> bool {
-        self.arg.steps == STEPS
+        self.is_marked
     }
 
     pub fn bytes(&self) -> usize {

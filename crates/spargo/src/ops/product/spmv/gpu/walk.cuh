@@ -38,23 +38,6 @@ struct Walk : Context {
         is_spread = false;
     }
 
-    // Starts from the terms that the first row has in earlier tiles.
-    DEVICE void take_earlier_terms() {
-        constexpr int BATCH = 4;
-        for (i64 first = args.tiling.start_of(tile.first_row); first < tile.origin; first += BATCH * WARP) {
-            Value terms[BATCH];
-#pragma unroll
-            for (int b = 0; b < BATCH; b++) {
-                const i64 at = smaller(first + b * WARP + lane_id(), tile.origin - 1);
-                terms[b] = load_cached(args.values + at) * load_cached(args.x_by_column + load_cached(args.tiling.columns + at));
-            }
-#pragma unroll
-            for (int b = 0; b < BATCH; b++)
-                if (first + b * WARP + lane_id() < tile.origin) open = open + terms[b];
-            is_spread = true;
-        }
-    }
-
     // Adds a run's terms to their rows.
     template <bool wide> DEVICE void sum_rows(Array<Value, RUN> terms, Ends ends) {
         auto [bits, heads, crowded, next] = ends;

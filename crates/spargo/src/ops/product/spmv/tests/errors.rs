@@ -134,7 +134,13 @@ fn a_full_device_stays_usable() {
     };
     let sample = Sample::<f64>::random(rng, &[10; 1000], 100, Columns::Anywhere);
     let a: Csr<f64> = sample.on(&device, Base::Zero);
-    let hoard: Vec<_> = std::iter::from_fn(|| Vector::<u8>::zeros(&device, 1000).ok()).collect();
+    let hoard_by = |bytes| {
+        std::iter::from_fn({
+            let device = &device;
+            move || Vector::<u8>::zeros(device, bytes).ok()
+        })
+    };
+    let hoard: Vec<_> = hoard_by(1000).chain(hoard_by(8)).collect();
     assert!(matches!(SpmvPlan::new(&a), Err(Error::OutOfMemory { .. })));
     drop(hoard);
     check(rng, Op::None, &sample, a.view(), "after running out");

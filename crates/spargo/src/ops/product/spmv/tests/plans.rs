@@ -26,13 +26,14 @@ cases! {
             let lengths: Vec<_> = (0..filling_size(device).max(100_000) / 14).map(|_| rng.usize(shortest..31)).collect();
             let plain = Sample::<T>::random(rng, &lengths, 1 << 24, Columns::Anywhere);
             let banded = Sample::random(rng, &lengths, lengths.len(), Columns::Near(127));
+            let thin = Sample::random(rng, &lengths, lengths.len(), Columns::Near(400));
             let mut local = Sample::random(rng, &lengths, 100_000, Columns::Near(20_000));
             // A stretch that no windows cover, among tiles that they do.
             local.columns[5000..9000].fill_with(|| rng.usize(..100_000));
             let mut skewed = Sample::random(rng, &lengths, 100_000, Columns::Anywhere);
             skewed.columns.iter_mut().step_by(2).for_each(|column| *column -= *column % 199);
 
-            for (coding, sample) in [("", plain), (", diagonal codes", banded), (", window codes", local), (", hot columns", skewed)] {
+            for (coding, sample) in [("", plain), (", diagonal codes", banded), (", window codes", thin), (", shared windows", local), (", hot columns", skewed)] {
                 let (a, strategy) = (sample.on::<X>(device, any_base(rng)), format!("{walk}{coding}"));
                 let plan = SpmvPlan::new(&a).unwrap();
                 assert_eq!(plan.strategy(), strategy);
@@ -59,7 +60,11 @@ cases! {
             // A group that reaches too many segments to count them.
             mixed.columns[5000..11_000].fill_with(|| rng.usize(..1 << 20));
 
+            let mut bordered = Sample::<T>::random(rng, &lengths, lengths.len(), Columns::Near(5));
+            bordered.columns.iter_mut().step_by(8).for_each(|column| *column = 77);
+
             let cases = [
+                ("shared-memory scatter", &bordered, Structure::General, Op::Transpose),
                 ("shared-memory scatter", &local, Structure::Hermitian, Op::None),
                 ("shared-memory scatter", &mixed, Structure::General, Op::ConjugateTranspose),
                 ("hot columns", &skewed, Structure::General, Op::Transpose),
@@ -77,8 +82,8 @@ cases! {
 
     fn a_small_product_takes_one_launch_unless_a_row_is_long<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(18);
-        for (longest, strategy) in [(2048, "whole rows"), (2049, "tiles")] {
-            let sample = Sample::<T>::random(rng, &[5, longest, 130, 1, 127, 700], 900, Columns::Anywhere);
+        for (longest, shortest, strategy) in [(4096, 0, "whole rows"), (4097, 1, "tiles"), (4097, 0, "merge path")] {
+            let sample = Sample::<T>::random(rng, &[5, longest, 130, shortest, 127, 700], 900, Columns::Anywhere);
             let a = sample.on::<X>(device, any_base(rng));
             assert!(!device.is_gpu() || SpmvPlan::new(&a).unwrap().strategy() == strategy);
             check(rng, Op::None, &sample, a.view(), strategy);

@@ -41,6 +41,15 @@ cases! {
         }
     }
 
+    fn small_matrices_too_wide_and_long_for_whole_rows<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(9);
+        for (name, lengths) in awkward_rows(rng) {
+            let sample = Sample::<T>::random(rng, &[&lengths[..], &[4097]].concat(), 70_000, Columns::Anywhere);
+            let a = sample.on::<X>(device, any_base(rng));
+            check(rng, Op::None, &sample, a.view(), name);
+        }
+    }
+
     fn one_triangle_stored<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(3);
         let structures = [Structure::Symmetric, Structure::Hermitian, Structure::Triangular];
@@ -63,14 +72,14 @@ cases! {
 
     fn subnormal_sums_survive_across_tiles<T, X>(device: &Device) {
         let tiny = real::<T>(if size_of::<T::Real>() == 4 { f32::from_bits(1).into() } else { f64::from_bits(1) });
-        let a = Sample::from_rows(1, [vec![(0, tiny); 3000]]).on::<X>(device, Base::Zero);
-        assert_eq!(both_paths(Op::None, T::ONE, a.view(), &[T::ONE], T::ZERO, &[T::ZERO]), [[real::<T>(3000) * tiny]; 2]);
+        let a = Sample::from_rows(1, [vec![(0, tiny); 5000]]).on::<X>(device, Base::Zero);
+        assert_eq!(both_paths(Op::None, T::ONE, a.view(), &[T::ONE], T::ZERO, &[T::ZERO]), [[real::<T>(5000) * tiny]; 2]);
     }
 
     #[allow(unsafe_code)]
     fn vectors_aligned_as_their_parts_alone<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(8);
-        let sample = Sample::<T>::random(rng, &[9; 300], 300, Columns::Anywhere);
+        let sample = Sample::<T>::random(rng, &[&[9; 299][..], &[5000]].concat(), 300, Columns::Anywhere);
         let (a, x) = (sample.on::<X>(device, Base::Zero), small_values::<T>(rng, 300));
         let expected = oracle(Op::None, Structure::General, T::ONE, &sample, &x, T::ZERO, &x);
         for (x_skip, y_skip) in [(1, 0), (0, 1)] {
@@ -102,8 +111,9 @@ cases! {
     fn tiles_of_middle_size<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(6);
         for (eighths, shortest) in [(2, 0), (3, 1), (7, 0)] {
-            let lengths: Vec<_> = (0..filling_size(device) * eighths / 80).map(|_| rng.usize(shortest..21)).collect();
-            let sample = Sample::<T>::random(rng, &lengths, 4000, Columns::Anywhere);
+            let mut lengths: Vec<_> = (0..filling_size(device) * eighths / 90).map(|_| rng.usize(shortest..21)).collect();
+            lengths.push(4097);
+            let sample = Sample::<T>::random(rng, &lengths, 70_000, Columns::Anywhere);
             check(rng, Op::None, &sample, sample.on::<X>(device, Base::Zero).view(), "middle");
         }
     }
