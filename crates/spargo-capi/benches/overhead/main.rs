@@ -40,7 +40,7 @@ fn main() -> Result {
         "matrix", "operation", "Rust, µs", "C, µs", "C / Rust"
     );
     let mut ratios: Vec<(&str, Vec<f64>)> = Vec::new();
-    for &recipe in Recipe::ALL.iter() {
+    for &recipe in Recipe::SUITE {
         let a: Csr<f64> = spargo_io::generate(recipe, entries)?.into_device(&device)?;
         let report = &mut |operation, [rust, c]: [f64; 2]| {
             println!(

@@ -1,6 +1,7 @@
 //! The matrices of the benchmark suite, at any size.
 
 mod circuit;
+mod family;
 mod random;
 mod recipe;
 mod rmat;

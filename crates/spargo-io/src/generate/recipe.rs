@@ -1,10 +1,11 @@
-//! The ten patterns: their names, their sizes in the suite, and how they scale.
+//! The patterns: their names, their sizes in the suite, and how they scale.
 
 use std::fmt;
 use std::str::FromStr;
 
 use super::Model;
 use super::circuit::Circuit;
+use super::family::{Family, Kind};
 use super::rmat::Rmat;
 use super::scatter::Scatter;
 use super::stencil::Reach::{Cube, Star};
@@ -36,10 +37,20 @@ pub enum Recipe {
     Wide,
     /// 16,384 rows and columns, with 3000 draws a row, like a pruned layer of a neural network.
     Weights,
+    /// Directed peer-to-peer graphs of 60,000 nodes, along the diagonal. Three quarters of the rows are
+    /// empty, and the rest have about 9 scattered columns.
+    Peers,
+    /// Co-authorship graphs of 23,000 nodes, along the diagonal, with 8 entries a row and a long tail.
+    Authors,
+    /// Optimal-control matrices of 1,600 rows, along the diagonal: banded, but for a full column and a
+    /// nearly full row.
+    Control,
+    /// Linear programs of 2,500 constraints on 10,000 variables, along the diagonal, with a few long rows.
+    Lp,
 }
 
 impl Recipe {
-    /// Every recipe, in the suite's order.
+    /// Every recipe, those of the suite first.
     pub const ALL: &[Self] = &[
         Self::Stencil7,
         Self::Stencil27,
@@ -51,7 +62,14 @@ impl Recipe {
         Self::Uniform,
         Self::Wide,
         Self::Weights,
+        Self::Peers,
+        Self::Authors,
+        Self::Control,
+        Self::Lp,
     ];
+
+    /// The ten that a benchmark takes by default.
+    pub const SUITE: &[Self] = Self::ALL.split_at(10).0;
 
     /// The name that the recipe parses from and prints as.
     pub const fn name(self) -> &'static str {
@@ -66,6 +84,10 @@ impl Recipe {
             Self::Uniform => "uniform",
             Self::Wide => "wide",
             Self::Weights => "weights",
+            Self::Peers => "peers",
+            Self::Authors => "authors",
+            Self::Control => "control",
+            Self::Lp => "lp",
         }
     }
 
@@ -78,6 +100,7 @@ impl Recipe {
     pub(super) fn model(self, entries: Option<usize>) -> Box<dyn Model> {
         // R-MAT has a power of two of rows: the one that leaves 11 to 22 entries in each.
         let scale = entries.map_or(22, |entries| (entries / 11).max(32).ilog2());
+        let family = |kind, rows| sized(entries, rows, |rows| Family { kind, rows });
         match self {
             Self::Stencil7 => sized(entries, 3 * 200, |girth| Stencil::new(3, girth, Star)),
             Self::Stencil27 => sized(entries, 3 * 128, |girth| Stencil::new(3, girth, Cube(1))),
@@ -104,6 +127,10 @@ impl Recipe {
                 columns: rows,
                 draws: (rows * 3000).div_ceil(16_384),
             }),
+            Self::Peers => family(Kind::Peers, 16_800_000),
+            Self::Authors => family(Kind::Authors, 4_600_000),
+            Self::Control => family(Kind::Control, 4_000_000),
+            Self::Lp => family(Kind::LinearProgram, 2_250_000),
         }
     }
 }

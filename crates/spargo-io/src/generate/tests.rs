@@ -8,7 +8,7 @@ const SUITE: [f64; 10] = [55.8, 55.7, 61.7, 52.6, 48.0, 45.4, 65.2, 48.0, 40.8, 
 
 #[test]
 fn the_suite_has_its_stated_sizes() {
-    for (recipe, millions) in Recipe::ALL.iter().zip(SUITE) {
+    for (recipe, millions) in Recipe::SUITE.iter().zip(SUITE) {
         assert_eq!((recipe.suite_entries() as f64 / 1e5).round() / 10.0, millions, "{recipe}");
     }
 }
@@ -59,6 +59,24 @@ fn a_stencil_couples_grid_neighbours() {
     let (offsets, columns) = (a.pattern().offsets().to_vec().unwrap(), a.pattern().columns());
     let centre = columns.slice(offsets[13] as usize..offsets[14] as usize);
     assert_eq!(centre.to_vec().unwrap(), [4, 10, 12, 13, 14, 16, 22]);
+}
+
+#[test]
+fn the_families_have_their_stated_traits() {
+    let drawn = |recipe| generate::<f32, I32>(recipe, Some(400_000)).unwrap();
+    let lengths = |a: &Csr<f32>| -> Vec<_> {
+        a.pattern().offsets().to_vec().unwrap().windows(2).map(|ends| ends[1] - ends[0]).collect()
+    };
+    let peers = lengths(&drawn(Recipe::Peers));
+    assert_eq!((peers.iter().filter(|&&len| len == 0).count() * 100 + 5000) / peers.len(), 75);
+
+    let authors = drawn(Recipe::Authors);
+    assert!((7..=9).contains(&(authors.nnz() / authors.shape().0)), "{authors:?}");
+    assert!(lengths(&authors).into_iter().max() > Some(200));
+
+    let control = drawn(Recipe::Control);
+    assert_eq!(lengths(&control)[1599], 1440);
+    assert!(lengths(&control.transpose().unwrap())[1599] >= 1599);
 }
 
 #[test]

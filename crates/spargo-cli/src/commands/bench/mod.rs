@@ -32,7 +32,7 @@ pub struct Bench {
     /// What to time
     #[arg(value_name = "OP")]
     operation: Operation,
-    /// Patterns of `spargo generate`, or files [default: all ten patterns]
+    /// Patterns of `spargo generate`, or files [default: the suite's ten patterns]
     #[arg(value_name = "NAME|FILE")]
     matrices: Vec<Source>,
     /// Generate patterns with about this many entries, and repeat files along the diagonal to as many entries or rows

@@ -27,7 +27,7 @@ impl From<OsString> for Source {
 
 impl Source {
     pub fn suite() -> Vec<Self> {
-        Recipe::ALL.iter().copied().map(Self::Generated).collect()
+        Recipe::SUITE.iter().copied().map(Self::Generated).collect()
     }
 
     pub fn name(&self) -> String {
