@@ -9,7 +9,7 @@ use crate::arena::Arena;
 use crate::measurement::Measurement;
 use crate::plain::{Block, Conversion};
 use crate::spmv::Product;
-use crate::{blocks, editing, spmm, spmv};
+use crate::{blocks, editing, frozen, spmm, spmv};
 
 /// What to time.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -20,6 +20,8 @@ pub enum Operation {
     SpmvTransposed,
     /// y = A·x with one triangle stored, against the peer's product with both
     SpmvSymmetric,
+    /// y = A·x with the matrix frozen, with its own values and with random ones
+    SpmvFrozen,
     /// Y = A·X, for a dense X
     Spmm,
     /// 2·A − 3·B, where B is A with each column raised by one
@@ -71,6 +73,7 @@ impl Case {
             Operation::Spmv => spmv::measure(arena, a, Product::Plain, self.width),
             Operation::SpmvTransposed => spmv::measure(arena, a, Product::Transposed, self.width),
             Operation::SpmvSymmetric => spmv::measure(arena, a, Product::Symmetric, self.width),
+            Operation::SpmvFrozen => frozen::measure(arena, a),
             Operation::Spmm => spmm::measure(arena, a, &self.operands),
             Operation::Add => editing::add(arena, a),
             Operation::Prune => editing::prune(arena, a),

@@ -9,6 +9,7 @@ mod chart;
 mod clock;
 mod cusparse;
 mod editing;
+mod frozen;
 mod measurement;
 mod plain;
 mod reference;

@@ -22,6 +22,7 @@ mod dense;
 mod dispatch;
 #[cfg(feature = "files")]
 pub mod files;
+mod frozen;
 mod host;
 mod matrix;
 mod operations;
@@ -35,6 +36,7 @@ pub use add::AddPlan;
 pub use array::{Coefficient, Number, Slice, SliceMut, Vector};
 pub use dense::{Dense, DenseView, DenseViewMut, axpby, dot_into, norm_into};
 pub use dispatch::Width;
+pub use frozen::{Facts, Frozen};
 pub use host::HostRows;
 pub use matrix::Matrix;
 pub use operations::{Axis, Cut, Split};

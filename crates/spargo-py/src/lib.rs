@@ -23,7 +23,9 @@ mod _native {
     use crate::array::Array;
     use crate::error::raise;
     #[pymodule_export]
-    use crate::matrix::{AddPlan, Matrix, balance, generate, percentile, read, read_share, split};
+    use crate::matrix::{
+        AddPlan, Frozen, Matrix, balance, generate, percentile, read, read_share, split,
+    };
     use crate::queue;
     #[pymodule_export]
     use crate::solve::solve;

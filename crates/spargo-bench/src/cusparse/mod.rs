@@ -5,6 +5,7 @@ mod blocks;
 mod dense_product;
 mod editing;
 mod product;
+mod sliced;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::{fmt, ptr};

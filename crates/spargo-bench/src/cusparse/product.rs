@@ -15,6 +15,8 @@ use crate::clock::Contender;
 use crate::reference::Reference;
 
 const CSR_ALGORITHMS: [c_int; 2] = [2, 3];
+/// The one for sliced ELL, a format that leaves nothing to preprocess.
+pub(super) const SLICED_ALGORITHM: c_int = 5;
 
 function_table! {
     struct Api {
@@ -136,7 +138,9 @@ impl Cusparse {
         let mut bytes = 0_usize;
         call(api.SpMV_bufferSize, (&raw mut bytes).cast())?;
         let buffer = self.buffer(bytes)?;
-        call(api.SpMV_preprocess, address(buffer.as_slice()))?;
+        if algorithm != SLICED_ALGORITHM {
+            call(api.SpMV_preprocess, address(buffer.as_slice()))?;
+        }
         let multiply = api.SpMV;
         Ok(Box::new(move || call(multiply, address(buffer.as_slice()))))
     }

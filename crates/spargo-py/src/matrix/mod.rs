@@ -3,6 +3,7 @@
 
 mod add;
 mod files;
+mod frozen;
 mod methods;
 mod parts;
 
@@ -11,6 +12,7 @@ use spargo::Result;
 
 pub use self::add::AddPlan;
 pub use self::files::{generate, read};
+pub use self::frozen::Frozen;
 pub use self::parts::{balance, percentile, read_share, split};
 use crate::array::Array;
 use crate::queue;
