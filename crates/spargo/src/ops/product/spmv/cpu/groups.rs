@@ -16,11 +16,6 @@ use crate::cpu::simd::{LINE, prefetch, prefetch_far, vectorised, widely_vectoris
 pub const TILE_ROWS: usize = 512;
 /// The longest rows that may be twins.
 pub const TWIN_LEN: usize = 512;
-/// Rows up to this length are summed so many at a time. Each by itself would spend much of its time on its end.
-const ABREAST_LEN: usize = 48;
-const ABREAST: usize = 4;
-/// How many entries ahead the items of x are prefetched, where columns scatter. So many codes follow the last.
-pub const X_AHEAD: usize = 96;
 /// How many codes ahead they are prefetched.
 const AHEAD: usize = 512;
 
@@ -95,7 +90,6 @@ impl<T: Scalar, C: Code, V: Values<T>> Walk<'_, T, C, V> {
                 (Kind::Loose, 5) => Self::short::<5>,
                 (Kind::Loose, 6) => Self::short::<6>,
                 (Kind::Loose, 7) => Self::short::<7>,
-                (Kind::Loose, ..=ABREAST_LEN) if rows >= ABREAST => Self::abreast,
                 (Kind::Loose, _) => Self::long,
             };
             // SAFETY: the caller vouches for the group.
@@ -139,79 +133,26 @@ impl<T: Scalar, C: Code, V: Values<T>> Walk<'_, T, C, V> {
         rest.iter().enumerate().for_each(|(k, &place)| sum_row(whole + k, place));
     }
 
-    unsafe fn abreast(&self, rows: usize, len: usize, sums: &mut [T]) {
-        let (batches, rest) = self.places[..rows].as_chunks::<ABREAST>();
-        for (batch, places) in batches.iter().enumerate() {
-            let (first, mut own) = (batch * ABREAST * len, [T::ZERO; ABREAST]);
-            let codes = self.codes[first..].as_ptr();
-            let terms: [_; ABREAST] = std::array::from_fn(|row| Terms {
-                values: self.values.from(places[row].start.into()),
-                factors: Coded { x: self.x.as_ptr(), codes: codes.wrapping_add(row * len) },
-            });
-            let mut add = |k: usize| {
-                for (sum, terms) in own.iter_mut().zip(terms) {
-                    // SAFETY: each place is a row of the tile, with `len` codes and values.
-                    *sum += unsafe { terms.fetch::<1>(k) }[0];
-                }
-            };
-            for k in (0..len / 2).map(|pair| 2 * pair) {
-                self.look_ahead(first + k * ABREAST);
-                add(k);
-                add(k + 1);
-            }
-            if len % 2 == 1 {
-                self.look_ahead(first + (len - 1) * ABREAST);
-                add(len - 1);
-            }
-            places.iter().zip(own).for_each(|(place, sum)| sums[usize::from(place.row)] = sum);
-        }
-        let done = rows - rest.len();
-        let rest = Self {
-            places: rest,
-            codes: &self.codes[done * len..],
-            coming: self.coming.from(done * len),
-            ..*self
-        };
-        // SAFETY: these are the group's last rows.
-        unsafe { rest.long(rows - done, len, sums) }
-    }
-
-    /// Prefetches for the `LANES` entries that come some way after this one of the group.
-    #[inline(always)]
-    fn look_ahead(&self, entry: usize) {
-        let codes = self.codes.as_ptr().wrapping_add(entry);
-        prefetch_far(self.coming.at(entry));
-        prefetch(codes.wrapping_add(AHEAD));
-        if size_of::<C>() == 4 {
-            for k in 0..LANES {
-                // SAFETY: the list of wide codes is padded for this.
-                prefetch_far(
-                    self.x
-                        .as_ptr()
-                        .wrapping_add(unsafe { *codes.add(X_AHEAD - LANES + k) }.index()),
-                );
-            }
-        }
-    }
-
     unsafe fn long(&self, rows: usize, len: usize, sums: &mut [T]) {
         widely_vectorised(
             #[inline(always)]
             move || {
                 // In locals, since `dot` makes the compiler forget what memory holds.
-                let (walk, sums) = (*self, sums.as_mut_ptr());
-                for (index, place) in walk.places[..rows].iter().enumerate() {
-                    let (x, codes) =
-                        (walk.x.as_ptr(), walk.codes.as_ptr().wrapping_add(index * len));
-                    let terms = Terms {
-                        values: walk.values.from(place.start.into()),
-                        factors: Coded { x, codes },
+                let (values, x, sums) = (self.values, self.x.as_ptr(), sums.as_mut_ptr());
+                let (mut codes, mut coming) = (self.codes.as_ptr(), self.coming);
+                for place in &self.places[..rows] {
+                    let ahead = |k| {
+                        prefetch_far(coming.at(k));
+                        prefetch(codes.wrapping_add(k + AHEAD));
                     };
                     // SAFETY: each place is a row of the tile, with `len` codes and values.
                     unsafe {
-                        *sums.add(place.row.into()) =
-                            dot(len, terms, |k| walk.look_ahead(index * len + k))
-                    };
+                        let (values, factors) =
+                            (values.from(place.start.into()), Coded { x, codes });
+                        *sums.add(place.row.into()) = dot(len, Terms { values, factors }, ahead);
+                        codes = codes.add(len);
+                    }
+                    coming = coming.from(len);
                 }
             },
         )

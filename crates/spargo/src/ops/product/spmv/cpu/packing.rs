@@ -6,7 +6,7 @@ use bytemuck::Pod;
 
 use super::TASK;
 use super::dot::LANES;
-use super::groups::{Group, Kind, Place, TILE_ROWS, TWIN_LEN, X_AHEAD};
+use super::groups::{Group, Kind, Place, TILE_ROWS, TWIN_LEN};
 use crate::base::{Index, Indices, Result};
 use crate::cpu::memory;
 use crate::cpu::split::{self, first_where};
@@ -65,8 +65,7 @@ pub fn pack<X: Indices>(
         }
         Ok(packer.part)
     });
-    let padding = Lists { wide: vec![0; X_AHEAD], ..Lists::default() };
-    joined(parts.into_iter().chain([Ok(padding)]).collect::<Result<_>>()?)
+    joined(parts.into_iter().collect::<Result<_>>()?)
 }
 
 fn joined(mut parts: Vec<Lists>) -> Result<Lists> {
