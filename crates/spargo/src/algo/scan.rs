@@ -31,7 +31,12 @@ pub struct LookBack(Buffer);
 
 impl LookBack {
     pub fn new(gpu: &Gpu, tiles: usize) -> Result<Self> {
-        Ok(Self(gpu.zeroed::<u64>(2 + tiles)?))
+        Ok(Self(gpu.zeroed::<u64>(Self::words(tiles))?))
+    }
+
+    /// How many `u64` of zero it takes, for a caller that has them in an allocation of its own.
+    pub fn words(tiles: usize) -> usize {
+        2 + tiles
     }
 
     pub fn address(&self) -> Address {

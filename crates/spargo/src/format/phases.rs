@@ -11,8 +11,10 @@ use std::ops::Range;
 use bytemuck::Pod;
 use spargo_gpu::{Address, Gpu};
 
+use super::Rows;
 use crate::algo::scan::LookBack;
 use crate::base::{Base, Error, Index, Indices, Result, check_fit};
+use crate::cpu::ceiling::CEILING;
 use crate::cpu::split::{self, take};
 use crate::device::{Device, Slice, SliceMut, Vector};
 
@@ -157,6 +159,37 @@ impl<'a, T: Pod + Send, X: Indices> Target<'a, T, X> {
         (self.columns.addr() as Address, self.values.addr() as Address)
     }
 
+    /// The target of a phase that writes only columns.
+    pub(crate) fn without_values(self) -> Target<'a, u8, X> {
+        let Self { base, offsets, columns, .. } = self;
+        Target { base, offsets, columns, values: std::ptr::null_mut() }
+    }
+
+    /// The rows of a target on the CPU, without their columns.
+    pub(crate) fn host_offsets(&self) -> Rows<'a, X> {
+        Rows { offsets: self.offsets.host(), columns: &[], base: self.base as usize }
+    }
+
+    /// The columns and the values of a target on the CPU.
+    ///
+    /// # Safety
+    ///
+    /// The arrays have the room that the offsets ask for, and nothing else uses them.
+    pub(crate) unsafe fn host_arrays(
+        self,
+        values_per_entry: usize,
+    ) -> (&'a mut [X::Column], &'a mut [T]) {
+        let (offsets, device) = (self.offsets.host(), self.offsets.device());
+        let len = offsets[offsets.len() - 1].to_usize() - offsets[0].to_usize();
+        // SAFETY: the caller vouches for the arrays.
+        unsafe {
+            (
+                SliceMut::from_raw_parts(device, self.columns, len).host(),
+                SliceMut::from_raw_parts(device, self.values, len * values_per_entry).host(),
+            )
+        }
+    }
+
     /// Fills on the CPU. `fill` gets a range of rows with their columns and values, of which an
     /// entry has `values_per_entry`.
     ///
@@ -169,18 +202,12 @@ impl<'a, T: Pod + Send, X: Indices> Target<'a, T, X> {
         work_before: &dyn Fn(usize) -> usize,
         fill: FillPart<'_, X::Column, T>,
     ) {
-        let (offsets, device) = (self.offsets.host(), self.offsets.device());
+        let offsets = self.offsets.host();
         let entries =
             |rows: &Range<usize>| offsets[rows.end].to_usize() - offsets[rows.start].to_usize();
         let rows = offsets.len() - 1;
-        let len = entries(&(0..rows));
         // SAFETY: the caller vouches for the arrays.
-        let (mut columns, mut values) = unsafe {
-            (
-                SliceMut::from_raw_parts(device, self.columns, len).host(),
-                SliceMut::from_raw_parts(device, self.values, len * values_per_entry).host(),
-            )
-        };
+        let (mut columns, mut values) = unsafe { self.host_arrays(values_per_entry) };
         let parts =
             split::by_cost(rows, split::part_count(work_before(rows), 4), work_before).into_iter();
         let parts = parts.map(|rows| {
@@ -211,6 +238,11 @@ impl<T: Pod, X: Indices> Arrays<T, X> {
     ) -> Result<Self> {
         let mut offsets = Vector::unwritten(device, rows + 1)?;
         let len = count(CountOutput { base, offsets: offsets.as_mut_slice() })?.wait()?;
+        let bytes = len.saturating_mul(size_of::<X::Column>() + values_per_entry * size_of::<T>());
+        // Each array alone might be granted, and the process killed while it fills them.
+        if !device.is_gpu() && CEILING.is_some_and(|(most, _)| bytes as u64 > most) {
+            return Err(Error::OutOfMemory { device: device.to_string(), bytes });
+        }
         let (mut columns, mut values) = (
             Vector::unwritten(device, len)?,
             Vector::unwritten(device, len.saturating_mul(values_per_entry))?,
