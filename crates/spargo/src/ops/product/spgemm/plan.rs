@@ -210,7 +210,9 @@ impl<T: Scalar, X: Indices> MatmulPlan<T, X> {
         product.check()?;
         let c = self.pattern.view().awaited_on(device);
         match &self.numeric {
-            Numeric::Cpu(layout) => cpu::sum(layout, product, c, false, own.host(), sums.host()),
+            Numeric::Cpu(layout) => {
+                cpu::sum(layout, product, c, cpu::Mode::Planned, own.host(), sums.host())
+            }
             // SAFETY: the operands have the patterns that were recorded, and the scratch is this run's.
             Numeric::Gpu(recording) => unsafe { recording.replay(product, c, own, sums) }?,
         }

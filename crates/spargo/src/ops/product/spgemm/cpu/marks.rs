@@ -41,6 +41,12 @@ impl Marks {
         self.len = len;
     }
 
+    /// Marks columns that count from `base`.
+    #[inline(always)]
+    pub fn add_columns<C: Index>(&mut self, columns: &[C], base: usize) {
+        self.add(columns.iter().map(|it| it.to_usize() - base).map(|it| (it / 64, 1 << (it % 64))));
+    }
+
     /// Empties the set, and gives its size.
     #[inline(always)]
     pub fn count(&mut self) -> usize {

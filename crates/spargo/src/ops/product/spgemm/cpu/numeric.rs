@@ -4,19 +4,16 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 use super::super::Product;
+use super::flat::{LANES, ROOM};
 use super::layout::{Layout, Lists};
-use super::marks::Marks;
 use super::symbolic::Symbolic;
-use crate::base::{Index, Indices, Result, Scalar};
+use super::terms::{Mode, Terms};
+use crate::base::{Indices, Result, Scalar};
 use crate::cpu::memory;
 use crate::cpu::split::{self, take};
 use crate::format::phases::Target;
 use crate::format::{PatternView, Rows};
 
-/// The entries whose columns are written before their values, so that they are still in the cache.
-const STRETCH: usize = 1 << 13;
-/// A list this many times as long as the mask's row is searched, not walked.
-const SEARCH_RATIO: usize = 32;
 /// The parts for each thread. Their costs are only estimates.
 const PARTS: usize = 16;
 
@@ -55,95 +52,6 @@ fn share<T: Scalar, X: Indices>(
     });
 }
 
-struct Terms<'a, T, X: Indices> {
-    lists: Lists<'a, X>,
-    alpha: T,
-    beta: T,
-    a: &'a [T],
-    b: &'a [T],
-    d: &'a [T],
-    is_masked: bool,
-}
-
-/// A complex 1 times an infinity would be NaN.
-#[inline(always)]
-fn times<T: Scalar>(factor: T, value: T) -> T {
-    if T::DTYPE.is_complex() && factor == T::ONE { value } else { factor * value }
-}
-
-impl<'a, T: Scalar, X: Indices> Terms<'a, T, X> {
-    fn new(layout: &'a Layout<X>, product: Product<'a, T, X>, is_masked: bool) -> Self {
-        let (beta, d) =
-            product.addend.map_or((T::ZERO, &[][..]), |(beta, d)| (beta.host(), d.values.host()));
-        let (a, b) = (product.a.values.host(), product.b.values.host());
-        Self {
-            lists: layout.lists(product.factors()),
-            alpha: product.alpha.host(),
-            beta,
-            a,
-            b,
-            d,
-            is_masked,
-        }
-    }
-
-    /// Computes the `values` at the `columns` of some rows of `c`. It clears and reads only those sums,
-    /// so a term elsewhere needs no test.
-    fn sum_rows(
-        &self,
-        c: Rows<'_, X>,
-        rows: Range<usize>,
-        mut columns: &[X::Column],
-        mut values: &mut [T],
-        sums: &mut [T],
-    ) {
-        let Self { lists, alpha, .. } = *self;
-        let (b, b_values) = (lists.b, &self.b[..lists.b.columns.len()]);
-        for ((row, entries), own) in rows.clone().zip(lists.a.each(rows.clone())).zip(c.each(rows))
-        {
-            let wanted = columns.split_off(..own.len()).expect("the rows have these columns");
-            if wanted.is_empty() {
-                continue;
-            }
-            wanted.iter().for_each(|column| sums[column.to_usize() - c.base] = T::ZERO);
-            let longest = if self.is_masked { SEARCH_RATIO * wanted.len() } else { usize::MAX };
-            for (&column, &value) in lists.a.columns[entries.clone()].iter().zip(&self.a[entries]) {
-                let (list, factor) = (lists.list(column), times(alpha, value));
-                let (columns, values) = (&b.columns[list.clone()], &b_values[list]);
-                if columns.len() > longest {
-                    search((columns, b.base), (wanted, c.base), &mut |at, column| {
-                        sums[column] += factor * values[at]
-                    });
-                    continue;
-                }
-                for (column, &value) in columns.iter().zip(values) {
-                    sums[column.to_usize() - b.base] += factor * value;
-                }
-            }
-            if let Some(d) = &lists.d {
-                d.entries(row..row + 1)
-                    .for_each(|at| sums[d.column(at)] += times(self.beta, self.d[at]));
-            }
-            for (value, column) in take(&mut values, wanted.len()).iter_mut().zip(wanted) {
-                *value = sums[column.to_usize() - c.base];
-            }
-        }
-    }
-}
-
-/// Calls `found` with the position and the column of each wanted entry of a list. Both come with their bases.
-fn search<C: Index>(
-    (list, base): (&[C], usize),
-    (wanted, its_base): (&[C], usize),
-    found: &mut dyn FnMut(usize, usize),
-) {
-    for column in wanted.iter().map(|column| column.to_usize() - its_base) {
-        if let Ok(at) = list.binary_search(&C::from_usize(column + base)) {
-            found(at, column);
-        }
-    }
-}
-
 /// # Safety
 ///
 /// As for [`fill`](super::super::fill).
@@ -154,20 +62,21 @@ pub unsafe fn fill<T: Scalar, X: Indices>(
 ) -> Result<()> {
     let (layout, c) = (&symbolic.layout, target.host_offsets());
     let (terms, mut scratch) =
-        (Terms::new(layout, product, false), memory::zeroed(layout.scratch_len())?);
+        (Terms::new(layout, product, Mode::Fresh), memory::zeroed(layout.scratch_len())?);
     // SAFETY: the caller vouches for the target.
     let arrays = unsafe { target.host_arrays(1) };
     share((layout, &terms.lists, c), arrays, &mut scratch, &|parts, sums| {
-        let mut marks = Marks::new(layout.width);
+        let mut room = symbolic.room();
+        let mut laid_out = vec![T::ZERO; room.flat.as_ref().map_or(0, |_| ROOM + LANES)];
         for Part { mut rows, mut columns, mut values } in parts {
             while !rows.is_empty() {
-                let is_enough = |end| c.entries(rows.start..end).len() >= STRETCH;
-                let stretch = rows.start..split::first_where(rows.clone(), is_enough);
-                let len = c.entries(stretch.clone()).len();
-                let (columns, values) = (take(&mut columns, len), take(&mut values, len));
-                rows.start = stretch.end;
-                symbolic.write(c, stretch.clone(), &mut marks, columns);
-                terms.sum_rows(c, stretch, columns, values, sums);
+                let (done, columns, flat) =
+                    symbolic.write_some(c, &mut rows, &mut room, &mut columns);
+                let values = take(&mut values, columns.len());
+                match flat {
+                    Some(flat) => terms.sum_flat(flat, &mut laid_out, values),
+                    None => terms.sum_rows(c, done, columns, values, sums),
+                }
                 layout.restore(columns, c.base);
             }
         }
@@ -180,11 +89,11 @@ pub fn sum<T: Scalar, X: Indices>(
     layout: &Layout<X>,
     product: Product<'_, T, X>,
     c: PatternView<'_, X>,
-    is_masked: bool,
+    mode: Mode,
     scratch: &mut [T],
     values: &mut [T],
 ) {
-    let (terms, c) = (Terms::new(layout, product, is_masked), layout.result(c));
+    let (terms, c) = (Terms::new(layout, product, mode), layout.result(c));
     share((layout, &terms.lists, c), (&mut [], values), scratch, &|parts, sums| {
         for Part { rows, values, .. } in parts {
             terms.sum_rows(c, rows.clone(), &c.columns[c.entries(rows)], values, sums);
@@ -198,6 +107,6 @@ pub fn sum_masked<T: Scalar, X: Indices>(
     values: &mut [T],
 ) -> Result<()> {
     let layout = Layout::new(product.factors(), Some(c))?;
-    sum(&layout, product, c, true, &mut memory::zeroed(layout.scratch_len())?, values);
+    sum(&layout, product, c, Mode::Masked, &mut memory::zeroed(layout.scratch_len())?, values);
     Ok(())
 }

@@ -6,9 +6,11 @@
 use std::ops::Range;
 
 use super::super::Factors;
+use super::flat::{Flat, ROOM};
 use super::layout::{Layout, Lists};
 use super::marks::Marks;
-use crate::base::{Base, Index, Indices, Result};
+use super::packed::{pack, words};
+use crate::base::{Index, Indices, Result};
 use crate::cpu::simd::vectorised;
 use crate::cpu::{memory, split};
 use crate::format::Rows;
@@ -18,6 +20,14 @@ use crate::format::phases::{Arrays, Count, CountOutput, Target};
 const SAMPLES: usize = 64;
 /// Packing repays its two passes over B if each entry makes this many terms.
 const PACKED_REUSE: usize = 12;
+/// The entries whose columns are written before their values, so that they are still in the cache.
+const STRETCH: usize = 1 << 13;
+
+/// What a thread works in.
+pub struct Room<C> {
+    marks: Marks,
+    pub flat: Option<Flat<C>>,
+}
 
 pub struct Symbolic<'a, X: Indices> {
     factors: Factors<'a, X>,
@@ -26,6 +36,8 @@ pub struct Symbolic<'a, X: Indices> {
     packed: Option<Arrays<u64, X>>,
     /// If many rows repeat the one before: which rows of B are that one plus one.
     is_shifted: Option<Vec<u8>>,
+    /// Whether neither helps, and the rows go through a [`Flat`].
+    is_flat: bool,
 }
 
 /// By how much a row's columns exceed those of the row before, if all do so by 0 or all by 1.
@@ -47,25 +59,13 @@ fn samples(rows: usize) -> impl Iterator<Item = usize> {
     (0..SAMPLES.min(rows)).map(move |sample| sample.wrapping_mul(0x9e37_79b1) % rows)
 }
 
-/// The words of a row of `b`, each with its bits.
-fn words<X: Indices>(b: Rows<'_, X>, row: Range<usize>) -> impl Iterator<Item = (usize, u64)> {
-    let column = move |column: &X::Column| column.to_usize() - b.base;
-    let runs = b.columns[row].chunk_by(move |x, y| column(x) / 64 == column(y) / 64);
-    runs.map(move |run| {
-        (column(&run[0]) / 64, run.iter().fold(0, |bits, it| bits | 1 << (column(it) % 64)))
-    })
-}
-
 impl<'a, X: Indices> Symbolic<'a, X> {
     pub fn new(factors: Factors<'a, X>) -> Result<Self> {
         let layout = Layout::new(factors, None)?;
         let Lists { a, b, d } = layout.lists(factors);
 
-        let shifts = samples(a.count()).filter_map(|row| shift(&a, row));
-        let [twins, shifted] = [0, 1].map({
-            let shifts: Vec<_> = shifts.collect();
-            move |by| shifts.iter().filter(|&&shift| shift == by).count()
-        });
+        let [twins, shifted] =
+            [0, 1].map(|by| samples(a.count()).filter(|&row| shift(&a, row) == Some(by)).count());
         let is_grid = d.is_none() && 4 * shifted >= SAMPLES;
         let mut is_shifted = (d.is_none() && 4 * (twins + shifted) >= SAMPLES).then(Vec::new);
         if let Some(flags) = is_shifted.as_mut().filter(|_| is_grid) {
@@ -82,10 +82,18 @@ impl<'a, X: Indices> Symbolic<'a, X> {
             && 4 * sampled().flat_map(|row| words(b, row)).count()
                 < 3 * sampled().map(|row| row.len()).sum::<usize>();
         let packed = packs.then(|| pack(factors, b)).transpose()?;
-        Ok(Self { factors, layout, packed, is_shifted })
+        let is_flat = d.is_none() && !packs && is_shifted.is_none() && layout.terms() >= ROOM;
+        Ok(Self { factors, layout, packed, is_shifted, is_flat })
     }
 
-    pub(super) fn lists(&self) -> Lists<'_, X> {
+    pub(super) fn room(&self) -> Room<X::Column> {
+        Room {
+            marks: Marks::new(self.layout.width),
+            flat: self.is_flat.then(|| Flat::new(self.layout.width)),
+        }
+    }
+
+    fn lists(&self) -> Lists<'_, X> {
         self.layout.lists(self.factors)
     }
 
@@ -99,11 +107,6 @@ impl<'a, X: Indices> Symbolic<'a, X> {
 
     #[inline(always)]
     fn mark(&self, lists: &Lists<'_, X>, row: usize, marks: &mut Marks) {
-        let single = |base: usize| {
-            move |column: &X::Column| {
-                ((column.to_usize() - base) / 64, 1 << ((column.to_usize() - base) % 64))
-            }
-        };
         let entries = &lists.a.columns[lists.a.entries(row..row + 1)];
         if let Some(packed) = &self.packed {
             let (offsets, words) =
@@ -123,12 +126,22 @@ impl<'a, X: Indices> Symbolic<'a, X> {
             }
         } else {
             for &column in entries {
-                marks.add(lists.b.columns[lists.list(column)].iter().map(single(lists.b.base)));
+                marks.add_columns(&lists.b.columns[lists.list(column)], lists.b.base);
             }
         }
         if let Some(d) = &lists.d {
-            marks.add(d.columns[d.entries(row..row + 1)].iter().map(single(d.base)));
+            marks.add_columns(&d.columns[d.entries(row..row + 1)], d.base);
         }
+    }
+
+    fn count_row(&self, lists: &Lists<'_, X>, row: usize, marks: &mut Marks) -> usize {
+        vectorised(
+            #[inline(always)]
+            || {
+                self.mark(lists, row, marks);
+                marks.count()
+            },
+        )
     }
 
     pub fn count(&self, out: CountOutput<'_, X>) -> Count<X> {
@@ -136,16 +149,20 @@ impl<'a, X: Indices> Symbolic<'a, X> {
         out.count_rows(
             |row| self.layout.work_before(lists, row),
             |rows| {
-                let (first, mut marks, mut count) = (rows.start, Marks::new(self.layout.width), 0);
+                let (first, end, Room { mut marks, mut flat }) =
+                    (rows.start, rows.end, self.room());
+                let (mut laid_out, mut count) = (0..0, 0);
                 rows.map(move |row| {
+                    if let Some(flat) = &mut flat {
+                        if row >= laid_out.end {
+                            laid_out = flat.lay_out(lists, row..end);
+                        }
+                        if row < laid_out.end {
+                            return flat.count(lists.a.entries(row..row + 1), 0);
+                        }
+                    }
                     if row == first || self.shift(&lists.a, row).is_none() {
-                        count = vectorised(
-                            #[inline(always)]
-                            || {
-                                self.mark(lists, row, &mut marks);
-                                marks.count()
-                            },
-                        );
+                        count = self.count_row(lists, row, &mut marks);
                     }
                     count
                 })
@@ -153,8 +170,31 @@ impl<'a, X: Indices> Symbolic<'a, X> {
         )
     }
 
-    /// Writes the columns of some rows of `c`, as the layout numbers them. They fill `columns`.
-    pub(super) fn write(
+    /// Takes the first few of the `rows` of `c` with their `columns`, and writes those as the layout numbers
+    /// them. It also gives the flat that holds their terms, if one does.
+    pub(super) fn write_some<'b, 'c>(
+        &self,
+        c: Rows<'_, X>,
+        rows: &mut Range<usize>,
+        Room { marks, flat }: &'b mut Room<X::Column>,
+        columns: &mut &'c mut [X::Column],
+    ) -> (Range<usize>, &'c mut [X::Column], Option<&'b Flat<X::Column>>) {
+        let lists = &self.lists();
+        let mut done = flat.as_mut().map_or(0..0, |flat| flat.lay_out(lists, rows.clone()));
+        let mut flat = flat.as_mut().filter(|_| !done.is_empty());
+        if let Some(flat) = &mut flat {
+            flat.write((lists, c), done.clone(), marks, columns);
+        } else {
+            let enough = if self.is_flat { 1 } else { STRETCH };
+            let is_enough = |end| c.entries(rows.start..end).len() >= enough;
+            done = rows.start..split::first_where(rows.clone(), is_enough);
+            self.write(c, done.clone(), marks, columns);
+        }
+        rows.start = done.end;
+        (done.clone(), split::take(columns, c.entries(done).len()), flat.map(|flat| &*flat))
+    }
+
+    fn write(
         &self,
         c: Rows<'_, X>,
         rows: Range<usize>,
@@ -187,31 +227,14 @@ impl<'a, X: Indices> Symbolic<'a, X> {
     /// As for [`fill`](super::super::fill).
     pub unsafe fn fill_columns(&self, target: Target<'_, u8, X>) {
         let (lists, c) = (&self.lists(), target.host_offsets());
-        let fill = |rows, columns: &mut _, _: &mut _| {
-            self.write(c, rows, &mut Marks::new(self.layout.width), columns);
-            self.layout.restore(columns, c.base);
+        let fill = |mut rows: Range<usize>, mut columns: &mut [X::Column], _: &mut [u8]| {
+            let mut room = self.room();
+            while !rows.is_empty() {
+                self.layout
+                    .restore(self.write_some(c, &mut rows, &mut room, &mut columns).1, c.base);
+            }
         };
         // SAFETY: the caller vouches for the target.
         unsafe { target.fill_rows(0, &|row| self.layout.work_before(lists, row), &fill) }
     }
-}
-
-fn pack<X: Indices>(factors: Factors<'_, X>, b: Rows<'_, X>) -> Result<Arrays<u64, X>> {
-    let work_before = |row| b.start(row) + row;
-    let fill = |rows, columns: &mut [X::Column], bits: &mut [u64]| {
-        let mut places = columns.iter_mut().zip(bits);
-        for (word, (column, bits)) in b.each(rows).flat_map(|row| words(b, row)).zip(&mut places) {
-            (*column, *bits) = (X::Column::from_usize(word.0), word.1);
-        }
-    };
-    Arrays::build(
-        factors.device(),
-        (b.count(), Base::Zero, 1),
-        &|out| Ok(out.count_rows(work_before, |rows| b.each(rows).map(|row| words(b, row).count()))),
-        &|target| {
-            // SAFETY: the arrays are new, and sized by the count.
-            unsafe { target.fill_rows(1, &work_before, &fill) };
-            Ok(())
-        },
-    )
 }

@@ -9,7 +9,10 @@ template <class Source> struct Batch {
     Offset start;
     Offset terms;
 
-    DEVICE Batch(Source* sources, Source own, Offset len) : sources(sources) {
+    DEVICE Batch(Source own, Offset len) {
+        typedef Array<Source, BLOCK> Sources;
+        SHARED(Sources, of_block);
+        sources = &of_block[threadIdx.x - lane_id()];
         const Offset end = warp_scan(len);
         const int list = count_bits(ballot(len > 0) & lanes_below());
         terms = from_lane(end, WARP - 1);

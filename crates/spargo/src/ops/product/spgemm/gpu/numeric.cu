@@ -94,7 +94,6 @@ struct Piece {
 };
 
 typedef Array<Piece, BLOCK / WARP> Pieces;
-typedef Array<Source, BLOCK> Sources;
 
 // Writes a task's sums, or adds them to those of the slices before it.
 DEVICE void join(const Args& args, const Task& task, const Value* sums) {
@@ -110,7 +109,6 @@ DEVICE void join(const Args& args, const Task& task, const Value* sums) {
 DEVICE void sum_tasks(const Args& args, Piece* piece) {
     typedef Array<Array<Value, PIECE>, BLOCK / WARP> Sums;
     SHARED(Sums, all_sums);
-    SHARED(Sources, sources);
     Value* const sums = all_sums[warp_in_block()].at;
     const Value alpha = args.alpha.get();
     args.tasks.each(args.factors, args.c, args.ticket, [&](const Task& task, i64 number) {
@@ -125,7 +123,7 @@ DEVICE void sum_tasks(const Args& args, Piece* piece) {
             const auto add = [&](int place, Value factor, Value value) { sums[place] = sums[place] + (COMPLEX && is_d ? times(factor, value) : factor * value); };
             // Under a mask, a list may be far longer than the piece, whose columns are then sought in it.
             const bool is_searched = piece && list.len() > SEARCH_RATIO * len;
-            const Batch<Source> batch(&sources[threadIdx.x - lane_id()], {list.from, factor}, is_searched ? 0 : list.len());
+            const Batch<Source> batch({list.from, factor}, is_searched ? 0 : list.len());
 
             for (int first = 0; first < batch.terms; first += WARP * STEPS) {
                 Batch<Source>::Term terms[STEPS];
@@ -178,7 +176,6 @@ KERNEL(replay, BLOCK) { sum_tasks(args, nullptr); }
 // Counts the terms of the queued rows. If there is room for their places, it records those too.
 KERNEL(record, BLOCK) {
     SHARED(Pieces, pieces);
-    SHARED(Sources, sources);
     Piece& piece = pieces[warp_in_block()];
     u64 counted = 0;
     args.tasks.each(args.factors, args.c, nullptr, [&](const Task& task, i64 number) {
@@ -191,7 +188,7 @@ KERNEL(record, BLOCK) {
         if (lane_id() == 0) args.starts[number] = start;
         piece.load(args.c, task.piece);
         for_lists(args, task, [&](const Pattern& pattern, bool, i64, List list) {
-            const Batch<Source> batch(&sources[threadIdx.x - lane_id()], {list.from}, list.len());
+            const Batch<Source> batch({list.from}, list.len());
             for (int first = 0; first < batch.terms; first += WARP * STEPS) {
                 Array<Column, STEPS> columns;
 #pragma unroll

@@ -61,8 +61,6 @@ struct Window {
 // Has a team `add(word, bits)` each of a row's words, or each in a window. A warp gives up when `add`
 // does, or at a batch of more than `most` words, and then this is false.
 template <int THREADS, class Add> DEVICE bool add_words(const Args& args, i64 row, const Window* window, Offset most, Add add) {
-    typedef Array<Source, BLOCK> Sources;
-    SHARED(Sources, sources);
     const Pattern packed = args.packed.pattern();
     const List entries = row_of(args.factors.a, row);
     // The warps take turns at the batches, or if those are few, at the steps of each.
@@ -72,7 +70,7 @@ template <int THREADS, class Add> DEVICE bool add_words(const Args& args, i64 ro
     for (i64 first = (i64)entries.from + (shares_steps ? 0 : own); first < entries.to; first += shares_steps ? WARP : THREADS) {
         List list = first + lane_id() < entries.to ? row_of(packed, args.factors.a.column_at(first + lane_id())) : List{};
         if (window) list = clipped(packed, list, window->low, window->high);
-        const Batch<Source> batch(&sources[threadIdx.x - lane_id()], {list.from}, list.len());
+        const Batch<Source> batch({list.from}, list.len());
         if (batch.terms > most) return false;
         const int stride = shares_steps ? THREADS : WARP;
         for (i64 step = shares_steps ? own : 0; step < batch.terms; step += stride * STEPS) {

@@ -115,7 +115,9 @@ fn threads_share_the_rows_and_leave_the_bits_alone() {
     let rng = &mut Rng::with_seed(7);
     let lengths: Vec<_> = (0..4000).map(|_| (1.0 / rng.f64().max(0.002)) as usize + 3).collect();
     let a = random::<f64>(rng, &lengths, 4000);
-    check::<f64, crate::I32>(rng, &Device::cpu(), (&a, &a), true, "a power law");
+    for is_added in [false, true] {
+        check::<f64, crate::I32>(rng, &Device::cpu(), (&a, &a), is_added, "a power law");
+    }
     let a = Sample { values: inexact_values(rng, a.values.len()), ..a };
     let on_cpu: Csr<f64> = a.on(&Device::cpu(), Base::Zero);
     for threads in [1, 5] {
