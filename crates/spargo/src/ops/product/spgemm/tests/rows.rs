@@ -5,7 +5,7 @@ use fastrand::Rng;
 use super::super::{Factors, Product, count, fill, fill_columns, fill_values};
 use super::{check, oracle, with_new_values};
 use crate::format::phases::Arrays;
-use crate::testing::{Columns, Sample, cases, inexact_values};
+use crate::testing::{Columns, Emulated, Sample, cases, inexact_values, on_devices};
 use crate::{Base, Csr, Device, Pattern, Scalar, Vector};
 
 fn random<T: Scalar>(rng: &mut Rng, lengths: &[usize], cols: usize) -> Sample<T> {
@@ -124,4 +124,26 @@ fn threads_share_the_rows_and_leave_the_bits_alone() {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
         oracle(&a, &a).assert_is(&pool.install(|| on_cpu.matmul(&on_cpu)).unwrap(), threads);
     }
+}
+
+#[test]
+fn warps_and_blocks_take_one_row_after_another() {
+    on_devices("f64", Emulated::At(32), |device| {
+        let rng = &mut Rng::with_seed(8);
+        let rows = 300 * device.as_gpu().map_or(1, |gpu| gpu.info().multiprocessors as usize);
+        // Each eighth row also takes one of B's two long ones, which need a bitmap and a table.
+        let lists = (0..rows).map(|row| {
+            let long = (row % 8 == 0).then(|| rng.usize(..2));
+            long.into_iter().chain(2 + row % 50..12 + row % 50).map(|column| (column, 1.0))
+        });
+        let a = Sample::from_rows(62, lists);
+        let spaced = |len, step| (0..len).map(move |at| (at * step, 1.0)).collect::<Vec<_>>();
+        let short = (2..62).map(|row| vec![(row * 1000 % 7000, 1.0)]);
+        let b = Sample::from_rows(
+            1 << 18,
+            [spaced(330, 40), spaced(330, 700)].into_iter().chain(short),
+        );
+        let (a, b) = (with_new_values(rng, &a), with_new_values(rng, &b));
+        check::<f64, crate::I32>(rng, device, (&a, &b), false, "many rows");
+    });
 }
