@@ -76,6 +76,7 @@ pub unsafe fn fill_values<T: Scalar, X: Indices>(
 }
 
 /// What counting and filling both need to know of some patterns.
+#[allow(clippy::large_enum_variant)]
 pub enum Symbolic<'a, X: Indices> {
     Cpu(cpu::Symbolic<'a, X>),
     Gpu(gpu::Symbolic<'a, X>),

@@ -89,8 +89,8 @@ impl<T: Scalar, X: Indices> MatmulPlan<T, X> {
         };
         let pattern = pattern_of(factors)?;
         let numeric = match device.as_gpu() {
-            // SAFETY: the factors are canonical, and the pattern is their product's.
             Some(gpu) => {
+                // SAFETY: the factors are canonical, and the pattern is their product's.
                 Numeric::Gpu(unsafe { gpu::Recording::new::<T, X>(gpu, factors, pattern.view()) }?)
             }
             None => Numeric::Cpu(cpu::Layout::new(factors, Some(pattern.view()))?),

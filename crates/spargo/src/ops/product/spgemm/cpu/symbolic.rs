@@ -29,6 +29,9 @@ pub struct Room<C> {
     pub flat: Option<Flat<C>>,
 }
 
+/// Some rows, their columns, and the flat that holds their terms if one does.
+type Written<'a, 'b, C> = (Range<usize>, &'b mut [C], Option<&'a Flat<C>>);
+
 pub struct Symbolic<'a, X: Indices> {
     factors: Factors<'a, X>,
     pub(super) layout: Layout<X>,
@@ -170,15 +173,14 @@ impl<'a, X: Indices> Symbolic<'a, X> {
         )
     }
 
-    /// Takes the first few of the `rows` of `c` with their `columns`, and writes those as the layout numbers
-    /// them. It also gives the flat that holds their terms, if one does.
+    /// Takes the first few of the `rows` of `c` with their `columns`, and writes those as the layout numbers them.
     pub(super) fn write_some<'b, 'c>(
         &self,
         c: Rows<'_, X>,
         rows: &mut Range<usize>,
         Room { marks, flat }: &'b mut Room<X::Column>,
         columns: &mut &'c mut [X::Column],
-    ) -> (Range<usize>, &'c mut [X::Column], Option<&'b Flat<X::Column>>) {
+    ) -> Written<'b, 'c, X::Column> {
         let lists = &self.lists();
         let mut done = flat.as_mut().map_or(0..0, |flat| flat.lay_out(lists, rows.clone()));
         let mut flat = flat.as_mut().filter(|_| !done.is_empty());

@@ -137,7 +137,8 @@ fn warps_and_blocks_take_one_row_after_another() {
             long.into_iter().chain(2 + row % 50..12 + row % 50).map(|column| (column, 1.0))
         });
         let a = Sample::from_rows(62, lists);
-        let spaced = |len, step| (0..len).map(move |at| (at * step, 1.0)).collect::<Vec<_>>();
+        let spaced =
+            |len: usize, step: usize| (0..len).map(move |at| (at * step, 1.0)).collect::<Vec<_>>();
         let short = (2..62).map(|row| vec![(row * 1000 % 7000, 1.0)]);
         let b = Sample::from_rows(
             1 << 18,
