@@ -74,6 +74,7 @@ EMULATOR_MATH(double, , ) EMULATOR_MATH(float, , f) EMULATOR_MATH(float, f, f)
 #define EMULATOR_INTEGER_ATOMICS(Item)                          \
     EMULATOR_ATOMIC(atomicAdd, Item, old + given)               \
     EMULATOR_ATOMIC(atomicOr, Item, old | given)                \
+    EMULATOR_ATOMIC(atomicMin, Item, given < old ? given : old) \
     EMULATOR_ATOMIC(atomicMax, Item, old < given ? given : old) \
     EMULATOR_ATOMIC(atomicCAS, Item, old == expected ? given : old, Item expected)
 

@@ -217,7 +217,9 @@ DEVICE void prefetch(const void* address) {
 constexpr int LINE = 128;
 
 // A word that other blocks write or read while this kernel runs.
+DEVICE u32 load_live(const u32* from) { return *(const volatile u32*)from; }
 DEVICE u64 load_live(const u64* from) { return *(const volatile u64*)from; }
+DEVICE void store_live(u32* to, u32 word) { *(volatile u32*)to = word; }
 DEVICE void store_live(u64* to, u64 word) { *(volatile u64*)to = word; }
 
 // Waits. A thread may wait only for one that has certainly started, so work is handed out by ticket.
@@ -256,6 +258,7 @@ DEVICE double atomic_add(double* to, double term) { return atomicAdd(to, term); 
 DEVICE u32 atomic_add(u32* to, u32 term) { return atomicAdd(to, term); }
 DEVICE u64 atomic_add(u64* to, u64 term) { return atomicAdd(to, term); }
 DEVICE u32 atomic_or(u32* to, u32 bits) { return atomicOr(to, bits); }
+DEVICE u64 atomic_min(u64* to, u64 candidate) { return atomicMin(to, candidate); }
 DEVICE u64 atomic_max(u64* to, u64 candidate) { return atomicMax(to, candidate); }
 DEVICE u32 atomic_swap_if(u32* to, u32 expected, u32 wanted) { return atomicCAS(to, expected, wanted); }
 DEVICE u64 atomic_swap_if(u64* to, u64 expected, u64 wanted) { return atomicCAS(to, expected, wanted); }

@@ -1,0 +1,5 @@
+//! Work in which each row waits for earlier ones: triangular solves and incomplete factors.
+
+pub mod analysis;
+pub mod factor;
+pub mod substitute;
