@@ -17,6 +17,10 @@ impl<T: Scalar> Jacobi<T> {
         invert(reciprocals.as_mut_slice())?;
         Ok(Self { reciprocals })
     }
+
+    pub fn reciprocals(&mut self) -> SliceMut<'_, T> {
+        self.reciprocals.as_mut_slice()
+    }
 }
 
 impl<T: Scalar> Operator<T> for Jacobi<T> {

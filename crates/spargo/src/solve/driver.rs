@@ -10,7 +10,7 @@ use super::state::{Halt, State};
 use super::verdict::{Survey, Tolerance, Verdict, probe};
 use super::{Outcome, Progress, SolveReport};
 use crate::base::{Result, Scalar, precision};
-use crate::device::{SliceMut, Vector};
+use crate::device::{Slice, SliceMut, Vector};
 use crate::ops::dense::vector::{axpby, fill};
 
 /// The fewest and the most iterations that a GPU runs before the host looks at the state.
@@ -31,6 +31,8 @@ pub struct Driver<'a, 'm, T: Scalar> {
     pub rtol: f64,
     pub atol: f64,
     pub maxiter: Option<usize>,
+    /// Whether `progress` must see every iteration, with the caller's x up to date.
+    pub is_stepwise: bool,
 }
 
 /// What a cycle aims for.
@@ -67,8 +69,8 @@ impl<T: Scalar> Driver<'_, '_, T> {
         let mut end = End::default();
         if !has_zero_pivot && b_norm.is_finite() {
             self.first_residual(&survey, &x)?;
-            end =
-                self.cycle(Goal::new(b_norm, tolerance.target(), b_norm, 0, limit), x.reborrow())?;
+            let goal = Goal::new(b_norm, tolerance.target(), b_norm, 0, limit);
+            end = self.cycle(goal, x.reborrow(), &mut |_| Ok(()))?;
         }
         // The first cycle starts from a rounded residual at a guessed scale, so its refusal to move proves nothing.
         end.halt = if end.has_moved { end.halt } else { Halt::NONE };
@@ -83,6 +85,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
                 _ if end.is_unsymmetric => Outcome::NotSymmetric,
                 Halt::NOT_FINITE => Outcome::NotFinite,
                 Halt::INDEFINITE => Outcome::Indefinite,
+                Halt::INDEFINITE_PRECONDITIONER => Outcome::IndefinitePreconditioner,
                 Halt::LARGE_RESIDUAL => Outcome::Diverged,
                 Halt::BREAKDOWN if !end.has_moved => Outcome::Breakdown,
                 Halt::SMALL_RESIDUAL if verdict.distance() >= STAGNATION * before => {
@@ -122,7 +125,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
         verdict: &Verdict,
         tolerance: Tolerance,
         (iterations, limit): (usize, usize),
-        x: SliceMut<'_, T>,
+        mut x: SliceMut<'_, T>,
     ) -> Result<End> {
         let goal =
             |residual, target| Goal::new(residual, target, tolerance.b_norm, iterations, limit);
@@ -135,15 +138,22 @@ impl<T: Scalar> Driver<'_, '_, T> {
             goal(verdict.residual, HEADROOM * tolerance.target())
         };
         let mut correction = Vector::zeros(x.device(), x.len())?;
-        let end = self.cycle(goal, correction.as_mut_slice())?;
-        axpby(T::ONE, &correction, T::ONE, x).map(|()| end)
+        let before =
+            self.is_stepwise.then(|| Vector::from_slice(x.device(), x.as_slice())).transpose()?;
+        let mut apply = |correction: Slice<'_, T>| {
+            before.iter().try_for_each(|before| x.copy_from(before))?;
+            axpby(T::ONE, correction, T::ONE, x.reborrow())
+        };
+        let end = self.cycle(goal, correction.as_mut_slice(), &mut apply)?;
+        apply(correction.as_slice()).map(|()| end)
     }
 
-    /// Iterates until the state halts, or up to the limit.
+    /// Iterates until the state halts, or up to the limit. If the solve is stepwise, `show` gets x after each step.
     fn cycle(
         &mut self,
         Goal { state, limit, to_relative }: Goal,
         mut x: SliceMut<'_, T>,
+        show: &mut dyn FnMut(Slice<'_, T>) -> Result<()>,
     ) -> Result<End> {
         let start = self.start(state)?;
         let (mut now, mut is_unsymmetric) = (start, false);
@@ -152,7 +162,10 @@ impl<T: Scalar> Driver<'_, '_, T> {
             for _ in 0..self.batch(&start, &now).min(limit - now.iterations) {
                 self.method.step(&mut self.system, x.reborrow())?;
             }
-            now = self.system.passes.state()?;
+            if self.is_stepwise {
+                show(x.as_slice())?;
+            }
+            now = self.method.state(&self.system.passes)?;
             if let Some(progress) = &mut self.progress {
                 progress(now.iterations, now.residual * to_relative)?;
             }
@@ -165,6 +178,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
                     (lowest.min(now.residual), next_probe.max(2 * now.iterations));
             }
         }
+        self.method.finish(&mut self.system, x)?;
         let State { halt, iterations, .. } = now;
         let has_moved = iterations > start.iterations;
         Ok(End { halt, iterations, has_moved, is_unsymmetric, start: start.residual * to_relative })
@@ -188,7 +202,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
     /// How many iterations to queue before looking again. Those after a halt waste their products,
     /// so it is half of what the rate so far leaves, and no more than have been done.
     fn batch(&self, start: &State, now: &State) -> usize {
-        if !self.system.passes.can_run_ahead() {
+        if !self.system.passes.can_run_ahead() || self.method.waits() || self.is_stepwise {
             return 1;
         }
         let done = (now.iterations - start.iterations) as f64;

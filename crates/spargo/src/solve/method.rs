@@ -16,11 +16,26 @@ pub trait Method<T: Scalar> {
     /// Sets its vectors up from the system's residual. Gives the monitored square, and ρ.
     fn start(&mut self, system: &mut System<'_, T>) -> Result<Sums>;
 
-    /// Halts a state that has just started, if no step can be taken from it.
-    fn vet(&self, _state: &mut State) {}
+    /// Completes a state that has just started, and halts it if no step can be taken from it.
+    fn vet(&mut self, _state: &mut State) {}
 
     /// Queues one iteration.
     fn step(&mut self, system: &mut System<'_, T>, x: SliceMut<'_, T>) -> Result<()>;
+
+    /// Waits for the state.
+    fn state(&self, passes: &Passes<'_>) -> Result<State> {
+        passes.state()
+    }
+
+    /// Whether a step waits for the device, so that queueing several would gain nothing.
+    fn waits(&self) -> bool {
+        false
+    }
+
+    /// Brings x up to date, after the last step from a start.
+    fn finish(&mut self, _system: &mut System<'_, T>, _x: SliceMut<'_, T>) -> Result<()> {
+        Ok(())
+    }
 
     /// Two of its vectors, which the driver may overwrite before the next start.
     fn spare(&mut self) -> [&mut Vector<T>; 2];

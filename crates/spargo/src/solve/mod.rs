@@ -2,7 +2,8 @@
 //!
 //! | part | job |
 //! |---|---|
-//! | `cg/`, `bicgstab/` | the methods' recurrences, over any [`Operator`] and preconditioner |
+//! | `run.rs` | the checks, and the choice of method and preconditioner |
+//! | `cg/`, `bicgstab/`, `gmres/`, `minres/` | the methods' recurrences, over any operator and preconditioner |
 //! | `driver.rs` | scaling, restarts, and the outcome |
 //! | `verdict/` | the test of convergence, on the true residual |
 //! | `passes.rs`, `state.rs` | fused loops over the vectors, and the scalars that stay on the device |
@@ -10,9 +11,12 @@
 mod bicgstab;
 mod cg;
 mod driver;
+mod gmres;
 mod method;
+mod minres;
 mod passes;
 mod report;
+mod run;
 mod state;
 #[cfg(test)]
 mod tests;
@@ -22,18 +26,8 @@ use std::fmt;
 
 pub use report::{Outcome, SolveReport};
 
-use self::bicgstab::Bicgstab;
-use self::cg::Cg;
-use self::driver::Driver;
-use self::method::{Preconditioning, System};
-use self::passes::Passes;
-use crate::base::{Error, Indices, Result, Scalar};
-use crate::device::{Slice, SliceMut, Vector};
-use crate::format::CsrView;
-use crate::operator::Operator;
-use crate::ops::dense::vector::check_alike;
-use crate::ops::product::spmv::SpmvPlan;
-use crate::precond::Jacobi;
+use crate::base::Result;
+use crate::device::SliceMut;
 
 /// What stands for A⁻¹ to speed up a solver.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,15 +35,21 @@ use crate::precond::Jacobi;
 pub enum Preconditioner {
     /// Nothing.
     None,
-    /// The inverse of the diagonal.
+    /// The inverse of the diagonal. GMRES and MINRES take a zero there as 1, and MINRES drops the signs.
     #[default]
     Jacobi,
+    /// [`Factorisation::ilu0`](crate::Factorisation::ilu0), which only [`Solver::solve`] can make.
+    Ilu0,
+    /// [`Factorisation::ic0`](crate::Factorisation::ic0), likewise.
+    Ic0,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Method {
     Cg,
     Bicgstab,
+    Gmres,
+    Minres,
 }
 
 type Progress<'a> = dyn FnMut(usize, f64) -> Result<()> + 'a;
@@ -79,6 +79,8 @@ pub struct Solver<'a> {
     rtol: f64,
     atol: f64,
     maxiter: Option<usize>,
+    restart: usize,
+    is_stepwise: bool,
     preconditioner: Preconditioner,
     progress: Option<Box<Progress<'a>>>,
     global_sum: Option<Box<GlobalSum<'a>>>,
@@ -92,6 +94,8 @@ impl<'a> Solver<'a> {
             rtol: 1e-5,
             atol: 0.0,
             maxiter: None,
+            restart: 30,
+            is_stepwise: false,
             preconditioner: Preconditioner::default(),
             progress: None,
             global_sum: None,
@@ -101,6 +105,23 @@ impl<'a> Solver<'a> {
     /// BiCGStab, for any square matrix. An iteration has two products.
     pub fn bicgstab() -> Self {
         Self { method: Method::Bicgstab, ..Self::cg() }
+    }
+
+    /// Restarted GMRES, for any square matrix. Its residual never rises, and its preconditioner may
+    /// change from one iteration to the next.
+    pub fn gmres() -> Self {
+        Self { method: Method::Gmres, ..Self::cg() }
+    }
+
+    /// MINRES, for a symmetric or Hermitian matrix, which may be indefinite.
+    pub fn minres() -> Self {
+        Self { method: Method::Minres, ..Self::cg() }
+    }
+
+    /// Sets the iterations after which GMRES restarts. Each keeps a vector, or two if the preconditioner
+    /// is not a diagonal. The default is 30.
+    pub fn restart(self, restart: usize) -> Self {
+        Self { restart, ..self }
     }
 
     /// Sets the residual that is small enough, as a share of ‖b‖. The default is 10⁻⁵.
@@ -129,116 +150,20 @@ impl<'a> Solver<'a> {
         Self { progress: Some(Box::new(progress)), ..self }
     }
 
+    /// Calls [`progress`](Self::progress) after every iteration, with x up to date, for a front end that
+    /// can show x. GMRES moves x only when it restarts.
+    #[doc(hidden)]
+    pub fn stepwise(self, is_stepwise: bool) -> Self {
+        Self { is_stepwise, ..self }
+    }
+
     /// Makes this process one of several that each hold some of the rows of A, b and x, or none.
     ///
     /// `sum` replaces a few numbers on b's device by their sums over all the processes, as
     /// `MPI_Allreduce` does, and must give each process the same bits. With equal settings they
-    /// all make the same calls to it and to the [`Operator`], and get the same report.
+    /// all make the same calls to it and to the [`Operator`](crate::Operator), and get the same report.
     pub fn global_sum(self, sum: impl FnMut(SliceMut<'_, f64>) -> Result<()> + 'a) -> Self {
         Self { global_sum: Some(Box::new(sum)), ..self }
-    }
-
-    /// Improves x, which holds the first guess: zeros, or a nearby system's solution.
-    ///
-    /// It analyses A on each call. To keep a plan, or to use blocks, call [`solve_with`](Self::solve_with).
-    pub fn solve<'b, T: Scalar, X: Indices>(
-        &mut self,
-        a: impl Into<CsrView<'b, T, X>>,
-        b: impl Into<Slice<'b, T>>,
-        x: impl Into<SliceMut<'b, T>>,
-    ) -> Result<SolveReport> {
-        let a = a.into();
-        self.solve_with((&SpmvPlan::new(a)?, a), b, x)
-    }
-
-    /// As [`solve`](Self::solve), for any [`Operator`].
-    pub fn solve_with<'b, T: Scalar>(
-        &mut self,
-        mut a: impl Operator<T>,
-        b: impl Into<Slice<'b, T>>,
-        x: impl Into<SliceMut<'b, T>>,
-    ) -> Result<SolveReport> {
-        self.run(&mut a, None, b.into(), x.into())
-    }
-
-    /// As [`solve_with`](Self::solve_with), with the operator `m` as the preconditioner. It should be
-    /// near A⁻¹, and for CG positive definite. It changes the speed of a solve, never its test.
-    pub fn solve_preconditioned<'b, T: Scalar>(
-        &mut self,
-        mut a: impl Operator<T>,
-        m: &mut dyn Operator<T>,
-        b: impl Into<Slice<'b, T>>,
-        x: impl Into<SliceMut<'b, T>>,
-    ) -> Result<SolveReport> {
-        self.run(&mut a, Some(m), b.into(), x.into())
-    }
-
-    fn run<T: Scalar>(
-        &mut self,
-        a: &mut dyn Operator<T>,
-        m: Option<&mut dyn Operator<T>>,
-        b: Slice<'_, T>,
-        x: SliceMut<'_, T>,
-    ) -> Result<SolveReport> {
-        self.check(a.shape(), m.as_ref().map(|m| m.shape()), b, &x)?;
-        let mut jacobi;
-        let m: Option<&mut dyn Operator<T>> = match (m, self.preconditioner) {
-            (Some(m), _) => Some(m),
-            (None, Preconditioner::None) => None,
-            (None, Preconditioner::Jacobi) => {
-                jacobi = Jacobi::new(a)?;
-                Some(&mut jacobi)
-            }
-        };
-        let (name, empty) = (self.name(), || Vector::unwritten(b.device(), 0));
-        let passes = Passes::new(b, self.global_sum.as_deref_mut().map(|sum| sum as _))?;
-        let m = Preconditioning::new(name, b, m)?;
-        let mut system = System { name, a, b, m, r: empty()?, allowances: empty()?, passes };
-        system.r = system.vector()?;
-        let method: &mut dyn method::Method<T> = match self.method {
-            Method::Cg => &mut Cg::new(&mut system)?,
-            Method::Bicgstab => &mut Bicgstab::new(&mut system)?,
-        };
-        let progress = self.progress.as_deref_mut().map(|progress| progress as _);
-        Driver { system, method, progress, rtol: self.rtol, atol: self.atol, maxiter: self.maxiter }
-            .run(x)
-    }
-
-    fn check<T: Scalar>(
-        &self,
-        (rows, cols): (usize, usize),
-        preconditioner: Option<(usize, usize)>,
-        b: Slice<'_, T>,
-        x: &SliceMut<'_, T>,
-    ) -> Result<()> {
-        let operation = self.name();
-        for (name, tolerance) in [("rtol", self.rtol), ("atol", self.atol)] {
-            if !(0.0..f64::INFINITY).contains(&tolerance) {
-                let cause = format!("{name} is {tolerance}, not a finite number from 0 up");
-                return Err(Error::InvalidArgument { operation, cause });
-            }
-        }
-        let mismatch = |cause| Err(Error::ShapeMismatch { operation, cause });
-        if rows != cols {
-            return mismatch(format!("a {rows}×{cols} matrix is not square"));
-        }
-        if let Some((height, width)) = preconditioner.filter(|&shape| shape != (rows, cols)) {
-            return mismatch(format!(
-                "the preconditioner is {height}×{width}, but the matrix is {rows}×{cols}"
-            ));
-        }
-        if b.len() != rows {
-            return mismatch(format!(
-                "b has {} items, but a {rows}×{cols} matrix needs {rows}",
-                b.len()
-            ));
-        }
-        check_alike(operation, ("b", b), ("x", x.as_slice()))?;
-        x.check_apart(operation, "x", &[("b", b.overlaps(&x.as_slice()))])
-    }
-
-    fn name(&self) -> &'static str {
-        if self.method == Method::Cg { "cg" } else { "bicgstab" }
     }
 }
 
@@ -248,6 +173,7 @@ impl fmt::Debug for Solver<'_> {
             .field("rtol", &self.rtol)
             .field("atol", &self.atol)
             .field("maxiter", &self.maxiter)
+            .field("restart", &self.restart)
             .field("preconditioner", &self.preconditioner)
             .finish_non_exhaustive()
     }

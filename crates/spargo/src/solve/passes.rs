@@ -184,6 +184,11 @@ impl<'a> Passes<'a> {
         self.global_sum.as_mut().map_or(Ok(()), |sum| sum(self.sums.as_mut_slice()))
     }
 
+    /// Replaces a method's own sums by those over all processes.
+    pub fn sum_globally(&mut self, sums: SliceMut<'_, f64>) -> Result<()> {
+        self.global_sum.as_mut().map_or(Ok(()), |sum| sum(sums))
+    }
+
     fn launch(&self, (program, name): Entry, items: usize, args: Args) -> Result<()> {
         let (gpu, partials) =
             self.device.as_gpu().zip(self.partials.as_ref()).expect("a GPU has partial sums");
@@ -235,8 +240,15 @@ pub fn scaled_by<'a, T: Scalar>(
 #[inline(always)]
 pub fn monitored<T: Scalar>(state: &State, r: &[T], allowances: &[T]) -> Complex<f64> {
     if allowances.is_empty() {
-        return inner(state.scale, r, r);
+        inner(state.scale, r, r)
+    } else {
+        share_of_allowances(r, allowances)
     }
+}
+
+/// The sum of the squares of each item's share of its allowance.
+#[inline(always)]
+pub fn share_of_allowances<T: Scalar>(r: &[T], allowances: &[T]) -> Complex<f64> {
     let share = |(&r, &allowance): (&T, &T)| (widened(r) / widened(allowance).re).norm_sqr();
     r.iter().zip(allowances).map(share).sum::<f64>().into()
 }

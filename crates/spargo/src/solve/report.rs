@@ -10,8 +10,8 @@ pub enum Outcome {
     Converged,
     /// All the iterations that were allowed are done.
     Maxiter,
-    /// Rounding keeps the true residual from falling further. If that is small, the tolerance is finer
-    /// than this precision can reach. If it is large, A is singular or nearly so.
+    /// A restart did not lower the true residual. If that is small, the tolerance is finer than this
+    /// precision can reach. If it is large, A is singular or nearly so, or GMRES restarts too soon.
     Stagnated,
     /// CG found that the matrix is not positive definite.
     Indefinite,
@@ -19,12 +19,14 @@ pub enum Outcome {
     Breakdown,
     /// A, b or the first guess holds NaN or an infinity, or the iteration overflowed.
     NotFinite,
-    /// Jacobi preconditioning would divide by a zero of the diagonal.
+    /// Jacobi preconditioning of CG or BiCGStab would divide by a zero of the diagonal.
     ZeroDiagonal,
     /// The residual has grown, and more iterations would not help.
     Diverged,
-    /// CG failed on a matrix that is not symmetric, or for complex values not Hermitian.
+    /// CG or MINRES failed on a matrix that is not symmetric, or for complex values not Hermitian.
     NotSymmetric,
+    /// MINRES found that the preconditioner is not positive definite.
+    IndefinitePreconditioner,
 }
 
 /// What a solve achieved. Whatever the outcome, the residuals are those of the x that it left.
@@ -66,10 +68,13 @@ impl fmt::Display for Outcome {
         f.pad(match self {
             Self::Converged => "converged",
             Self::Maxiter => "reached the limit of iterations",
-            Self::Stagnated => "stagnated, since rounding keeps the residual from falling further",
+            Self::Stagnated => "stagnated, since a restart did not lower the residual",
             Self::Diverged => "diverged",
             Self::NotSymmetric => "found that the matrix is not symmetric or Hermitian",
             Self::Indefinite => "found that the matrix is not positive definite",
+            Self::IndefinitePreconditioner => {
+                "found that the preconditioner is not positive definite"
+            }
             Self::Breakdown => "broke down on a division by zero",
             Self::NotFinite => "met NaN or an infinity",
             Self::ZeroDiagonal => {

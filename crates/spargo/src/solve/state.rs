@@ -16,6 +16,27 @@ impl Halt {
     pub const NOT_FINITE: Self = Self(3);
     pub const INDEFINITE: Self = Self(4);
     pub const BREAKDOWN: Self = Self(5);
+    pub const INDEFINITE_PRECONDITIONER: Self = Self(6);
+}
+
+/// MINRES's tridiagonal matrix, and its QR factors.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub struct Lanczos {
+    /// The last item of the diagonal, and the last two beside it, the newer first.
+    pub alpha: f64,
+    pub beta: [f64; 2],
+    /// The last rotation.
+    pub cosine: f64,
+    pub sine: f64,
+    /// R's last column from the diagonal up, γ, δ and ε, and the two above the diagonal of its next, so far.
+    pub column: [f64; 3],
+    pub next: [f64; 2],
+    /// How far x moves, φ, and the residual's norm by the preconditioner.
+    pub step: f64,
+    pub remaining: f64,
+    /// About the norm of the matrix.
+    pub size: f64,
 }
 
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
@@ -34,6 +55,7 @@ pub struct State {
     pub ceiling: f64,
     pub iterations: usize,
     pub halt: Halt,
+    pub lanczos: Lanczos,
 }
 
 impl State {

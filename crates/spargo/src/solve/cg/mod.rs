@@ -41,7 +41,7 @@ impl<T: Scalar> Method<T> for Cg<T> {
         passes.sums(&passes::CG)
     }
 
-    fn vet(&self, state: &mut State) {
+    fn vet(&mut self, state: &mut State) {
         state.halt_if(state.rho.re <= 0.0, Halt::INDEFINITE);
     }
 

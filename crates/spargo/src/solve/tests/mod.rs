@@ -1,3 +1,4 @@
+mod minimal;
 mod verdicts;
 
 use std::cell::Cell;
@@ -16,8 +17,8 @@ use crate::{
 
 const PRECONDITIONERS: [Preconditioner; 2] = [Preconditioner::None, Preconditioner::Jacobi];
 
-fn methods<'a>() -> [Solver<'a>; 2] {
-    [Solver::cg(), Solver::bicgstab()]
+fn methods<'a>() -> [Solver<'a>; 4] {
+    [Solver::cg(), Solver::bicgstab(), Solver::gmres().restart(4), Solver::minres()]
 }
 
 /// A tridiagonal matrix with an uneven diagonal, which is Hermitian and positive definite unless it has `drift`.
@@ -124,7 +125,7 @@ cases! {
 
     fn the_scale_of_b_does_not_matter<T, X>(device: &Device) {
         let (a, reach) = (chain::<T>(9, 0.0), if size_of::<T::Real>() == 4 { 1e30 } else { 1e250 });
-        for (solver, size) in methods().into_iter().zip([reach, 1.0 / reach]) {
+        for (solver, size) in methods().into_iter().zip([reach, 1.0 / reach, 1.0 / reach, reach]) {
             let (b, mut x) = (vec![real(size); 9], vec![T::ZERO; 9]);
             let report = solve::<T, X>(device, solver, &a, &b, &mut x);
             assert!(report.converged() && relative_residual(&a, &b, &x) < 2e-5, "{report}");
@@ -138,7 +139,7 @@ cases! {
 
     fn parts_that_share_a_global_sum_agree_with_the_whole<T, X>(device: &Device) {
         let (a, b) = (chain::<T>(40, 0.0), inexact_values::<T>(&mut Rng::with_seed(2), 40));
-        for which in 0..2 {
+        for which in 0..4 {
             let solver = || methods().into_iter().nth(which).unwrap().rtol(1e-4);
             let whole = solve::<T, X>(device, solver(), &a, &b, &mut vec![T::ZERO; 40]);
             let (sums, items) = (&Exchange::new(3), &Exchange::new(3));
@@ -284,6 +285,7 @@ fn bad_arguments_and_a_failed_callback_are_errors() {
             "cg: rtol is NaN, not a finite number from 0 up",
         ),
         (Solver::cg().atol(-1.0), square, 2, 2, "cg: atol is -1, not a finite number from 0 up"),
+        (Solver::gmres().restart(0), square, 2, 2, "gmres: restart is 0, not 1 or more"),
         (stopping, square, 2, 2, "stopped at 1"),
     ];
     for (mut solver, a, b, x, message) in cases {

@@ -122,10 +122,10 @@ cases! {
 
     fn the_verdict_is_that_of_exact_fractions<T, X>(device: &Device) {
         let (rng, mut converged) = (&mut Rng::with_seed(4), 0);
-        let rounds = if device.is_gpu() { 24 } else { 400 };
+        let rounds = if device.is_gpu() { 24 } else { 800 };
         for round in 0..rounds {
             let (a, b) = awkward::<T>(rng);
-            let solver = methods().into_iter().nth(round % 2).unwrap().preconditioner(PRECONDITIONERS[round / 2 % 2]);
+            let solver = methods().into_iter().nth(round % 4).unwrap().preconditioner(PRECONDITIONERS[round / 4 % 2]);
             converged += usize::from(checked(device, solver, [1e-3, 1e-5, 1e-11][round % 3], &a, &b).0.converged());
         }
         assert!((1..rounds).contains(&converged), "{converged} of {rounds} converged");
@@ -191,7 +191,7 @@ fn a_stiff_part_beside_a_penalty_is_solved_too() {
         Sample::from_dense(3, &[1e30, -1.0, 0.0, -1.0, 2000.0, -1999.0, 0.0, -1999.0, 1999.0]);
     let adrift = Sample::from_dense(3, &[1e30, 0.0, 0.0, 0.0, 1.0, -1.0, 0.0, -1.0, 1.0]);
     let [bar, adrift] = [bar, adrift].map(|a| a.on::<I32>(&Device::cpu(), Base::Zero));
-    for method in [Solver::cg, Solver::bicgstab] {
+    for method in [Solver::cg, Solver::bicgstab, Solver::gmres, Solver::minres] {
         let mut x = [0.0_f64; 3];
         assert!(method().solve(&bar, &b, &mut x).unwrap().converged());
         assert!(x.iter().all(|x| (x - 300.0).abs() < 0.01), "{x:?}");

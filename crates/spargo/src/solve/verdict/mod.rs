@@ -12,6 +12,7 @@
 mod passes;
 pub mod probe;
 
+pub use self::passes::mend;
 use super::method::System;
 use crate::base::{Result, Scalar, precision};
 use crate::device::{Slice, Vector};

@@ -10,6 +10,13 @@ KERNEL(survey, BLOCK) {
     });
 }
 
+KERNEL(mend, BLOCK) {
+    sweep(args.len, [&](i64 i) {
+        const Wide d = widened(args.writes[0][i]);
+        args.writes[0][i] = narrowed(is_zero(d) ? Wide{1, 0} : args.numbers[0] ? Wide{l1_norm(d), 0} : d);
+    });
+}
+
 KERNEL(judge, BLOCK) {
     const double* scales = args.numbers;
     args.gather([&](i64 i) {

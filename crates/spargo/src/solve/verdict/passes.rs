@@ -29,6 +29,31 @@ pub fn survey<T: Scalar>(passes: &mut Passes<'_>, reads: [Slice<'_, T>; 3]) -> R
     )
 }
 
+/// Replaces the zeros of a diagonal preconditioner by ones, and if it must be positive, each item by its size.
+pub fn mend<T: Scalar>(
+    passes: &mut Passes<'_>,
+    is_positive: bool,
+    d: SliceMut<'_, T>,
+) -> Result<()> {
+    passes.numbers[0] = u8::from(is_positive).into();
+    passes.run(
+        (&VERDICT, "mend"),
+        [],
+        [d],
+        #[inline(always)]
+        |_, [], [d]| {
+            for d in d {
+                *d = match *d {
+                    zero if zero == T::ZERO => T::ONE,
+                    item if is_positive => T::from_re_im(widened(item).l1_norm(), 0.0),
+                    item => item,
+                };
+            }
+            Sums::default()
+        },
+    )
+}
+
 /// Sums the squares of r and of its errors; and with each row divided by its size, those of the
 /// most that r can be, and of b.
 pub fn judge<T: Scalar>(passes: &mut Passes<'_>, reads: [Slice<'_, T>; 4]) -> Result<()> {
