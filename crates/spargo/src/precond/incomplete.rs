@@ -146,8 +146,8 @@ impl<T: Scalar, X: Indices> IncompleteFactors<T, X> {
         let mut failure = (0, 0.0);
         for &shift in self.settings.shift.as_ref().map_or(&SHIFTS[..], std::slice::from_ref) {
             match &self.colouring {
-                // SAFETY: the sources are the positions of the entries that have these values.
                 Some((colours, _)) => {
+                    // SAFETY: the sources are the positions of the entries that have these values.
                     unsafe { gather(colours.sources.as_slice(), given, values.as_mut_slice()) }?
                 }
                 None => values.as_mut_slice().copy_from(given)?,

@@ -1,12 +1,12 @@
 use fastrand::Rng;
 
 use crate::algo::reduce::{narrowed, widened};
-use crate::ops::triangular::analysis::Colouring;
+use crate::ops::triangular::analysis::{Analysis, Colouring, Order};
 use crate::ops::triangular::factor::tests::{assert_near, dominant, plain};
 use crate::testing::{Columns, Sample, any_base, cases, real, reals, small_values};
 use crate::{
     Base, BlockJacobi, Complex, Csr, Device, Error, Factorisation, I32, Index, Layout, Operator,
-    Preconditioner, Scalar, Solver, Structure, Vector,
+    Preconditioner, Scalar, Solver, Structure, Triangle, TriangularPlan, Vector,
 };
 
 fn applied<T: Scalar>(device: &Device, m: &mut dyn Operator<T>, b: &[T]) -> Vec<T> {
@@ -158,6 +158,49 @@ fn a_grid_has_two_colours_and_each_factor_speeds_each_method_up() {
                 report.iterations
             });
         assert!(lu == cholesky && 3 * lu < 2 * plain, "{plain}, {lu} and {cholesky} iterations");
+    }
+}
+
+#[test]
+fn threads_share_a_large_triangle_and_change_no_bit() {
+    let (rng, side) = (&mut Rng::with_seed(4), 42);
+    let n = side * side * side;
+    let steps = |at: usize| {
+        [1, side, side * side].into_iter().filter(move |step| !(at / step).is_multiple_of(side))
+    };
+    let links = (0..n).flat_map(|at| {
+        steps(at).flat_map(move |step| [(at, at - step, -1.0), (at - step, at, -1.0)])
+    });
+    let cube = Sample::from_entries((n, n), links.chain((0..n).map(|at| (at, at, 6.5))));
+    let scattered = dominant::<f64>(rng, &vec![2; n], Columns::Anywhere, true);
+    for (sample, is_shared) in [(cube, true), (scattered, false)] {
+        let (a, b) = (sample.on::<I32>(&Device::cpu(), Base::One), small_values::<f64>(rng, n));
+        let [one, three] = [1, 3].map(|threads| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let Order::Natural(_, segments) =
+                    Analysis::new(a.pattern().view(), false).unwrap().order
+                else {
+                    unreachable!()
+                };
+                assert!(!is_shared || segments.threads(9) == threads);
+                let factorisations = [
+                    Factorisation::ilu0(),
+                    Factorisation::ic0(),
+                    Factorisation::ilu0().multicolour(true),
+                ];
+                let mut results = factorisations
+                    .map(|it| applied(a.device(), &mut it.of(&a).unwrap(), &b))
+                    .to_vec();
+                for triangle in [Triangle::Lower, Triangle::Upper] {
+                    let mut x = vec![0.0; n];
+                    TriangularPlan::new(&a, triangle).unwrap().solve(&a, &b, &mut x).unwrap();
+                    results.push(x);
+                }
+                results
+            })
+        });
+        assert!(one == three);
+        assert_near(&one[0], one[1].iter().map(|&x| x.into()), "LU and Cholesky");
     }
 }
 

@@ -3,7 +3,7 @@
 use super::basis::Combination;
 use crate::algo::reduce::{self, Sums, inner, narrowed, widened};
 use crate::base::{Complex, Scalar};
-use crate::cpu::simd::vectorised;
+use crate::cpu::simd::{prefetch_after, vectorised};
 use crate::cpu::split::{self, GRAIN};
 use crate::device::Vector;
 use crate::solve::passes::{add, share_of_allowances};
@@ -58,6 +58,7 @@ fn two_inner<T: Scalar>(v: &[T], [a, b]: [&[T]; 2]) -> Sums {
     let [(v_chunks, last_v), (a_chunks, last_a), (b_chunks, last_b)] =
         [v, a, b].map(<[T]>::as_chunks::<LANES>);
     for ((v, a), b) in v_chunks.iter().zip(a_chunks).zip(b_chunks) {
+        prefetch_after(v);
         for (which, other) in [(0, a), (2, b)] {
             for lane in 0..LANES {
                 let (v, other) = (widened(v[lane]), widened(other[lane]));
@@ -71,6 +72,25 @@ fn two_inner<T: Scalar>(v: &[T], [a, b]: [&[T]; 2]) -> Sums {
     }
     let rest = |other| if last_v.is_empty() { Complex::ZERO } else { inner(1.0, last_v, other) };
     Sums(parts.map(|lanes| lanes.iter().sum())) + Sums::pair(rest(last_a), rest(last_b))
+}
+
+/// Adds four terms to w, which meets their vectors from the item `start`.
+#[inline(always)]
+fn add_four<T: Scalar>(w: &mut [T], terms: &[(T, &[T]); 4], start: usize) {
+    const LANES: usize = 8;
+    let (chunks, rest) = w.as_chunks_mut::<LANES>();
+    for (number, w) in chunks.iter_mut().enumerate() {
+        let mut sums = *w;
+        for &(factor, vector) in terms {
+            let items = &vector[start + number * LANES..][..LANES];
+            prefetch_after(items);
+            (0..LANES).for_each(|lane| sums[lane] += factor * items[lane]);
+        }
+        *w = sums;
+    }
+    for &(factor, vector) in terms {
+        add(rest, factor, &vector[start + chunks.len() * LANES..]);
+    }
 }
 
 /// Gives the square of the result's norm.
@@ -87,11 +107,7 @@ pub fn combine<T: Scalar>(combination: Combination<'_, T>, w: &mut [T], allowanc
                     w.fill(T::ZERO);
                 }
                 for four in fours {
-                    let [a, b, c, d] = four.map(|(_, vector)| &vector[range.clone()][..w.len()]);
-                    for (at, w) in w.iter_mut().enumerate() {
-                        *w += (four[0].0 * a[at] + four[1].0 * b[at])
-                            + (four[2].0 * c[at] + four[3].0 * d[at]);
-                    }
+                    add_four(w, four, range.start);
                 }
                 for &(factor, vector) in others {
                     add(w, factor, &vector[range.clone()]);

@@ -46,7 +46,7 @@ KERNEL(rotate, BLOCK) {
         state.halt_if(!is_finite(Wide{square, 0}), NOT_FINITE);
         state.halt_if(square < 0, INDEFINITE_PRECONDITIONER);
         const double diagonal = old.sine * old.next[0] - old.cosine * old.alpha, size = larger(old.size, hypot(old.alpha, beta));
-        state.halt_if(hypot(diagonal, old.cosine * beta) <= 16 * EPSILON * size, SMALL_RESIDUAL);
+        state.halt_if(hypot(diagonal, old.cosine * beta) <= 4 * EPSILON * size, SMALL_RESIDUAL);
         if (state.halt) return;
         const double gamma = hypot(diagonal, beta), cosine = diagonal / gamma, sine = beta / gamma;
         state.lanczos = {

@@ -95,7 +95,7 @@ pub fn rotate<T: Scalar>(passes: &mut Passes<'_>) -> Result<()> {
         let size = old.size.max(old.alpha.hypot(beta));
         // This is ‖A·r‖/‖r‖. Where it vanishes, A is singular and r is as small as it can be.
         let slope = diagonal.hypot(old.cosine * beta);
-        state.halt_if(slope <= 16.0 * precision::<T>().0 * size, Halt::SMALL_RESIDUAL);
+        state.halt_if(slope <= 4.0 * precision::<T>().0 * size, Halt::SMALL_RESIDUAL);
         if state.is_halted() {
             return;
         }

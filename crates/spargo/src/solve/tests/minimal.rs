@@ -79,7 +79,8 @@ cases! {
         let (report, x) = run(Solver::gmres().restart(4), &shift, &first);
         assert_eq!((report.converged(), report.iterations, x), (true, 4, vec![0.0, 0.0, 0.0, 1.0]));
 
-        for preconditioner in PRECONDITIONERS {
+        // Single precision needs Jacobi for so wide a range.
+        for preconditioner in PRECONDITIONERS.into_iter().skip(usize::from(T::DTYPE.is_single())) {
             let diagonal = [1e6, 0.0, 0.0, 0.0, -1.0, 0.0, 0.0, 0.0, 2.0];
             let (report, x) = run(Solver::minres().preconditioner(preconditioner), &diagonal, &[1.0; 3]);
             let is_right = x.iter().zip([1e-6, -1.0, 0.5]).all(|(x, right)| (x / right - 1.0).abs() < 1e-4);

@@ -1,6 +1,6 @@
 //! What a solve or a factorisation needs to know of a triangle's pattern.
 //!
-//! The CPU takes the rows in their own order, and needs only to know where each meets the diagonal.
+//! The CPU takes runs of adjacent rows, and needs to know where each row meets the diagonal. See [`Segments`].
 //! A GPU takes them by *level*: a row's level is one more than the highest among the rows that it
 //! depends on, so the rows of one level are independent. See [`Schedule`].
 
@@ -9,11 +9,13 @@ mod colour;
 mod gpu;
 mod pivots;
 mod schedule;
+mod segments;
 
 pub use board::Board;
 pub use colour::Colouring;
 pub use pivots::{NO_ROW, divided, first_reported, report, usable};
 pub use schedule::{Schedule, ScheduleArg};
+pub use segments::{Segments, row_at};
 
 use std::ops::Range;
 
@@ -30,8 +32,8 @@ pub struct Analysis<X: Indices> {
 }
 
 pub enum Order<X: Indices> {
-    /// On the CPU: where each row's entries left of the diagonal end.
-    Natural(Vec<X::Offset>),
+    /// On the CPU, with where each row's entries left of the diagonal end.
+    Natural(Vec<X::Offset>, Segments),
     ByLevel(Box<Schedule<X>>),
 }
 
@@ -51,14 +53,17 @@ impl<X: Indices> Analysis<X> {
                 *split = X::Offset::from_usize(entries.start + left);
             }
         });
-        let sides = Sides { rows, splits: &splits };
-        let first_absent = (0..rows.count()).find(|&row| sides.of(row).diagonal.is_none());
-        Ok(Self { is_lower, first_absent, order: Order::Natural(splits) })
+        let (sides, parts) = (Sides { rows, splits: &splits }, split::part_count(rows.count(), 1));
+        let absent = |mut part: Range<usize>| part.find(|&row| sides.of(row).diagonal.is_none());
+        let first_absent =
+            split::map(split::evenly(rows.count(), parts), absent).into_iter().flatten().next();
+        let segments = Segments::new(sides, is_lower)?;
+        Ok(Self { is_lower, first_absent, order: Order::Natural(splits, segments) })
     }
 
     pub fn bytes(&self) -> usize {
         match &self.order {
-            Order::Natural(splits) => size_of_val(&splits[..]),
+            Order::Natural(splits, segments) => size_of_val(&splits[..]) + segments.bytes(),
             Order::ByLevel(schedule) => schedule.bytes(),
         }
     }

@@ -1,71 +1,98 @@
-//! The factorisations on the CPU, a row at a time.
+//! The factorisations on the CPU. A thread spreads its row over a dense one, so that a step needs no test of
+//! which columns two rows share.
+#![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::ops::Range;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use super::Rules;
 use crate::algo::reduce::{narrowed, widened};
 use crate::base::{Index, Indices, Result, Scalar, magnitude};
 use crate::cpu::memory;
-use crate::ops::triangular::analysis::{Cut, NO_ROW, Sides, divided, usable};
+use crate::ops::triangular::analysis::{Cut, NO_ROW, Segments, Sides, divided, usable};
 
 /// Another row is searched, and not walked, if it is this many times longer.
-const SEARCH_RATIO: usize = 16;
+const SEARCH_RATIO: usize = 32;
 
 struct Elimination<'a, T, X: Indices> {
     sides: Sides<'a, X>,
-    values: &'a mut [T],
-    /// For each column, one more than its position in the last row that had it.
-    seen: Vec<X::Offset>,
+    rules: Rules,
+    values: &'a [Cell<T>],
+    /// The row by columns, as they are stored. Between its entries LU leaves anything, and Cholesky zeros.
+    dense: Vec<T>,
 }
 
 /// Gives the first bad row.
 pub fn factor<T: Scalar, X: Indices>(
     sides: Sides<'_, X>,
+    segments: &Segments,
     values: &mut [T],
     rules: Rules,
 ) -> Result<u64> {
-    let seen = memory::zeroed(sides.rows.count() + sides.rows.base)?;
-    let (mut work, mut bad_row) = (Elimination { sides, values, seen }, NO_ROW);
-    let [noise, least] = rules.floors::<T>();
-    for row in 0..sides.rows.count() {
-        let cut = sides.of(row);
-        let own = cut.lower.start..if rules.is_cholesky { cut.upper.start } else { cut.upper.end };
-        for (at, column) in own.clone().zip(&sides.rows.columns[own.clone()]) {
-            work.seen[column.to_usize()] = X::Offset::from_usize(at + 1);
-        }
-        if let Some(at) = cut.diagonal.filter(|_| rules.shift != 0.0) {
-            let measured = if rules.is_cholesky { at..at + 1 } else { own.clone() };
-            work.values[at] = shifted(work.values[at], &work.values[measured], rules.shift);
-        }
-        let floor = (noise * size(work.diagonal(&cut))).max(least);
-        let (pivot, strength) = match rules.is_cholesky {
-            true => work.cholesky(&cut, rules.is_strict),
-            false => work.lu(&cut, rules),
-        };
-        if let Some(at) = cut.diagonal {
-            work.values[at] = pivot;
-        }
-        let is_finite = || work.values[own].iter().all(|&value| widened(value).is_finite());
-        if cut.diagonal.is_none() || strength <= floor || rules.is_strict && !is_finite() {
-            bad_row = bad_row.min(row as u64);
-        }
+    // Together the dense rows are no larger than the matrix.
+    let width = sides.rows.count() + 1;
+    let count = segments.threads(values.len() / width);
+    let dense = Mutex::new((0..count).map(|_| memory::zeroed(width)).collect::<Result<Vec<_>>>()?);
+    let bad_row = AtomicU64::new(NO_ROW);
+    // SAFETY: a turn writes its row's values, and reads those of the rows left of its diagonal.
+    unsafe {
+        segments.run(count, values, &|values, own| {
+            let dense =
+                dense.lock().ok().and_then(|mut all| all.pop()).expect("each thread has one");
+            let mut work = Elimination { sides, rules, values, dense };
+            let bad_rows = own.filter_map(|rows| rows.filter(|&row| !work.eliminate(row)).min());
+            bad_row.fetch_min(bad_rows.min().map_or(NO_ROW, |row| row as u64), Ordering::Relaxed);
+        });
     }
-    Ok(bad_row)
+    Ok(bad_row.into_inner())
 }
 
-impl<T: Scalar, X: Indices> Elimination<'_, T, X> {
-    /// Eliminates a row. Gives its pivot, and the number that says whether that is large enough.
+impl<'a, T: Scalar, X: Indices> Elimination<'a, T, X> {
+    /// Says whether the row is sound.
     #[inline(always)]
-    fn lu(&mut self, cut: &Cut, rules: Rules) -> (T, f64) {
-        for at in cut.lower.clone() {
-            let other = self.sides.of(self.sides.rows.column(at));
-            let factor = divided(self.values[at], usable(self.diagonal(&other)));
-            self.values[at] = factor;
-            self.for_shared(at + 1..cut.upper.end, other.upper, |values, own, theirs| {
-                values[own] = values[own] - factor * values[theirs];
+    fn eliminate(&mut self, row: usize) -> bool {
+        let (cut, rules) = (self.sides.of(row), self.rules);
+        let own = &self.values
+            [cut.lower.start..if rules.is_cholesky { cut.upper.start } else { cut.upper.end }];
+        if let Some(at) = cut.diagonal.filter(|_| rules.shift != 0.0) {
+            let measured = if rules.is_cholesky { &self.values[at..=at] } else { own };
+            self.values[at].set(shifted(self.values[at].get(), measured, rules.shift));
+        }
+        let [noise, least] = rules.floors::<T>();
+        let floor = (noise * size(self.diagonal(&cut))).max(least);
+        let (pivot, strength) = if rules.is_cholesky { self.cholesky(&cut) } else { self.lu(&cut) };
+        let Some(at) = cut.diagonal else { return false };
+        self.values[at].set(pivot);
+        let is_weak = strength <= floor;
+        !is_weak && (!rules.is_strict || own.iter().all(|value| widened(value.get()).is_finite()))
+    }
+
+    /// Gives the row's pivot, and the number that says whether that is large enough.
+    #[inline(always)]
+    fn lu(&mut self, cut: &Cut) -> (T, f64) {
+        let (columns, values) = self.entries(cut.lower.start..cut.upper.end);
+        columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, value)| self.dense[column.to_usize()] = value.get());
+        for (k, column) in
+            columns[..cut.lower.len()].iter().map(|column| column.to_usize()).enumerate()
+        {
+            let other = self.sides.of(column - self.sides.rows.base);
+            let factor = divided(self.dense[column], usable(self.diagonal(&other)));
+            self.dense[column] = factor;
+            let (theirs, dense) = (self.entries(other.upper), &mut self.dense[..]);
+            for_shared::<_, X>(&columns[k + 1..], theirs, |column, value| {
+                dense[column] = dense[column] - factor * value
             });
         }
-        match (self.diagonal(cut), rules.boost) {
+        columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, value)| value.set(self.dense[column.to_usize()]));
+        match (self.diagonal(cut), self.rules.boost) {
             (pivot, Some((most, value))) if size(pivot) <= most => (narrowed(value), f64::INFINITY),
             (pivot, _) => (pivot, size(pivot)),
         }
@@ -73,50 +100,56 @@ impl<T: Scalar, X: Indices> Elimination<'_, T, X> {
 
     /// As [`lu`](Self::lu).
     #[inline(always)]
-    fn cholesky(&mut self, cut: &Cut, is_strict: bool) -> (T, f64) {
-        let mut square = self.diagonal(cut);
-        for at in cut.lower.clone() {
-            let other = self.sides.of(self.sides.rows.column(at));
-            let (pivot, mut sum) = (usable(self.diagonal(&other)), self.values[at]);
-            self.for_shared(cut.lower.start..at, other.lower, |values, own, theirs| {
-                sum = sum - values[own] * values[theirs].conj();
-            });
-            self.values[at] = divided(sum, pivot);
-            square = square - self.values[at] * self.values[at].conj();
+    fn cholesky(&mut self, cut: &Cut) -> (T, f64) {
+        let ((columns, values), mut square) = (self.entries(cut.lower.clone()), self.diagonal(cut));
+        for (k, (column, entry)) in
+            columns.iter().map(|column| column.to_usize()).zip(values).enumerate()
+        {
+            let (other, mut sum) = (self.sides.of(column - self.sides.rows.base), entry.get());
+            for_shared::<_, X>(
+                &columns[..k],
+                self.entries(other.lower.clone()),
+                |column, value| {
+                    sum = sum - self.dense[column] * value.conj();
+                },
+            );
+            entry.set(divided(sum, usable(self.diagonal(&other))));
+            (self.dense[column], square) = (entry.get(), square - entry.get() * entry.get().conj());
         }
+        columns.iter().for_each(|column| self.dense[column.to_usize()] = T::ZERO);
         let square = widened(square).re;
-        (T::from_re_im(square.abs().sqrt(), 0.0), if is_strict { square } else { square.abs() })
+        (
+            T::from_re_im(square.abs().sqrt(), 0.0),
+            if self.rules.is_strict { square } else { square.abs() },
+        )
     }
 
     #[inline(always)]
     fn diagonal(&self, cut: &Cut) -> T {
-        cut.diagonal.map_or(T::ZERO, |at| self.values[at])
+        cut.diagonal.map_or(T::ZERO, |at| self.values[at].get())
     }
 
-    /// Visits the pairs of positions with one column, in ascending order. `own` has all of this row's
-    /// entries that `theirs` could match.
     #[inline(always)]
-    fn for_shared(
-        &mut self,
-        own: Range<usize>,
-        theirs: Range<usize>,
-        mut visit: impl FnMut(&mut [T], usize, usize),
-    ) {
-        let columns = &self.sides.rows.columns[theirs.clone()];
-        if columns.len() > SEARCH_RATIO * own.len() {
-            for at in own {
-                if let Ok(found) = columns.binary_search(&self.sides.rows.columns[at]) {
-                    visit(self.values, at, theirs.start + found);
-                }
-            }
-            return;
-        }
-        for (at, column) in theirs.zip(columns) {
-            let after = self.seen[column.to_usize()].to_usize();
-            if after > own.start {
-                visit(self.values, after - 1, at);
-            }
-        }
+    fn entries(&self, positions: Range<usize>) -> (&'a [X::Column], &'a [Cell<T>]) {
+        (&self.sides.rows.columns[positions.clone()], &self.values[positions])
+    }
+}
+
+/// Visits another row's entries in ascending order: at least those in the columns `own`, and usually all.
+#[inline(always)]
+fn for_shared<T: Copy, X: Indices>(
+    own: &[X::Column],
+    (columns, values): (&[X::Column], &[Cell<T>]),
+    mut visit: impl FnMut(usize, T),
+) {
+    if columns.len() > SEARCH_RATIO * own.len() {
+        let found = own.iter().filter_map(|column| columns.binary_search(column).ok());
+        found.for_each(|at| visit(columns[at].to_usize(), values[at].get()));
+    } else {
+        columns
+            .iter()
+            .zip(values)
+            .for_each(|(column, value)| visit(column.to_usize(), value.get()));
     }
 }
 
@@ -126,8 +159,9 @@ fn size<T: Scalar>(value: T) -> f64 {
 }
 
 /// Moves `entry` away from zero by a share of the largest of `measured`.
-fn shifted<T: Scalar>(entry: T, measured: &[T], share: f64) -> T {
-    let distance = share * measured.iter().fold(0.0, |largest, &value| size(value).max(largest));
+fn shifted<T: Scalar>(entry: T, measured: &[Cell<T>], share: f64) -> T {
+    let distance =
+        share * measured.iter().fold(0.0, |largest, value| size(value.get()).max(largest));
     let direction = if entry == T::ZERO { 1.0.into() } else { widened(entry) / size(entry) };
     narrowed(widened(entry) + direction * distance)
 }

@@ -68,9 +68,9 @@ pub(crate) fn factor<T: Scalar, X: Indices>(
 ) -> Result<()> {
     match &lower.order {
         Order::ByLevel(schedule) => gpu::factor(schedule, pattern, values, rules, bad_row),
-        Order::Natural(splits) => {
+        Order::Natural(splits, segments) => {
             let sides = Sides { rows: pattern.host(), splits };
-            cpu::factor(sides, values.host(), rules).map(|row| report(bad_row, row))
+            cpu::factor(sides, segments, values.host(), rules).map(|row| report(bad_row, row))
         }
     }
 }

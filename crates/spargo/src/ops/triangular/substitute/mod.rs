@@ -144,10 +144,10 @@ impl<X: Indices> Substitution<X> {
             Order::ByLevel(schedule) => {
                 gpu::in_place(&self.scratch, schedule, is_lower, values, operands)
             }
-            Order::Natural(splits) => {
+            Order::Natural(splits, segments) => {
                 let Operands { alpha, b, x, reading, bad_row } = operands;
                 let sides = Sides { rows: pattern.host(), splits };
-                let a = cpu::InPlace { sides, values: values.host(), is_lower, reading };
+                let a = cpu::InPlace { sides, segments, values: values.host(), is_lower, reading };
                 report(bad_row, a.solve(alpha.host(), b, x));
                 Ok(())
             }

@@ -1,12 +1,18 @@
 //! A pair of triangular factors that we own, each stored in the order in which its solve reads it.
+#![allow(unsafe_code)]
 
+use std::cell::Cell;
+use std::ops::Range;
+
+use super::cpu::prefetch_row;
 use super::gpu;
 use crate::algo::gather::gather;
 use crate::base::{Index, Indices, Result, Scalar};
-use crate::cpu::{memory, split};
+use crate::cpu::memory;
+use crate::cpu::split::{self, GRAIN};
 use crate::device::{Scratch, Slice, SliceMut, Vector};
 use crate::format::PatternView;
-use crate::ops::triangular::analysis::{Analysis, Order, Sides, divided};
+use crate::ops::triangular::analysis::{Analysis, Order, Sides, divided, row_at};
 
 /// L and U, for computing U⁻¹·L⁻¹·b. Both have every diagonal entry, and none of those is zero.
 pub struct PackedFactors<T, X: Indices> {
@@ -34,7 +40,6 @@ struct Factor<T, X: Indices> {
 
 impl<T: Scalar, X: Indices> PackedFactors<T, X> {
     /// Makes room for the lower triangle of one canonical pattern, and the upper one of another.
-    #[allow(unsafe_code)]
     pub fn new([lower, upper]: [PatternView<'_, X>; 2], is_lower_unit: bool) -> Result<Self> {
         let device = lower.device();
         let factors = [Factor::new(lower, true, is_lower_unit)?, Factor::new(upper, false, false)?];
@@ -95,7 +100,7 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
         let (analysis, device) = (Analysis::new(pattern, is_lower)?, pattern.device());
         let (len, ends, columns) = match &analysis.order {
             Order::ByLevel(schedule) => (schedule.columns.len(), Vec::new(), Vec::new()),
-            Order::Natural(splits) => {
+            Order::Natural(splits, _) => {
                 let (ends, columns) =
                     pack_pattern(Sides { rows: pattern.host(), splits }, is_lower)?;
                 (columns.len(), ends, columns)
@@ -113,7 +118,7 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
     ) -> Result<()> {
         let is_lower = self.analysis.is_lower;
         let sides = match &self.analysis.order {
-            Order::Natural(splits) => Sides { rows: pattern.host(), splits },
+            Order::Natural(splits, _) => Sides { rows: pattern.host(), splits },
             Order::ByLevel(schedule) => {
                 let gpu = values.device().as_gpu().expect("a schedule is on a GPU");
                 return gpu::pack(
@@ -126,36 +131,49 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
         };
         let (values, to) = (values.host(), self.packed.values.as_mut_slice().host());
         let read = |at: usize| if is_conjugated { values[at].conj() } else { values[at] };
-        pack_entries(sides, is_lower, to, read);
-        for (turn, reciprocal) in
-            self.packed.reciprocals.as_mut_slice().host().iter_mut().enumerate()
-        {
-            let row = row_at(turn, sides.rows.count(), is_lower);
-            *reciprocal = divided(T::ONE, read(sides.splits[row].to_usize()));
-        }
+        pack_entries(sides, is_lower, &self.ends, to, &read);
+        split::in_pieces(self.packed.reciprocals.as_mut_slice().host(), GRAIN, &|first, piece| {
+            for (turn, reciprocal) in (first..).zip(piece) {
+                let row = row_at(turn, sides.rows.count(), is_lower);
+                *reciprocal = divided(T::ONE, read(sides.splits[row].to_usize()));
+            }
+        });
         Ok(())
     }
 
     /// The forward sweep reads b, and the backward one what that left in x.
     fn sweep<const LOWER: bool>(&self, b: &[T], x: &mut [T]) {
-        let (values, reciprocals) =
-            (self.packed.values.as_slice().host(), self.packed.reciprocals.as_slice().host());
-        let (columns, mut start) = (&self.columns[..values.len()], 0);
-        for (turn, end) in self.ends.iter().map(|end| end.to_usize()).enumerate() {
-            let row = row_at(turn, x.len(), LOWER);
-            let mut sum = if LOWER { b[row] } else { x[row] };
-            for (column, &value) in columns[start..end].iter().zip(&values[start..end]) {
-                sum = sum - value * x[column.to_usize()];
+        let Order::Natural(_, segments) = &self.analysis.order else {
+            unreachable!("both are on the CPU")
+        };
+        // SAFETY: a turn writes its row's unknown, and reads those that the row depends on.
+        unsafe {
+            segments
+                .run(usize::MAX, x, &|x, own| own.for_each(|turns| self.take::<LOWER>(b, x, turns)))
+        }
+    }
+
+    fn take<const LOWER: bool>(&self, b: &[T], x: &[Cell<T>], turns: Range<usize>) {
+        let Packed { values, reciprocals } = &self.packed;
+        let (values, reciprocals) = (values.as_slice().host(), reciprocals.as_slice().host());
+        let (columns, mut start) =
+            (&self.columns[..values.len()], start_of(&self.ends, turns.start));
+        for (turn, end) in turns.clone().zip(&self.ends[turns]) {
+            let (row, entries) = (row_at(turn, x.len(), LOWER), start..end.to_usize());
+            let (columns, values) = (&columns[entries.clone()], &values[entries.clone()]);
+            prefetch_row(columns, values, true);
+            let mut sum = if LOWER { b[row] } else { x[row].get() };
+            for (column, &value) in columns.iter().zip(values) {
+                sum = sum - value * x[column.to_usize()].get();
             }
-            (x[row], start) =
-                (reciprocals.get(turn).map_or(sum, |&reciprocal| sum * reciprocal), end);
+            x[row].set(reciprocals.get(turn).map_or(sum, |&reciprocal| sum * reciprocal));
+            start = entries.end;
         }
     }
 }
 
-#[inline(always)]
-fn row_at(turn: usize, len: usize, is_lower: bool) -> usize {
-    if is_lower { turn } else { len - 1 - turn }
+fn start_of<O: Index>(ends: &[O], turn: usize) -> usize {
+    turn.checked_sub(1).map_or(0, |before| ends[before].to_usize())
 }
 
 /// Where each row ends, and the columns.
@@ -169,21 +187,30 @@ fn pack_pattern<X: Indices>(sides: Sides<'_, X>, is_lower: bool) -> Result<Compr
         *end = X::Offset::from_usize(total);
     }
     let mut columns = memory::zeroed(total)?;
-    pack_entries(sides, is_lower, &mut columns, |at| X::Column::from_usize(sides.rows.column(at)));
+    pack_entries(sides, is_lower, &ends, &mut columns, &|at| {
+        X::Column::from_usize(sides.rows.column(at))
+    });
     Ok((ends, columns))
 }
 
 /// Writes an item for each entry inside the triangle, in the order of the solve.
-fn pack_entries<I, X: Indices>(
+fn pack_entries<I: Send, X: Indices>(
     sides: Sides<'_, X>,
     is_lower: bool,
-    mut to: &mut [I],
-    item: impl Fn(usize) -> I,
+    ends: &[X::Offset],
+    to: &mut [I],
+    item: &(impl Fn(usize) -> I + Sync),
 ) {
-    for turn in 0..sides.rows.count() {
-        let entries = sides.of(row_at(turn, sides.rows.count(), is_lower)).side(is_lower);
-        for (k, to) in split::take(&mut to, entries.len()).iter_mut().enumerate() {
-            *to = item(if is_lower { entries.start + k } else { entries.end - 1 - k });
+    split::in_pieces(to, 4 * GRAIN, &|first, mut to| {
+        let mut turn = ends.partition_point(|end| end.to_usize() <= first);
+        let mut skipped = first - start_of(ends, turn);
+        while !to.is_empty() {
+            let entries = sides.of(row_at(turn, ends.len(), is_lower)).side(is_lower);
+            let count = to.len().min(entries.len() - skipped);
+            for (k, to) in (skipped..).zip(split::take(&mut to, count)) {
+                *to = item(if is_lower { entries.start + k } else { entries.end - 1 - k });
+            }
+            (turn, skipped) = (turn + 1, 0);
         }
-    }
+    });
 }

@@ -105,7 +105,7 @@ impl<T: Scalar, X: Indices> TriangularPlan<T, X> {
         zero.map_or(Ok(()), |row| Err(singular(row, "is zero")))
     }
 
-    /// Solves for α·B. As for [every plan](crate#plans), it neither allocates nor waits for a GPU.
+    /// Solves for α·B. As for [every plan](crate#plans), it neither allocates nor waits on a GPU.
     ///
     /// So a zero pivot is no error here. It counts as 1, and lowers the one item of `bad_row` to its row.
     /// Start that at `u64::MAX`, and read it after as many runs as you like.

@@ -1,3 +1,5 @@
+constexpr int PREFETCH_TURNS = 4;
+
 struct Args {
     FIELDS(Args)
 
@@ -35,6 +37,9 @@ KERNEL(substitute, BLOCK) {
             if (!args.is_unit) pivot = args.is_packed ? load_cached(args.reciprocals + team.place) : args.pivot_at(team.place);
         }
         for (i64 first = team.lane; first < len; first += ITEMS * team.lanes) {
+            // A warp goes through a hub's row alone, so it asks for entries well before it needs them.
+            const i64 later = first + (ITEMS - 1) * team.lane + PREFETCH_TURNS * ITEMS * WARP;
+            if (later < len) prefetch(schedule.columns + start + later), prefetch(values + args.step * later);
             Array<i64, ITEMS> places;
             Array<Value, ITEMS> factors;
 #pragma unroll
