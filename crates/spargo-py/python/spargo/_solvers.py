@@ -1,91 +1,22 @@
-"""Conjugate gradients and BiCGStab."""
+"""The Krylov methods, with scipy's names and arguments."""
 
-import functools
-import math
-import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from . import _native
+import numpy as np
+
 from ._distributed import Distributed
 from ._interop import dense
-from ._interop.libraries import lend, library_of
-from ._interop.numbers import Dtype, promoted, real
-from ._matrix import as_sparray
-from ._native import Array, Matrix
+from ._interop.libraries import lend
+from ._interop.numbers import Dtype, promoted
+from ._matrix import as_sparray, sparray
+from ._native import Array
 from ._ops.convert import cast
-
-Outcome = Literal[
-    "converged",
-    "maxiter",
-    "stagnated",
-    "diverged",
-    "not_symmetric",
-    "indefinite",
-    "breakdown",
-    "not_finite",
-    "zero_diagonal",
-]
-Preconditioner = Literal["jacobi"] | None
-
-
-@functools.total_ordering
-@dataclass(frozen=True, kw_only=True, eq=False)
-class SolveReport:
-    """What a solve achieved. ``str(report)`` says it in words.
-
-    `residual` is ‖b − A·x‖ for the x that was returned, computed in twice double precision, and
-    `relative_residual` is its share of ‖b‖. `scaled_residual` is that share after each row of A
-    and b is divided by the row's largest entry.
-
-    The report also serves as scipy's status, in comparisons, in ``int`` and in ``if``. That is 0
-    if the solve converged, the number of iterations if they ran out or stagnated, and else -1.
-
-    >>> import spargo
-    >>> x, info = spargo.cg(spargo.eye_array(2), [1.0, 2.0])
-    >>> info == 0, bool(info), info.converged
-    (True, False, True)
-    """
-
-    outcome: Outcome
-    iterations: int
-    residual: float
-    relative_residual: float
-    scaled_residual: float = math.nan  # Pickles of the first release have none.
-    _message: str = field(repr=False)
-
-    @property
-    def converged(self) -> bool:
-        """Whether the true residual is within the tolerance."""
-        return self.outcome == "converged"
-
-    def __index__(self) -> int:
-        if self.outcome in ("maxiter", "stagnated"):
-            return max(self.iterations, 1)
-        return 0 if self.converged else -1
-
-    def __bool__(self) -> bool:
-        return not self.converged
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, SolveReport):
-            return int(self) == other
-        facts = operator.attrgetter("outcome", "iterations", "residual", "relative_residual")
-        return bool(facts(self) == facts(other))
-
-    def __lt__(self, other: float) -> bool:
-        return int(self) < other
-
-    def __hash__(self) -> int:
-        return hash(int(self))
-
-    def __str__(self) -> str:
-        return self._message
-
-    def __format__(self, specification: str) -> str:
-        is_number = specification.endswith(("d", "n"))
-        return format(int(self) if is_number else str(self), specification)
+from ._solving import system
+from ._solving.operators import is_operator, product_of, shown
+from ._solving.preconditioners import BY_NAME, Preconditioner
+from ._solving.report import SolveReport
+from ._solving.system import Callbacks, Settings, Watcher
 
 
 def cg(
@@ -96,21 +27,30 @@ def cg(
     rtol: float = 1e-5,
     atol: float = 0.0,
     maxiter: int | None = None,
-    preconditioner: Preconditioner = "jacobi",
+    preconditioner: Any = "jacobi",
+    M: Any = None,
+    callback: Callable[[Any], object] | None = None,
 ) -> tuple[Any, SolveReport]:
     """Solve A·x = b by conjugate gradients, for a positive definite A, symmetric or Hermitian.
 
     It starts from `x0`, or else from zeros, and has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol)
     and no huge rows hide the others. `maxiter` is by default ten for each row. x is a new array of
-    b's kind, on the matrix's device.
-    A solve that fails raises nothing: look at the report.
+    b's kind, on the matrix's device. A solve that fails raises nothing: look at the report.
+
+    A is a matrix, an object with `matvec` such as a ``LinearOperator``, or a function of a vector.
+    If b has several columns, each is solved in turn. ``callback(x)`` follows each iteration.
+
+    `preconditioner`, or by scipy's name `M`, is near the inverse of A: None, "jacobi",
+    "block_jacobi", "ilu0", "ic0", a `Preconditioner`, or anything that A may be. "jacobi" means
+    none for an operator with no ``diagonal()``.
 
     >>> import spargo
     >>> x, report = spargo.cg(spargo.csr_array([[4.0, 1.0], [1.0, 3.0]]), [6.0, 7.0], rtol=1e-10)
     >>> report.converged, x.round(9)
     (True, array([1., 2.]))
     """
-    return _solve_matrix(A, b, x0, "cg", rtol, atol, maxiter, preconditioner)
+    options = "cg", rtol, atol, maxiter, _either(preconditioner, M)
+    return _solve(A, b, x0, options, _showing_x(callback, b))
 
 
 def bicgstab(
@@ -121,7 +61,9 @@ def bicgstab(
     rtol: float = 1e-5,
     atol: float = 0.0,
     maxiter: int | None = None,
-    preconditioner: Preconditioner = "jacobi",
+    preconditioner: Any = "jacobi",
+    M: Any = None,
+    callback: Callable[[Any], object] | None = None,
 ) -> tuple[Any, SolveReport]:
     """Solve A·x = b by BiCGStab, for any square A. The arguments are those of `cg`.
 
@@ -131,94 +73,148 @@ def bicgstab(
     >>> report.outcome, x.round(9)
     ('converged', array([1., 2.]))
     """
-    return _solve_matrix(A, b, x0, "bicgstab", rtol, atol, maxiter, preconditioner)
+    options = "bicgstab", rtol, atol, maxiter, _either(preconditioner, M)
+    return _solve(A, b, x0, options, _showing_x(callback, b))
 
 
-@dataclass
-class Settings:
-    """A solver's options, as the native half reads them."""
-
-    method: Literal["cg", "bicgstab"]
-    rtol: float
-    atol: float
-    maxiter: int | None
-    preconditioner: Preconditioner
-
-    def __post_init__(self) -> None:
-        self.rtol, self.atol = real(self.rtol, "rtol"), real(self.atol, "atol")
-        if self.maxiter is not None and operator.index(self.maxiter) < 0:
-            raise ValueError(f"maxiter is {self.maxiter}, not 0 or more")
-        if self.preconditioner not in ("jacobi", None):
-            raise ValueError(f"preconditioner is {self.preconditioner!r}, not 'jacobi' or None")
-
-
-@dataclass
-class Callbacks:
-    """An operator of the package's own making, such as one process's rows of a larger matrix.
-
-    ``apply(x, y)`` writes A·x to y. ``global_sum(sums)`` replaces a few float64 on the CPU by their
-    sums over all processes. The arrays are packed, and all but `sums` are of the solve's type and
-    on its device. ``entries(x)`` gives the rows as two matrices, of which the first multiplies x,
-    and the vector that the second multiplies. With them the solver computes the exact residual.
-    All are called on the solving thread, and what they raise ends the solve.
-    """
-
-    apply: Callable[[Array, Array], object]
-    diagonal: Array | None = None
-    global_sum: Callable[[Array], object] | None = None
-    entries: Callable[[Array], tuple[Matrix, Matrix, Array]] | None = None
-
-
-def solve(
-    system: Matrix | Callbacks,
-    settings: Settings,
+def minres(
+    A: Any,
     b: Any,
-    x0: Any,
-    rows: int,
-    dtype: Dtype,
-    device: str,
+    x0: Any = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    preconditioner: Any = "jacobi",
+    M: Any = None,
+    callback: Callable[[Any], object] | None = None,
 ) -> tuple[Any, SolveReport]:
-    """Solve for `rows` unknowns of this type, on this device."""
-    library = library_of(b)
-    right = dense.packed(lend_vector(b, "b", rows, device), dtype)
-    result, x = library.allocate(b, device, (rows,), dtype)
-    if x0 is None:
-        _native.axpby(0j, right, 0j, x)
-    else:
-        dense.assign(x, lend_vector(x0, "x0", rows, device))
-    outcome, iterations, residuals, message = _native.solve(system, right, x, settings)
-    report = SolveReport(
-        outcome=outcome,
-        iterations=iterations,
-        residual=residuals[0],
-        relative_residual=residuals[1],
-        scaled_residual=residuals[2],
-        _message=message,
-    )
-    library.settle(device)
-    return library.present(b, result), report
+    """Solve A·x = b by MINRES, for a symmetric or Hermitian A that may be indefinite.
+
+    The arguments are those of `cg`. The preconditioner must be positive definite, so "jacobi" drops
+    the diagonal's signs.
+
+    >>> import spargo
+    >>> x, report = spargo.minres(spargo.csr_array([[1.0, 2.0], [2.0, 0.0]]), [5.0, 2.0])
+    >>> report.outcome, x.round(9)
+    ('converged', array([1., 2.]))
+    """
+    options = "minres", rtol, atol, maxiter, _either(preconditioner, M)
+    return _solve(A, b, x0, options, _showing_x(callback, b))
 
 
-def _solve_matrix(A: Any, b: Any, x0: Any, *options: Any) -> tuple[Any, SolveReport]:
+def gmres(
+    A: Any,
+    b: Any,
+    x0: Any = None,
+    *,
+    rtol: float = 1e-5,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+    preconditioner: Any = "jacobi",
+    M: Any = None,
+    callback: Callable[[Any], object] | None = None,
+    restart: int | None = 30,
+    callback_type: Literal["pr_norm", "x", "legacy"] | None = None,
+) -> tuple[Any, SolveReport]:
+    """Solve A·x = b by flexible GMRES, for any square A. It restarts every `restart` iterations.
+
+    The other arguments are those of `cg`. `maxiter` counts iterations, where scipy's counts
+    restarts. `callback` gets an estimate of the relative residual after each iteration, or if
+    `callback_type` is "x", it gets x at each restart.
+
+    >>> import spargo
+    >>> A = spargo.csr_array([[4.0, 1.0], [-1.0, 3.0]])
+    >>> x, report = spargo.gmres(A, [6.0, 5.0], preconditioner="ilu0")
+    >>> report.iterations, x.round(9)
+    (1, array([1., 2.]))
+    """
+    if callback_type not in ("pr_norm", "x", "legacy", None):
+        raise ValueError(f"callback_type is {callback_type!r}, not 'pr_norm' or 'x'")
+    period = 30 if restart is None else restart
+
+    def watcher(x: Array, iterations: int, residual: float) -> None:
+        assert callback is not None
+        if callback_type != "x":
+            callback(residual)
+        elif iterations % period == 0:
+            callback(shown(x, b))
+
+    options = "gmres", rtol, atol, maxiter, _either(preconditioner, M), period
+    return _solve(A, b, x0, options, None if callback is None else watcher)
+
+
+def _either(preconditioner: Any, M: Any) -> Any:
+    if M is None:
+        return preconditioner
+    if preconditioner is not None and not _is_named(preconditioner, "jacobi"):
+        raise TypeError("give M or preconditioner, not both")
+    return M
+
+
+def _is_named(given: Any, name: str) -> bool:
+    return isinstance(given, str) and given == name
+
+
+def _showing_x(callback: Callable[[Any], object] | None, b: Any) -> Watcher:
+    return None if callback is None else lambda x, _, __: callback(shown(x, b))
+
+
+def _solve(
+    A: Any, b: Any, x0: Any, options: tuple[Any, ...], watcher: Watcher
+) -> tuple[Any, SolveReport]:
+    """The options are the fields of `Settings`, but with any preconditioner."""
     if isinstance(A, Distributed):
+        if watcher is not None:
+            raise TypeError("a solve on several processes takes no callback")
         solution: tuple[Any, SolveReport] = A._solve(b, x0, options)
         return solution
-    settings, a = Settings(*options), as_sparray(A)
-    dtype = system_dtype(a, b, x0)
-    return solve(cast(a._matrix(), dtype), settings, b, x0, a.shape[0], dtype, a.device)
+    m, a = options[4], A if is_operator(A) else as_sparray(A)
+    is_jacobi = _is_named(m, "jacobi") and hasattr(a, "diagonal")
+    settings = Settings(*options[:4], "jacobi" if is_jacobi else None, *options[5:])  # type: ignore[call-arg]
+    if isinstance(a, sparray):
+        rows, device, dtype = a.shape[0], a.device, system.system_dtype(a, b, x0)
+    else:
+        right = lend(b, "b")
+        rows, device, dtype = (*right.shape, 1)[0], right.device, _operator_dtype(a, b, x0)
+    if _dtype_of(m).kind == "c":
+        dtype = promoted(dtype, np.dtype(np.complex64))
+    inverse = _inverse(m, a, b, rows, device)
+    if isinstance(a, sparray):
+        matrix = cast(a._matrix(), dtype)
+        return system.solve(matrix, settings, b, x0, rows, dtype, device, inverse, watcher)
+    callbacks = Callbacks(product_of(a, "A", b, rows))
+    if is_jacobi:
+        diagonal = system.lend_vector(a.diagonal(), "A's diagonal", rows, device)
+        callbacks.diagonal = dense.packed(diagonal, dtype)
+    return system.solve(callbacks, settings, b, x0, rows, dtype, device, inverse, watcher)
 
 
-def system_dtype(a: Any, b: Any, x0: Any) -> Dtype:
-    """The type to solve in, for a matrix that must be square."""
-    if a.shape[0] != a.shape[1]:
-        raise ValueError("a {}×{} matrix is not square".format(*a.shape))
-    dtype = promoted(a.dtype, lend(b, "b").dtype)
-    return dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
+def _dtype_of(given: Any) -> Dtype:
+    """An operator's type, or one that promotes to any other if it states none of numpy's."""
+    dtype = getattr(given, "dtype", None)
+    return dtype if isinstance(dtype, np.dtype) else np.dtype(bool)
 
 
-def lend_vector(given: Any, name: str, rows: int, device: str) -> Array:
-    items = lend(given, name)
-    if items.shape not in ((rows,), (rows, 1)):
-        raise ValueError(f"dimension mismatch: {name} has shape {items.shape}, not ({rows},)")
-    dense.check_device(name, items.device, device)
-    return items if len(items.shape) == 1 else dense.packed(items, items.dtype).reshaped((rows,))
+def _operator_dtype(a: Any, b: Any, x0: Any) -> Dtype:
+    dtype = promoted(_dtype_of(a), lend(b, "b").dtype)
+    dtype = dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
+    return dtype if dtype.char in "fdFD" else np.dtype(complex if dtype.kind == "c" else float)
+
+
+def _inverse(m: Any, a: Any, b: Any, rows: int, device: str) -> system.Inverse:
+    """Any preconditioner but Jacobi, as the native half takes it."""
+    if m is None or _is_named(m, "jacobi"):
+        return None
+    if isinstance(m, str):
+        if m not in BY_NAME:
+            names = ", ".join(map(repr, ["jacobi", *BY_NAME]))
+            raise ValueError(f"preconditioner is {m!r}, not one of {names} or None")
+        if not isinstance(a, sparray):
+            raise TypeError(f"{m} needs the entries of a matrix, and A is an operator")
+        m = BY_NAME[m](a)
+    apply = product_of(m, "the preconditioner", b, rows)
+    if not isinstance(m, Preconditioner):
+        return apply
+    dense.check_device("the preconditioner", m.device, device)
+    return m._native

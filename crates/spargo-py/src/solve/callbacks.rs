@@ -2,13 +2,13 @@
 
 use pyo3::prelude::*;
 use spargo::{Error, Result, SolveReport, Solver};
-use spargo_dyn::{Operator, Slice, SliceMut, Vector, solve_with};
+use spargo_dyn::{Inverse, Operator, Slice, SliceMut, Vector, solve_with};
 
 use crate::array::Array;
 use crate::error::Raised;
 use crate::matrix::Matrix;
 
-/// The attributes of `Callbacks` in `_solvers.py`.
+/// The attributes of `Callbacks` in `_solving/system.py`.
 #[derive(FromPyObject)]
 pub struct Callbacks {
     apply: Py<PyAny>,
@@ -28,6 +28,7 @@ impl Callbacks {
     pub unsafe fn solve<'a>(
         &'a self,
         solver: Solver<'a>,
+        m: Option<&mut Inverse<'_>>,
         raised: &'a Raised,
         b: &Array,
         x: &Array,
@@ -43,7 +44,7 @@ impl Callbacks {
         });
         let a = &mut Lender { callbacks: self, raised, arrays: vec![x.clone()] };
         // SAFETY: the caller vouches for x.
-        solve_with(&mut solver, a, b.items(), unsafe { x.items_mut() })
+        solve_with(&mut solver, a, m, b.items(), unsafe { x.items_mut() })
     }
 }
 

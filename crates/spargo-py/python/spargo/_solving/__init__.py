@@ -1,0 +1,1 @@
+"""The parts of the solvers: reports, operators, preconditioners and triangular solves."""

@@ -1,0 +1,88 @@
+//! Preconditioners: the library's own, and those that are written in Python.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use pyo3::prelude::*;
+use spargo::{Factorisation, Result};
+use spargo_dyn::{Recipe, Slice, SliceMut, Vector};
+
+use crate::array::Array;
+use crate::error::Raised;
+use crate::matrix::Matrix;
+use crate::queue;
+
+/// It is locked only without the GIL, and for one call at a time.
+#[pyclass(frozen, module = "spargo._native")]
+pub struct Preconditioner(Mutex<spargo_dyn::Preconditioner>);
+
+impl Preconditioner {
+    fn new(py: Python<'_>, a: &Matrix, recipe: Recipe) -> PyResult<Self> {
+        queue::run(py, a.inner.device(), || spargo_dyn::Preconditioner::new(&a.inner, recipe))
+            .map(|made| Self(made.into()))
+    }
+
+    fn lock(&self) -> MutexGuard<'_, spargo_dyn::Preconditioner> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+#[pymethods]
+impl Preconditioner {
+    #[staticmethod]
+    fn factors(
+        py: Python<'_>,
+        a: &Matrix,
+        is_cholesky: bool,
+        shift: Option<f64>,
+        is_coloured: bool,
+    ) -> PyResult<Self> {
+        let factorisation = if is_cholesky { Factorisation::ic0() } else { Factorisation::ilu0() };
+        let factorisation = shift.into_iter().fold(factorisation, Factorisation::shift);
+        Self::new(py, a, Recipe::Factors(factorisation.multicolour(is_coloured)))
+    }
+
+    #[staticmethod]
+    fn block_jacobi(py: Python<'_>, a: &Matrix, size: usize) -> PyResult<Self> {
+        Self::new(py, a, Recipe::BlockJacobi(size))
+    }
+
+    #[getter]
+    fn shift(&self, py: Python<'_>) -> f64 {
+        py.detach(|| self.lock().shift())
+    }
+
+    fn update(&self, py: Python<'_>, a: &Matrix) -> PyResult<()> {
+        queue::run(py, a.inner.device(), || self.lock().update(&a.inner))
+    }
+
+    /// y ← M·x.
+    fn apply(&self, py: Python<'_>, x: &Array, y: &Array) -> PyResult<()> {
+        x.check_packed("x", y.dtype()).and(y.check_packed("y", y.dtype()))?;
+        y.check_output("y", &[("x", x)])?;
+        // SAFETY: y was checked against x, and no array reaches the preconditioner's own.
+        queue::run(py, x.device(), || self.lock().apply(x.items(), unsafe { y.items_mut() }))
+    }
+}
+
+/// What a solve was given as its preconditioner.
+#[derive(FromPyObject)]
+pub enum Inverse {
+    Kept(Py<Preconditioner>),
+    /// `apply(x, y)` writes M·x to y.
+    Callback(Py<PyAny>),
+}
+
+impl Inverse {
+    pub fn apply(&self, raised: &Raised, x: Slice<'_>, mut y: SliceMut<'_>) -> Result<()> {
+        match self {
+            Self::Kept(kept) => kept.get().lock().apply(x, y),
+            // It gets arrays of its own, which it may keep past the solve.
+            Self::Callback(apply) => {
+                let given = Array::owning(x.to_device(x.device())?);
+                let result = Array::owning(Vector::zeros(x.device(), x.dtype(), x.len())?);
+                raised.attach(|py| apply.call1(py, (given, result.clone())).map(drop))?;
+                y.copy_from(result.items())
+            }
+        }
+    }
+}
