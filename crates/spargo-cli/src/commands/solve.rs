@@ -5,8 +5,9 @@ use std::time::Instant;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use spargo::{Dtype, Outcome, Preconditioner, SolveReport, Solver};
+use spargo::{Dtype, Factorisation, Outcome, Preconditioner, SolveReport, Solver};
 use spargo_dyn::files::matrix;
+use spargo_dyn::{Recipe, Slice, SliceMut};
 
 use crate::settings::Settings;
 use crate::terminal::{self, Progress};
@@ -17,6 +18,7 @@ Examples:
   spargo solve examples/plate.mtx
   spargo solve A.mtx --b b.npy --rtol 1e-10 -o x.npy --device cuda
   spargo solve A.npz --method bicgstab --x0 guess.txt --maxiter 500 -o -
+  spargo solve A.mtx --method gmres --restart 50 --preconditioner ilu0
 
 Without convergence it says why, writes nothing, and exits with status 1.";
 
@@ -42,6 +44,18 @@ pub struct Solve {
     /// What stands for the inverse of A
     #[arg(long, default_value = "jacobi", ignore_case = true)]
     preconditioner: Inverse,
+    /// The iterations after which GMRES restarts
+    #[arg(long, value_name = "N", default_value = "30", value_parser = clap::value_parser!(u32).range(1..))]
+    restart: u32,
+    /// The rows of a block of block-jacobi
+    #[arg(long, value_name = "N", required_if_eq("preconditioner", "block-jacobi"), value_parser = clap::value_parser!(u8).range(1..=64))]
+    block: Option<u8>,
+    /// How far ilu0 and ic0 move the diagonal from zero, as a share [default: only if a pivot is bad]
+    #[arg(long, value_name = "s", allow_hyphen_values = true, value_parser = tolerance)]
+    shift: Option<f64>,
+    /// Order the rows of ilu0 and ic0 by colour: quicker iterations on a GPU, but more of them
+    #[arg(long)]
+    multicolour: bool,
     /// The residual that is small enough, as a share of the norm of b
     #[arg(long, value_name = "r", default_value = "1e-5", allow_hyphen_values = true, value_parser = tolerance)]
     rtol: f64,
@@ -60,14 +74,36 @@ pub struct Solve {
 enum Method {
     /// Conjugate gradients, for a symmetric or Hermitian matrix that is positive definite
     Cg,
-    /// For any square matrix
+    /// For any square matrix, in little memory
     Bicgstab,
+    /// For any square matrix, with a residual that never rises
+    Gmres,
+    /// For a symmetric or Hermitian matrix, which may be indefinite
+    Minres,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Inverse {
+    /// The inverse of the diagonal
     Jacobi,
+    /// The inverses of the blocks along the diagonal
+    BlockJacobi,
+    /// Incomplete LU factors
+    Ilu0,
+    /// Incomplete Cholesky factors, for a positive definite matrix
+    Ic0,
+    /// Nothing
     None,
+}
+
+/// A choice as it is typed.
+fn name(choice: impl ValueEnum) -> String {
+    choice.to_possible_value().expect("no choice is hidden").get_name().into()
+}
+
+/// Ends the program as any other wrong usage does.
+fn misused(message: &str) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, format!("{message}\n")).exit()
 }
 
 fn tolerance(text: &str) -> Result<f64, &'static str> {
@@ -77,6 +113,7 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 
 impl Solve {
     pub fn run(self, settings: &Settings) -> Result<()> {
+        let recipe = self.recipe();
         let output = self.output.as_deref().map(files::create).transpose()?;
         let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
         let (rows, columns) = a.shape();
@@ -94,11 +131,17 @@ impl Solve {
         let (b, mut x) = (operand::beside(&a, b, rows, 1.0)?, operand::beside(&a, x, rows, 0.0)?);
 
         let start = Instant::now();
-        let report = a.solve(&mut self.solver(), b.as_slice(), x.as_mut_slice())?;
-        let (method, time) = (
-            if self.method == Method::Cg { "cg" } else { "bicgstab" },
-            terminal::duration(start.elapsed()),
-        );
+        let mut kept =
+            recipe.map(|recipe| spargo_dyn::Preconditioner::new(&a, recipe)).transpose()?;
+        let mut method = name(self.method);
+        if let Some(kept) = &kept {
+            method += &format!(" with {}", name(self.preconditioner));
+            method.extend((kept.shift() > 0.0).then(|| format!(", shifted by {},", kept.shift())));
+        }
+        let mut apply = kept.as_mut().map(|kept| |x: Slice<'_>, y: SliceMut<'_>| kept.apply(x, y));
+        let m = apply.as_mut().map(|apply| apply as _);
+        let report = a.solve(&mut self.solver(), m, b.as_slice(), x.as_mut_slice())?;
+        let time = terminal::duration(start.elapsed());
         let account = format!("{method} on {device}: {}; {time}: {report}", terminal::matrix(&a));
         if !report.converged() {
             bail!("{account}{}", self.advice(&report, dtype));
@@ -108,17 +151,44 @@ impl Solve {
         Ok(())
     }
 
+    /// The preconditioner, unless it is one that the solver makes.
+    fn recipe(&self) -> Option<Recipe> {
+        let factors = |factorisation| {
+            let shifted = self.shift.into_iter().fold(factorisation, Factorisation::shift);
+            Recipe::Factors(shifted.multicolour(self.multicolour))
+        };
+        let recipe = match self.preconditioner {
+            Inverse::Ilu0 => Some(factors(Factorisation::ilu0())),
+            Inverse::Ic0 => Some(factors(Factorisation::ic0())),
+            Inverse::BlockJacobi => self.block.map(|size| Recipe::BlockJacobi(size.into())),
+            Inverse::Jacobi | Inverse::None => None,
+        };
+        let is_factored = matches!(recipe, Some(Recipe::Factors(_)));
+        if !is_factored && (self.shift.is_some() || self.multicolour) {
+            misused("--shift and --multicolour need --preconditioner ilu0 or ic0");
+        }
+        if self.block.is_some() && self.preconditioner != Inverse::BlockJacobi {
+            misused("--block needs --preconditioner block-jacobi");
+        }
+        recipe
+    }
+
     /// The solver, with a bar that counts the digits gained or the iterations spent, whichever is further.
     fn solver(&self) -> Solver<'static> {
         let progress = Progress::new("solving", Some(1000));
         let (rtol, limit) = (self.rtol.max(f64::EPSILON), self.maxiter.unwrap_or(usize::MAX));
         let mut furthest = 0_f64;
-        let solver = if self.method == Method::Cg { Solver::cg() } else { Solver::bicgstab() };
+        let solver = match self.method {
+            Method::Cg => Solver::cg(),
+            Method::Bicgstab => Solver::bicgstab(),
+            Method::Gmres => Solver::gmres().restart(self.restart as usize),
+            Method::Minres => Solver::minres(),
+        };
         let solver = self.maxiter.into_iter().fold(solver, Solver::maxiter);
         (solver.rtol(self.rtol).atol(self.atol))
             .preconditioner(match self.preconditioner {
                 Inverse::Jacobi => Preconditioner::Jacobi,
-                Inverse::None => Preconditioner::None,
+                _ => Preconditioner::None,
             })
             .progress(move |iterations, residual| {
                 furthest = furthest.max(residual.log(rtol)).max(iterations as f64 / limit as f64);
@@ -138,13 +208,18 @@ impl Solve {
             Outcome::Maxiter if is_near || self.maxiter.is_some() => "; raise --maxiter",
             Outcome::Stagnated if is_near && is_single => "; raise --rtol, or use double precision",
             Outcome::Stagnated if is_near => "; raise --rtol",
+            Outcome::Maxiter | Outcome::Stagnated if self.method == Method::Gmres => {
+                "; raise --restart or try another --preconditioner, unless A is singular"
+            }
             Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged if is_plain => {
                 "; A may be singular or badly scaled, so try --preconditioner jacobi"
             }
             Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged => {
                 "; A may be singular, or too ill-conditioned for this method"
             }
-            Outcome::Indefinite | Outcome::NotSymmetric => "; try --method bicgstab",
+            Outcome::Indefinite => "; try --method minres",
+            Outcome::NotSymmetric => "; try --method bicgstab or gmres",
+            Outcome::IndefinitePreconditioner => "; try --method gmres",
             Outcome::ZeroDiagonal => "; try --preconditioner none",
             _ => "",
         }

@@ -47,6 +47,36 @@ fn the_method_the_right_side_and_the_guess_are_used() {
 }
 
 #[test]
+fn every_method_takes_every_preconditioner() {
+    let desk = desk();
+    for method in ["cg", "bicgstab", "gmres --restart 20", "minres"] {
+        let iterations = ["none", "block-jacobi --block 20", "ilu0", "ic0", "ic0 --multicolour"]
+            .map(|inverse| {
+                let run = desk
+                    .run(&format!("solve plate.mtx --method {method} --preconditioner {inverse}"));
+                run.assert_ends(0, "converged");
+                let count = run
+                    .stderr
+                    .split_once("converged; ")
+                    .unwrap()
+                    .1
+                    .split(' ')
+                    .next()
+                    .unwrap()
+                    .to_owned();
+                count.parse::<usize>().unwrap()
+            });
+        assert!(
+            iterations[1..].iter().all(|&count| count < iterations[0]),
+            "{method}: {iterations:?}"
+        );
+    }
+    desk.run("solve saddle.mtx --method minres").assert_ends(0, "converged");
+    desk.run("solve hollow.mtx --method gmres --preconditioner ilu0")
+        .assert_ends(0, "gmres with ilu0, shifted by 0.001,");
+}
+
+#[test]
 fn a_failure_says_why_and_writes_nothing() {
     let desk = desk();
     for (arguments, status, saying) in [
@@ -58,10 +88,34 @@ fn a_failure_says_why_and_writes_nothing() {
         ("hollow.mtx", 1, "try --preconditioner none"),
         ("wide.mtx", 1, "wide.mtx: a 1×2 matrix is not square"),
         ("plate.mtx --b b.txt", 1, "b.txt: b is 2×1, but this system needs a vector of length"),
+        ("singular.mtx --method gmres", 1, "raise --restart"),
+        (
+            "saddle.mtx --method minres --preconditioner ilu0",
+            1,
+            "the preconditioner is not positive",
+        ),
+        ("saddle.mtx --preconditioner ic0", 1, "ic0: the pivot of row 1 is not positive"),
+        ("hollow.mtx --preconditioner ilu0 --shift 0", 1, "ilu0: the pivot of row 0 is zero"),
+        ("plate.mtx --multicolour", 2, "need --preconditioner ilu0 or ic0"),
+        ("plate.mtx --preconditioner block-jacobi", 2, "--block"),
+        ("plate.mtx --method gmres --restart 0", 2, "--restart"),
         ("plate.mtx --rtol -1", 2, "a number from 0 up"),
     ] {
         desk.run(&format!("solve {arguments} -o out.txt")).assert_ends(status, saying);
         assert!(!desk.path("out.txt").exists(), "{arguments}");
+    }
+}
+
+#[test]
+fn the_benchmarks_of_solves_and_factors_check_and_time_each_case() {
+    for (operation, expected) in
+        [("triangular", &["solve", "analysis"][..]), ("factors", &["ilu0", "ic0", "apply"])]
+    {
+        let report = desk().run(&format!("bench {operation} plate.mtx --json")).output();
+        let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+        let cases: Vec<_> =
+            report["results"].as_array().unwrap().iter().map(|result| &result["case"]).collect();
+        assert_eq!(cases, expected);
     }
 }
 
