@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
-use super::Ordering;
-use super::row_sort::RowSorter;
+use super::direct::Chunks;
+use super::merge::sort_and_sum;
+use super::{Ordering, Repeats};
 use crate::algo::group::{self, Entries, Output};
 use crate::base::{Base, Index, Indices, Result, Scalar, check_fit};
 use crate::cpu::memory;
@@ -37,8 +38,18 @@ impl<T: Scalar, X: Indices> Entries<T, X> for Triplets<'_, T, X> {
 /// The position of the first triplet that is outside the matrix.
 pub fn first_stray<C: Index>(shape: (usize, usize), rows: &[C], columns: &[C]) -> Option<usize> {
     let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
+    // A loop with no exit is vectorised, so the search itself runs only if it will succeed.
+    let has_stray = |indices: &[C], count: usize| {
+        let bounds = C::from_usize(0)..C::from_usize(count);
+        indices.iter().fold(false, |any, index| any | !bounds.contains(index))
+    };
+    let search = |mut part: Range<usize>| {
+        let is_bad =
+            has_stray(&rows[part.clone()], shape.0) || has_stray(&columns[part.clone()], shape.1);
+        is_bad.then(|| part.find(outside)).flatten()
+    };
     let parts = split::evenly(rows.len(), split::part_count(rows.len(), 1));
-    split::map(parts, |mut part| part.find(outside)).into_iter().flatten().next()
+    split::map(parts, search).into_iter().flatten().next()
 }
 
 pub fn assemble<T: Scalar, X: Indices>(
@@ -46,8 +57,9 @@ pub fn assemble<T: Scalar, X: Indices>(
     rows: &[X::Column],
     columns: &[X::Column],
     values: &[T],
+    repeats: Repeats,
 ) -> Result<Csr<T, X>> {
-    sorted_and_summed(shape, grouped::<T, X>(shape.0, rows, columns, values)?)
+    sorted_and_summed(shape, grouped::<T, X>(shape.0, rows, columns, values)?, repeats)
 }
 
 /// As [`Csr::from_triplets`], for valid triplets on the host and a caller that gives its arrays up. If the rows ascend, as in most files, they
@@ -66,7 +78,7 @@ pub fn assemble_owned<T: Scalar, X: Indices>(
     if !rows.is_sorted() {
         let arrays = grouped::<T, X>(shape.0, &rows, &columns, &values)?;
         drop((rows, columns, values));
-        return sorted_and_summed(shape, arrays);
+        return sorted_and_summed(shape, arrays, Repeats::Sum);
     }
     let mut offsets = memory::zeroed(shape.0 + 1)?;
     split::in_pieces(&mut offsets, GRAIN, &|first, offsets| {
@@ -77,7 +89,7 @@ pub fn assemble_owned<T: Scalar, X: Indices>(
         }
     });
     drop(rows);
-    sorted_and_summed(shape, (offsets, columns, values))
+    sorted_and_summed(shape, (offsets, columns, values), Repeats::Sum)
 }
 
 /// The offsets, columns and values of a matrix whose rows may be in any order.
@@ -92,93 +104,25 @@ fn grouped<T: Scalar, X: Indices>(
     let (len, triplets) = (values.len(), Triplets::<T, X> { rows, columns, values });
     let (mut offsets, mut columns, mut values) =
         (memory::zeroed(count + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
-    group::into_rows(
-        &triplets,
-        0,
-        Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values },
-    )?;
+    let output =
+        Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values };
+    match Chunks::new(rows, count) {
+        Some(chunks) => chunks.into_rows(triplets.columns, triplets.values, output),
+        None => group::into_rows(&triplets, 0, output)?,
+    }
     Ok((offsets, columns, values))
 }
 
 fn sorted_and_summed<T: Scalar, X: Indices>(
     shape: (usize, usize),
     (mut offsets, mut columns, mut values): Grouped<T, X>,
+    repeats: Repeats,
 ) -> Result<Csr<T, X>> {
-    sort_and_sum(&mut offsets, &mut columns, &mut values);
+    sort_and_sum(&mut offsets, &mut columns, &mut values, repeats);
     Csr::from_pattern(
         Pattern::trusted(shape, Base::Zero, offsets.into(), columns.into(), true),
         values,
     )
-}
-
-/// Sorts each row by column and sums its repeats, in the order they are stored.
-fn sort_and_sum<T: Scalar, O: Index, C: Index>(
-    offsets: &mut [O],
-    columns: &mut Vec<C>,
-    values: &mut Vec<T>,
-) {
-    let (rows, base) = (offsets.len() - 1, offsets[0].to_usize());
-    let start = |row: usize| offsets[row].to_usize() - base;
-    let parts =
-        split::by_cost(rows, split::part_count(values.len() + rows, 4), &|row| start(row) + row);
-    let parts: Vec<_> =
-        parts.into_iter().map(|part| (start(part.start)..start(part.end), part)).collect();
-
-    let mut rest = (&mut offsets[1..], &mut columns[..], &mut values[..]);
-    let tasks = parts.iter().map(|(entries, rows)| {
-        (
-            entries.start + base,
-            take(&mut rest.0, rows.len()),
-            take(&mut rest.1, entries.len()),
-            take(&mut rest.2, entries.len()),
-        )
-    });
-    let kept = split::map(tasks, |(first, ends, columns, values)| {
-        sort_and_sum_part(first, ends, columns, values)
-    });
-
-    // Each part has packed itself to the left. Close the gaps between them.
-    let mut len = 0;
-    for ((entries, rows), kept) in parts.into_iter().zip(kept) {
-        let gap = entries.start - len;
-        if gap > 0 {
-            columns.copy_within(entries.start..entries.start + kept, len);
-            values.copy_within(entries.start..entries.start + kept, len);
-            offsets[1..][rows]
-                .iter_mut()
-                .for_each(|end| *end = O::from_usize(end.to_usize() - gap));
-        }
-        len += kept;
-    }
-    *columns = memory::shrunk(std::mem::take(columns), len);
-    *values = memory::shrunk(std::mem::take(values), len);
-}
-
-/// Does the rows that end at `ends`, the first of which starts at `first`. Gives the entries left.
-fn sort_and_sum_part<T: Scalar, O: Index, C: Index>(
-    first: usize,
-    ends: &mut [O],
-    columns: &mut [C],
-    values: &mut [T],
-) -> usize {
-    let (mut start, mut kept, mut sorter) = (0, 0, RowSorter::new());
-    for end in ends {
-        let row = start..end.to_usize() - first;
-        start = row.end;
-        if kept == row.start && columns[row.clone()].is_sorted_by(|a, b| a < b) {
-            kept = row.end;
-            continue;
-        }
-        for repeats in
-            sorter.sorted(&columns[row.clone()], &values[row]).chunk_by(|a, b| a.0 == b.0)
-        {
-            columns[kept] = repeats[0].0;
-            values[kept] = repeats[1..].iter().fold(repeats[0].1, |sum, entry| sum + entry.1);
-            kept += 1;
-        }
-        *end = O::from_usize(first + kept);
-    }
-    kept
 }
 
 #[allow(unsafe_code)]
@@ -238,7 +182,12 @@ pub fn order_rows<X: Indices>(pattern: PatternView<'_, X>) -> Result<Ordering<X>
     })
 }
 
-pub fn sum<T: Scalar, X: Indices>(ordering: &Ordering<X>, values: &[T], sums: &mut [T]) {
+pub fn sum<T: Scalar, X: Indices>(
+    ordering: &Ordering<X>,
+    values: &[T],
+    repeats: Repeats,
+    sums: &mut [T],
+) {
     let (order, starts) = (ordering.order.as_slice().host(), ordering.starts.as_slice().host());
     split::in_pieces(sums, GRAIN, &|start, sums| {
         for (entry, sum) in (start..).zip(sums) {
@@ -246,7 +195,7 @@ pub fn sum<T: Scalar, X: Indices>(ordering: &Ordering<X>, values: &[T], sums: &m
             let terms = order[starts[entry].to_usize()..end]
                 .iter()
                 .map(|position| values[position.to_usize()]);
-            *sum = terms.reduce(|sum, term| sum + term).unwrap_or(T::ZERO);
+            *sum = terms.reduce(|sum, term| repeats.merged(sum, term)).unwrap_or(T::ZERO);
         }
     });
 }

@@ -3,7 +3,7 @@
 
 use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
-use super::Ordering;
+use super::{Ordering, Repeats};
 use crate::algo::rank::offsets_of_rows;
 use crate::algo::scan::scan;
 use crate::algo::sort::sort;
@@ -39,6 +39,7 @@ kernel_args! {
         sums: Address as "Value*",
         given: usize,
         entries: usize,
+        keeps_last: u64,
     }
 }
 
@@ -149,6 +150,7 @@ pub fn sum<T: Scalar, X: Indices>(
     gpu: &Gpu,
     ordering: &Ordering<X>,
     values: Slice<'_, T>,
+    repeats: Repeats,
     sums: SliceMut<'_, T>,
 ) -> Result<()> {
     let value = ValueType::of::<T>();
@@ -166,6 +168,7 @@ pub fn sum<T: Scalar, X: Indices>(
         sums: sums.address(),
         given: values.len(),
         entries: sums.len(),
+        keeps_last: (repeats == Repeats::Last).into(),
     };
     // SAFETY: the caller has checked both lengths against the ordering.
     Ok(unsafe { gpu.launch(kernel, grid_striding(gpu, sums.len(), BLOCK), &args) }?)

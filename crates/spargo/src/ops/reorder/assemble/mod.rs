@@ -4,16 +4,33 @@
 //! so the bits equal the CPU's.
 
 mod cpu;
+mod direct;
 mod gpu;
+mod merge;
 mod row_sort;
 #[cfg(test)]
 mod tests;
 
 pub use cpu::assemble_owned;
+pub use row_sort::RowSorter;
 
 use crate::base::{Base, Error, Indices, Result, Scalar, check_fit};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::format::{Csr, Pattern, PatternView};
+
+/// What becomes of the values that are given for one place.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Repeats {
+    Sum,
+    Last,
+}
+
+impl Repeats {
+    #[inline(always)]
+    fn merged<T: Scalar>(self, earlier: T, later: T) -> T {
+        if self == Self::Sum { earlier + later } else { later }
+    }
+}
 
 impl<T: Scalar, X: Indices> Csr<T, X> {
     /// Assembles a matrix from (row, column, value) triplets in any order, counted from 0, on
@@ -30,7 +47,16 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
         columns: impl Into<Slice<'a, X::Column>>,
         values: impl Into<Slice<'a, T>>,
     ) -> Result<Self> {
-        let (rows, columns, values) = (rows.into(), columns.into(), values.into());
+        Self::assembled(shape, rows.into(), columns.into(), values.into(), Repeats::Sum)
+    }
+
+    pub(crate) fn assembled(
+        shape: (usize, usize),
+        rows: Slice<'_, X::Column>,
+        columns: Slice<'_, X::Column>,
+        values: Slice<'_, T>,
+        repeats: Repeats,
+    ) -> Result<Self> {
         if rows.len() != values.len() || columns.len() != values.len() {
             let lengths = (rows.len(), columns.len(), values.len());
             return Err(Error::invalid_matrix(format!(
@@ -55,8 +81,10 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
             return Err(Error::InvalidMatrix { row: None, position: Some(at), cause });
         }
         match device.as_gpu() {
-            Some(gpu) => gpu::order(gpu, shape, Base::Zero, rows, columns)?.assemble(values),
-            None => cpu::assemble(shape, rows.host(), columns.host(), values.host()),
+            Some(gpu) => {
+                gpu::order(gpu, shape, Base::Zero, rows, columns)?.assemble(values, repeats)
+            }
+            None => cpu::assemble(shape, rows.host(), columns.host(), values.host(), repeats),
         }
     }
 
@@ -72,7 +100,9 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     }
 
     fn sorted_and_summed(&self) -> Result<Self> {
-        Ok(Ordering::of(self.pattern().view())?.assemble(self.values())?.keeping(self.structure()))
+        Ok(Ordering::of(self.pattern().view())?
+            .assemble(self.values(), Repeats::Sum)?
+            .keeping(self.structure()))
     }
 }
 
@@ -95,17 +125,26 @@ impl<X: Indices> Ordering<X> {
 
     /// Sums the given entries' `values` into those of the pattern. It neither allocates nor waits.
     pub fn sum<T: Scalar>(&self, values: Slice<'_, T>, sums: SliceMut<'_, T>) -> Result<()> {
-        assert_eq!((values.len(), sums.len()), (self.order.len(), self.pattern.nnz()));
+        self.merge(values, Repeats::Sum, sums)
+    }
+
+    fn merge<T: Scalar>(
+        &self,
+        values: Slice<'_, T>,
+        repeats: Repeats,
+        merged: SliceMut<'_, T>,
+    ) -> Result<()> {
+        assert_eq!((values.len(), merged.len()), (self.order.len(), self.pattern.nnz()));
         match values.device().as_gpu() {
-            Some(gpu) => gpu::sum(gpu, self, values, sums)?,
-            None => cpu::sum(self, values.host(), sums.host()),
+            Some(gpu) => gpu::sum(gpu, self, values, repeats, merged)?,
+            None => cpu::sum(self, values.host(), repeats, merged.host()),
         }
         Ok(())
     }
 
-    fn assemble<T: Scalar>(self, values: Slice<'_, T>) -> Result<Csr<T, X>> {
-        let mut sums = Vector::unwritten(self.pattern.device(), self.pattern.nnz())?;
-        self.sum(values, sums.as_mut_slice())?;
-        Csr::from_pattern(self.pattern, sums)
+    fn assemble<T: Scalar>(self, values: Slice<'_, T>, repeats: Repeats) -> Result<Csr<T, X>> {
+        let mut merged = Vector::unwritten(self.pattern.device(), self.pattern.nnz())?;
+        self.merge(values, repeats, merged.as_mut_slice())?;
+        Csr::from_pattern(self.pattern, merged)
     }
 }

@@ -16,6 +16,16 @@ impl<C: Index, T: Copy> RowSorter<C, T> {
         Self([Vec::new(), Vec::new()])
     }
 
+    /// Sorts a row in place.
+    pub fn sort(&mut self, columns: &mut [C], values: &mut [T]) {
+        if !columns.is_sorted() {
+            let sorted = self.sorted(columns, values);
+            for ((column, value), &entry) in columns.iter_mut().zip(values).zip(sorted) {
+                (*column, *value) = entry;
+            }
+        }
+    }
+
     pub fn sorted(&mut self, columns: &[C], values: &[T]) -> &[(C, T)] {
         let [sorted, spare] = &mut self.0;
         sorted.clear();

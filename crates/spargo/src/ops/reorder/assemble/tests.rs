@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, inexact_values, reals};
-use crate::{Csr, Device, Index, Indices, Result, Scalar, Vector};
+use crate::{Csr, Device, I32, Index, Indices, Result, Scalar, Vector};
 
 fn assemble<T: Scalar, X: Indices>(
     device: &Device,
@@ -69,4 +69,20 @@ fn triplets_must_be_whole_and_not_negative() {
         "invalid matrix: the rows, columns and values have unequal lengths (2, 1, 1)"
     );
     assert_eq!(message(&[-1]), "invalid matrix at position 0: (-1, 0) is outside the 2×2 matrix");
+}
+
+#[test]
+fn meshes_and_scattered_triplets_are_summed_in_their_order() {
+    let (rng, side) = (&mut Rng::with_seed(3), 9000);
+    // The rows of the first sweep the matrix once, and those of the second with every chunk.
+    for reach in [40, side] {
+        let values = inexact_values::<f32>(rng, 400_000).into_iter().enumerate();
+        let triplets: Vec<_> = values
+            .map(|(at, value)| {
+                ((at / 45 + rng.usize(..reach)) % side, rng.usize(..30).pow(3), value)
+            })
+            .collect();
+        let a = assemble::<f32, I32>(&Device::cpu(), (side, 27_000), &triplets).unwrap();
+        Sample::from_entries((side, 27_000), triplets).assert_is(&a, reach);
+    }
 }
