@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use spargo::{I32, Layout, Partition, Result, Scalar, Structure};
+use spargo::{Among, Extreme, I32, Layout, Partition, Result, Scalar, Structure};
 
 use crate::array::{Slice, Vector, scalar};
 use crate::dispatch::{Width, widening, with_types};
@@ -39,11 +39,13 @@ pub struct Split {
 }
 
 /// Evaluates `$body` in a matrix's types, and again with wider indices if its result needs them.
+/// A second matrix has the same value type, and either one's indices may be the wider.
 macro_rules! typed {
-    ($a:ident, |$T:ident, $X:ident| $body:expr) => {
-        widening($a.width(), &|width| with_types!($a.dtype(), width, |$T, $X| $body))
+    ($a:ident $(and $b:ident)?, |$T:ident, $X:ident| $body:expr) => {
+        widening($a.width()$(.max($b.width()))?, &|width| with_types!($a.dtype(), width, |$T, $X| $body))
     };
 }
+pub(crate) use typed;
 
 impl Matrix {
     /// The matrix as general CSR, which shares all that it can.
@@ -79,11 +81,11 @@ impl Matrix {
         })
     }
 
-    /// The largest item of each row, or of each column.
-    pub fn maxima(&self, axis: Axis) -> Result<Vector> {
-        typed!(self, |T, X| match axis {
-            Axis::Rows => self.csr::<T, X>()?.row_maxima().map(Vector::of),
-            Axis::Columns => self.csr::<T, X>()?.column_maxima().map(Vector::of),
+    /// The extreme of each row, and its column.
+    pub fn row_extremes(&self, extreme: Extreme, among: Among) -> Result<[Vector; 2]> {
+        typed!(self, |T, X| {
+            let found = self.csr::<T, X>()?.row_extremes(extreme, among)?;
+            Ok([Vector::of(found.values), Vector::of(found.columns)])
         })
     }
 

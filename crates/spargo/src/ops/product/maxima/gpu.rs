@@ -1,8 +1,9 @@
-//! The maxima on a GPU.
+//! The extremes on a GPU.
 #![allow(unsafe_code)]
 
 use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
+use super::Extreme;
 use crate::algo::row_teams::Teams;
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
@@ -15,6 +16,7 @@ static MAXIMA: Program<Args> = program!(
         "portable.cuh",
         "scalar.cuh",
         "pattern.cuh",
+        "search.cuh",
         "warp.cuh",
         "reduce.cuh",
         "long_rows.cuh",
@@ -28,28 +30,34 @@ kernel_args! {
         a: PatternArg,
         values: Address as "const Value*",
         width: usize,
-        maxima: Address as "Value*",
+        sign: f64,
+        extremes: Address as "Value*",
+        columns: Address as "Column*",
         teams: Teams,
     }
 }
 
-/// `a` is canonical and general, and has a column.
-pub fn row_maxima<T: Scalar, X: Indices>(
+/// As [`super::cpu::row_extremes`].
+pub fn row_extremes<T: Scalar, X: Indices>(
     gpu: &Gpu,
     a: CsrView<'_, T, X>,
-    maxima: SliceMut<'_, T>,
+    extreme: Extreme,
+    width: usize,
+    (extremes, columns): (SliceMut<'_, T>, SliceMut<'_, X::Column>),
 ) -> Result<()> {
-    let (teams, grid) = Teams::new(gpu, maxima.len(), a.nnz());
+    let (teams, grid) = Teams::new(gpu, extremes.len(), a.nnz());
     let args = Args {
         a: a.pattern.into(),
         values: a.values.address(),
-        width: a.shape().1,
-        maxima: maxima.address(),
+        width,
+        sign: if extreme == Extreme::Largest { 1.0 } else { -1.0 },
+        extremes: extremes.address(),
+        columns: columns.address(),
         teams,
     };
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
     let defines =
         [value.real, value.complex, index.offset, index.column, Define::Int("BLOCK", Teams::BLOCK)];
-    // SAFETY: the matrix is valid, and there is a maximum for each of its rows.
-    unsafe { Ok(gpu.launch(gpu.kernel(&MAXIMA, &defines, "row_maxima")?, grid, &args)?) }
+    // SAFETY: the matrix is valid, and there is an extreme and a column for each of its rows.
+    unsafe { Ok(gpu.launch(gpu.kernel(&MAXIMA, &defines, "row_extremes")?, grid, &args)?) }
 }

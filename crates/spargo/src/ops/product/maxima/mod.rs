@@ -1,7 +1,8 @@
-//! The largest item of each row, or of each column.
+//! The largest or the smallest item of each row, or of each column, and where it is.
 //!
-//! Each row's stored values are reduced, along with a zero if the row is not full. Columns are the
-//! rows of the transpose, so no step needs an atomic operation.
+//! Each row's stored values are reduced, along with a zero if the row is not full. The first such zero
+//! is in the first column that differs from its entry's rank in the row. Columns are the rows of the
+//! transpose, so no step needs an atomic operation.
 
 mod cpu;
 mod gpu;
@@ -11,6 +12,33 @@ mod tests;
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::Vector;
 use crate::format::Csr;
+
+/// Which end of the order is sought.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extreme {
+    /// The maximum.
+    Largest,
+    /// The minimum.
+    Smallest,
+}
+
+/// Which of a row's items compete.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Among {
+    /// All, with the zeros that are not stored.
+    Items,
+    /// Its entries. A row with none gives zero, in column 0.
+    Entries,
+}
+
+/// What [`Csr::row_extremes`] finds.
+#[derive(Debug)]
+pub struct Extremes<T: Scalar, X: Indices> {
+    /// The extreme of each row.
+    pub values: Vector<T>,
+    /// The first column that holds it, counted from 0.
+    pub columns: Vector<X::Column>,
+}
 
 impl<T: Scalar, X: Indices> Csr<T, X> {
     /// The largest item of each row, counting the zeros that are not stored.
@@ -26,14 +54,26 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// # Ok::<(), spargo::Error>(())
     /// ```
     pub fn row_maxima(&self) -> Result<Vector<T>> {
+        Ok(self.row_extremes(Extreme::Largest, Among::Items)?.values)
+    }
+
+    /// The extreme of each row, and its column. Items are ordered as in [`row_maxima`](Self::row_maxima),
+    /// and NaN wins at both ends.
+    pub fn row_extremes(&self, extreme: Extreme, among: Among) -> Result<Extremes<T, X>> {
         check_not_empty("columns", self.shape().1)?;
         self.as_general(|a| {
-            let mut maxima = Vector::unwritten(a.device(), a.shape().0)?;
-            match a.device().as_gpu() {
-                Some(gpu) => gpu::row_maxima(gpu, a.view(), maxima.as_mut_slice())?,
-                None => cpu::row_maxima(a.view(), maxima.as_mut_slice().host()),
+            let (device, (rows, width)) = (a.device(), a.shape());
+            let (mut values, mut columns) =
+                (Vector::unwritten(device, rows)?, Vector::unwritten(device, rows)?);
+            let (to, width) = (
+                (values.as_mut_slice(), columns.as_mut_slice()),
+                if among == Among::Items { width } else { 0 },
+            );
+            match device.as_gpu() {
+                Some(gpu) => gpu::row_extremes(gpu, a.view(), extreme, width, to)?,
+                None => cpu::row_extremes(a.view(), extreme, width, (to.0.host(), to.1.host())),
             }
-            Ok(maxima)
+            Ok(Extremes { values, columns })
         })
     }
 
@@ -48,7 +88,7 @@ fn check_not_empty(axis: &str, len: usize) -> Result<()> {
     if len == 0 {
         return Err(Error::invalid_argument(
             "a",
-            format!("it has no {axis} to take a maximum over"),
+            format!("it has no {axis} to take an extreme over"),
         ));
     }
     Ok(())

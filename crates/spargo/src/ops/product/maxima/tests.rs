@@ -1,7 +1,7 @@
 use fastrand::Rng;
 
 use crate::testing::{Columns, Sample, any_base, assert_same, awkward_rows, cases, real};
-use crate::{Csr, Indices, Scalar, Structure};
+use crate::{Among, Csr, Extreme, Index, Indices, Scalar, Structure};
 
 /// The largest of each line's stored items and, unless those fill it, of zero.
 fn plain<T: Scalar>(lines: usize, len: usize, entries: impl Iterator<Item = (usize, T)>) -> Vec<T> {
@@ -38,6 +38,30 @@ cases! {
             let row = |len: usize| (0..len).map(|at| (at, real::<T>(at as f64 % 7.0 - 9.0)));
             let sample = Sample::from_rows(width, [width, width - 1, width].map(row));
             assert_maxima(&sample.on::<X>(device, any_base(rng)), &sample, "negative rows");
+        }
+    }
+
+    fn an_extreme_is_found_in_its_first_column<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(5);
+        for (width, rows) in [(1, 20), (4, 200), (700, 12)] {
+            let lengths: Vec<_> = (0..rows).map(|_| rng.usize(..=9 * width) >> rng.u32(..5)).collect();
+            let mut sample = Sample::<T>::random(rng, &lengths, width, Columns::Anywhere).canonical();
+            sample.values.iter_mut().for_each(|value| *value = real(rng.i8(-1..=0)));
+            let a = sample.on::<X>(device, any_base(rng));
+            for (extreme, sign) in [(Extreme::Largest, -1.0), (Extreme::Smallest, 1.0)] {
+                for among in [Among::Items, Among::Entries] {
+                    let best = |row| {
+                        let mut items = vec![(among == Among::Items).then_some(T::ZERO); width];
+                        sample.row(row).for_each(|(column, value)| items[column] = Some(value));
+                        let items = items.into_iter().enumerate().filter_map(|(column, item)| Some((item?, column)));
+                        items.min_by_key(|item| (sign * item.0.to_re_im().0) as i8).unwrap_or((T::ZERO, 0))
+                    };
+                    let found = a.row_extremes(extreme, among).unwrap();
+                    let columns = found.columns.to_vec().unwrap().into_iter().map(Index::to_usize);
+                    let found: Vec<_> = found.values.to_vec().unwrap().into_iter().zip(columns).collect();
+                    assert_same(&found, &(0..rows).map(best).collect::<Vec<_>>(), (width, extreme, among));
+                }
+            }
         }
     }
 

@@ -1,0 +1,4 @@
+//! Operations that make a large matrix of smaller ones.
+
+pub mod kron;
+pub mod stack;
