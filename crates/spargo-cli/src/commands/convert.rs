@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
+use spargo::Structure;
 use spargo_dyn::Matrix;
-use spargo_dyn::files::write;
+use spargo_dyn::files::{matrix, write};
 use spargo_io::Writer;
 
 use crate::block_shape::{BlockShape, Order};
@@ -16,6 +17,7 @@ use crate::{files, terminal};
 const EXAMPLES: &str = "\
 Examples:
   spargo convert A.mtx.gz -o A.npz
+  spargo convert examples/plate.mtx --general -o edges.csv
   spargo convert examples/plate.mtx --block 2x2 -o blocks.npz
   spargo convert edges.txt --transpose --dtype f32 -o incoming.npz";
 
@@ -35,7 +37,10 @@ pub struct Convert {
     /// Swap rows and columns
     #[arg(long)]
     transpose: bool,
-    /// Where to write it: .mtx, .mtx.gz, .npz, or - for standard output
+    /// List both triangles of a symmetric or Hermitian file, which otherwise stays so
+    #[arg(long)]
+    general: bool,
+    /// Where to write it: .mtx, .mtx.gz, .npz, an edge list as .txt or .csv, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }
@@ -43,7 +48,9 @@ pub struct Convert {
 impl Convert {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let mut a = settings.reading.csr(&self.matrix, settings.dtype)?;
+        let contents = settings.reading.matrix(&self.matrix, settings.dtype)?;
+        let (structure, dtype) = (contents.structure(), settings.dtype.unwrap_or(contents.dtype()));
+        let mut a = matrix(contents, dtype)?;
         if self.transpose {
             let device = settings.device_for(a.bytes(), 4)?;
             a = a.into_device(&device)?.transpose()?;
@@ -51,7 +58,11 @@ impl Convert {
         if let Some(block) = self.block {
             return write_blocks(&a, block, self.layout, output);
         }
-        write(output, &a)?;
+        if structure == Structure::General || self.general || !output.keeps_symmetry() {
+            write(output, &a)?;
+        } else {
+            write(output, &a.band(i64::MIN, 0)?.with_structure(structure)?)?;
+        }
         terminal::say(format_args!("convert on {}: {}", a.device(), terminal::matrix(&a)));
         Ok(())
     }

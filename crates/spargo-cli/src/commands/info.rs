@@ -21,7 +21,7 @@ Examples:
 /// The length of the histogram's longest bar.
 const BAR: usize = 30;
 
-/// Describe a matrix: its size, symmetry, bandwidth and row lengths
+/// Describe a matrix: its size, values, symmetry, bandwidth and row lengths
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Info {
@@ -66,6 +66,8 @@ fn as_json(file: &str, format: &str, survey: &Survey) -> serde_json::Value {
         "entries": survey.entries,
         "stored_zeros": survey.stored_zeros,
         "not_finite": survey.not_finite,
+        "value_range": survey.range.map(|(min, max)| json!({"min": min, "max": max})),
+        "zero_diagonals": survey.zero_diagonals,
         "dtype": survey.dtype.to_string(),
         "index_bits": {"offsets": survey.index_bits.0, "columns": survey.index_bits.1},
         "memory_bytes": survey.bytes,
@@ -85,6 +87,16 @@ fn as_json(file: &str, format: &str, survey: &Survey) -> serde_json::Value {
     })
 }
 
+/// A number to six digits, with an exponent if it is very large or very small.
+fn rounded(number: f64) -> String {
+    let short: f64 = format!("{number:.5e}").parse().unwrap_or(number);
+    if short == 0.0 || (1e-4..1e6).contains(&short.abs()) {
+        short.to_string()
+    } else {
+        format!("{short:e}")
+    }
+}
+
 fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io::Result<()> {
     let count = |count: usize| HumanCount(count as u64).to_string();
     let mut entries = count(survey.entries);
@@ -98,11 +110,21 @@ fn print(out: &mut impl Write, file: &str, format: &str, survey: &Survey) -> io:
     let blocks = survey.best_block.as_ref().map_or("none would take less".into(), |best| {
         format!("{} as {}, {:.0}% full", terminal::bytes(best.bytes), best.block, best.fill * 100.0)
     });
+    let values = survey.range.map_or("none that is finite".into(), |(least, greatest)| {
+        let what = if survey.dtype.is_complex() { "magnitudes " } else { "" };
+        format!("{what}from {} to {}", rounded(least), rounded(greatest))
+    });
+    let diagonal = match (survey.zero_diagonals, survey.shape.0.min(survey.shape.1)) {
+        (0, _) => "no zeros".into(),
+        (zeros, len) => format!("zero at {} of {} places", count(zeros), count(len)),
+    };
     let fields = [
         ("file", file.into()),
         ("format", format.into()),
         ("shape", format!("{} × {}", count(survey.shape.0), count(survey.shape.1))),
         ("entries", entries),
+        ("values", values),
+        ("diagonal", diagonal),
         (
             "type",
             format!("{}, with i{offset_bits} offsets and i{column_bits} columns", survey.dtype),

@@ -20,6 +20,10 @@ pub struct Survey {
     pub best_block: Option<BlockCost>,
     pub stored_zeros: usize,
     pub not_finite: usize,
+    /// The least and the greatest finite value, or for a complex type magnitude, if there is one.
+    pub range: Option<(f64, f64)>,
+    /// The places on the main diagonal that hold zero, stored or not.
+    pub zero_diagonals: usize,
     /// How far entries reach below the diagonal, and above it.
     pub bandwidth: (usize, usize),
     pub symmetry: &'static str,
@@ -31,6 +35,10 @@ impl Survey {
     pub fn of(a: &Matrix) -> Result<Self> {
         let (rows, (count, cols)) = (&a.host_rows()?, a.shape());
         let values = || (0..a.nnz()).map(|at| rows.value(at));
+        let size = |value: Number| if a.dtype().is_complex() { value.norm() } else { value.re };
+        let sizes = values().filter(|value| value.is_finite()).map(size);
+        let is_zero =
+            |&at: &usize| rows.find(at, at).is_none_or(|at| rows.value(at) == Number::ZERO);
         Ok(Self {
             shape: a.shape(),
             entries: a.nnz(),
@@ -40,6 +48,8 @@ impl Survey {
             best_block: BlockCost::best(a)?,
             stored_zeros: values().filter(|&value| value == Number::ZERO).count(),
             not_finite: values().filter(|value| !value.is_finite()).count(),
+            range: sizes.map(|size| (size, size)).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))),
+            zero_diagonals: (0..count.min(cols)).filter(is_zero).count(),
             bandwidth: bandwidth(rows, count),
             symmetry: if count == cols { symmetry(rows, count) } else { "none" },
             row_lengths: RowLengths::of(rows, count),

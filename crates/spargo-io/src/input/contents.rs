@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::PathBuf;
 
-use spargo::{Base, Csr, Dtype, Index, Indices, Scalar};
+use spargo::{Base, Csr, Dtype, Index, Indices, Scalar, Structure};
 
 use super::{Numbering, Options};
 use crate::Result;
@@ -40,17 +40,28 @@ impl Contents {
         if options.shape.is_some_and(|shape| shape != (rows, columns)) {
             refuse!("the file's own shape is {rows}×{columns}; leave out `shape`");
         }
-        let is_symmetric = match self.matrix {
-            Matrix::Sparse(Triplets { symmetry, .. })
-            | Matrix::Dense(Dense { order: Order::Columns(symmetry), .. }) => {
-                symmetry.is_mirrored()
-            }
-            Matrix::Dense(_) => false,
-        };
+        let is_symmetric = self.symmetry().is_mirrored();
         if options.symmetric.is_some_and(|symmetric| symmetric != is_symmetric) {
             refuse!("{format} has a symmetry of its own; leave out `symmetric`");
         }
         Ok(self)
+    }
+
+    fn symmetry(&self) -> Symmetry {
+        match self.matrix {
+            Matrix::Sparse(Triplets { symmetry, .. })
+            | Matrix::Dense(Dense { order: Order::Columns(symmetry), .. }) => symmetry,
+            Matrix::Dense(_) => Symmetry::General,
+        }
+    }
+
+    /// Whether the file said that it is symmetric or Hermitian. Both triangles are read in any case.
+    pub fn structure(&self) -> Structure {
+        match self.symmetry() {
+            Symmetry::Symmetric => Structure::Symmetric,
+            Symmetry::Hermitian => Structure::Hermitian,
+            Symmetry::General | Symmetry::Skew => Structure::General,
+        }
     }
 
     /// Numbers the nodes of two edge lists alike, as the terms of a sum need: from 0 if either

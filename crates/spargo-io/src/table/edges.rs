@@ -60,11 +60,12 @@ pub fn into_contents(
         ),
     }
     let known_base = (options.index_base)
-        .or(survey.uses_zero.then_some(Base::Zero))
+        .or((survey.uses_zero || claims.counts_from_zero).then_some(Base::Zero))
         .or((claims.most_columns > 0).then_some(Base::One));
     let mut numbering = Numbering {
         base: known_base,
         highest: survey.highest.map(|(node, at)| (node as u64, lines.line_of(at))),
+        is_empty: lines.records() == 0,
         shape: (options.shape.map(|(rows, columns)| (rows as u64, columns as u64)))
             .or(claims.rows.zip(claims.columns)),
         least_square: (!claims.is_bipartite).then_some(claims.nodes),

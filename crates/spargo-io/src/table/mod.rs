@@ -6,6 +6,7 @@ mod layout;
 mod names;
 mod preamble;
 mod row;
+mod write;
 
 use self::edges::Survey;
 pub use self::fields::is_filler;
@@ -14,6 +15,7 @@ use self::layout::{Layout, fields_of};
 use self::names::ASK_FOR_COLUMNS;
 pub use self::preamble::Preamble;
 use self::row::Row;
+pub use self::write::write_edges;
 use crate::error::{quoted, refuse};
 use crate::input::{Column, Contents, Job};
 use crate::matrix::{Dense, Matrix, Order, Triplets};
@@ -92,9 +94,11 @@ fn first_row(job: &Job, text: &mut Text, before: &mut Preamble) -> Result<(u64, 
         }
         text.skip()?;
     }
+    let claims = before.claims(0);
+    let has_shape = job.options.shape.is_some() || claims.rows.and(claims.columns).is_some();
     match &before.headings[..] {
         // A header alone lists no edges, and stands in for a row.
-        [.., header] if is_headed && job.options.shape.is_some() => Ok(header.clone()),
+        [.., header] if is_headed && has_shape => Ok(header.clone()),
         [.., (at, _)] if is_headed => {
             Err(Error::invalid("no row follows the header; give an empty matrix a `shape`")
                 .on_line(*at))

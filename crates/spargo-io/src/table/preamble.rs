@@ -19,6 +19,7 @@ pub struct Claims {
     /// Two or three numbers that may be the rows, the columns and the entries.
     pub numbers: Vec<u64>,
     pub symmetric: Option<bool>,
+    pub counts_from_zero: bool,
     /// A line that speaks of symmetry, in words that do not settle it.
     pub doubt: Option<String>,
     /// In a KONECT file, how many columns come before those that are no part of the matrix.
@@ -66,6 +67,7 @@ impl Claims {
             .map(|word| word.trim_matches('.'))
             .filter(|word| !word.is_empty())
             .collect();
+        self.counts_from_zero |= words == ["index", "base", "0"];
         self.add_symmetry(line, &words);
         self.add_sizes(&words);
     }

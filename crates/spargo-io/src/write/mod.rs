@@ -14,7 +14,7 @@ pub use self::atomic::AtomicOutput;
 pub use self::fetched::{Fetched, on_host};
 pub use self::lines::{Lines, push_index, push_value};
 use crate::error::refuse;
-use crate::{Error, Result, market, numpy};
+use crate::{Error, Result, market, numpy, table};
 
 /// Writes a matrix on any device, in the format that the path's extension names.
 ///
@@ -36,10 +36,15 @@ pub fn write_vector<'a, T: Scalar>(
 
 #[derive(Clone, Copy, Debug)]
 enum Format {
-    Market { gzip: bool },
+    Market {
+        gzip: bool,
+    },
     Npz,
     Npy,
-    Numbers,
+    /// An edge list, or a vector's one number a line.
+    Table {
+        separator: u8,
+    },
 }
 
 impl Format {
@@ -51,10 +56,11 @@ impl Format {
             (None | Some("mtx" | "mm"), Some("gz")) => Self::Market { gzip: true },
             (_, Some("npz")) => Self::Npz,
             (_, Some("npy")) => Self::Npy,
-            (_, Some("txt" | "csv")) => Self::Numbers,
+            (_, Some("txt")) => Self::Table { separator: b' ' },
+            (_, Some("csv")) => Self::Table { separator: b',' },
             _ => refuse!(
-                "the extension names no format that is written; use .mtx or .mtx.gz, .npz for a \
-                 matrix, or .npy or .txt for a vector"
+                "the extension names no format that is written; use .mtx, .mtx.gz, .txt or .csv, \
+                 .npz for a matrix, or .npy for a vector"
             ),
         })
     }
@@ -84,8 +90,8 @@ pub struct Writer<'w> {
 
 impl<'w> Writer<'w> {
     /// Writes to a file, in the format of its extension: `.mtx`, `.mm` or none for Matrix Market,
-    /// `.mtx.gz` for that compressed, `.npz` for a matrix as scipy saves it, and for a vector `.npy`,
-    /// or `.txt` or `.csv` for one number a line.
+    /// `.mtx.gz` for that compressed, `.npz` for a matrix as scipy saves it, `.npy` for a vector,
+    /// and `.txt` or `.csv` for an edge list or a vector's one number a line.
     pub fn create(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
         let opened = Format::of(path).and_then(|format| Ok((format, AtomicOutput::create(path)?)));
@@ -118,6 +124,11 @@ impl<'w> Writer<'w> {
         Self { report: Box::new(report), ..self }
     }
 
+    /// Whether the format can list one triangle for both, as it then does of a symmetric or Hermitian matrix.
+    pub fn keeps_symmetry(&self) -> bool {
+        matches!(self.format, Format::Market { .. } | Format::Table { .. })
+    }
+
     /// Writes a matrix. A symmetric or Hermitian one reads back with both its triangles.
     pub fn write<'a, T: Scalar, X: Indices>(
         self,
@@ -131,7 +142,11 @@ impl<'w> Writer<'w> {
             Format::Npz => {
                 Fetched::new(matrix)?.made_plain(|plain| numpy::write_csr(out, plain, report))
             }
-            Format::Npy | Format::Numbers => {
+            Format::Table { separator } => {
+                let lines = Lines { out, gzip: false, report };
+                table::write_edges(lines, &Fetched::new(matrix)?, separator)
+            }
+            Format::Npy => {
                 refuse!("this format is for vectors; write a matrix as .mtx, .mtx.gz or .npz")
             }
         })
@@ -165,10 +180,10 @@ impl<'w> Writer<'w> {
                 Format::Npz => {
                     refuse!("this format is for matrices; write a vector as .mtx or .npy")
                 }
-                Format::Numbers if T::DTYPE.is_complex() => {
+                Format::Table { .. } if T::DTYPE.is_complex() => {
                     refuse!("this format is for real values; write complex ones as .mtx or .npy")
                 }
-                Format::Numbers => Lines { out, gzip: false, report }.write_values("", values),
+                Format::Table { .. } => Lines { out, gzip: false, report }.write_values("", values),
             }
         })
     }
