@@ -199,6 +199,33 @@ def matrices(shape=None):
     return triplets(shape).map(lambda matrix: matrix.tocsr())
 
 
+KINDS = ["csr_array", "csc_array", "coo_array", "view", "csr_matrix", "csc_matrix"]
+
+
+@st.composite
+def twins(draw, place, shape=None, kinds=KINDS):
+    """One matrix as spargo's and as scipy's, of any class. It has no stored zeros."""
+    theirs = draw(
+        triplets(shape or draw(st.tuples(st.integers(1, 12), st.integers(1, 12))))
+    ).tocsr()
+    theirs.eliminate_zeros()
+    if (kind := draw(st.sampled_from(kinds))) == "view":
+        return place.matrix(theirs.T).T, theirs.tocsc()
+    return getattr(spargo, kind)(place.matrix(theirs)), getattr(scipy.sparse, kind)(theirs)
+
+
+def assert_alike(found, expected, rtol=0):
+    """The same shape and numbers as a result of scipy's, and sparse or an `spmatrix` as that is."""
+    assert spargo.issparse(found) == scipy.sparse.issparse(expected)
+    assert spargo.isspmatrix(found) == scipy.sparse.isspmatrix(expected)
+    found, expected = (
+        it.toarray() if spargo.issparse(it) else host(it) for it in (found, expected)
+    )
+    assert found.shape == expected.shape
+    assert found.dtype == expected.dtype or expected.dtype.kind in "biu"
+    np.testing.assert_allclose(found, expected, rtol * np.finfo(np.result_type(found, "f4")).eps)
+
+
 def assert_equal(found, expected):
     """The same shape, type and numbers."""
     np.testing.assert_array_equal(host(found), expected, strict=True)

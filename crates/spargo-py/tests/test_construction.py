@@ -136,7 +136,7 @@ def test_a_huge_shape_gets_wide_indices(place):
         ([["a"]], {}, TypeError, "not numbers"),
         (np.ones((1, 1), np.longdouble), {}, TypeError, "double precision"),
         ([[1.0]], {"shape": (2, 2)}, ValueError, r"not \(2, 2\)"),
-        ([[1.5]], {"dtype": int}, TypeError, "not int64"),
+        ([[1.5]], {"dtype": "f2"}, TypeError, "not float16"),
         ([[1j]], {"dtype": float}, TypeError, "imaginary"),
         ([[1.0]], {"device": "tpu"}, ValueError, "is not auto, cpu"),
         ([[1.0]], {"device": "cuda:99"}, RuntimeError, "driver|no card"),

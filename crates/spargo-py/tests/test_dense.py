@@ -47,7 +47,9 @@ def test_maxima(place, S, block):
     A = place.matrix(S).tobsr(block) if block else place.matrix(S)
     for view, dense in (A, S.toarray()), (A.H, S.toarray().conj().T):
         for axis in 0, 1, None:
-            assert_equal(view.max(axis), dense.max(axis))
+            assert_equal(
+                view.max(axis) if axis is None else view.max(axis).toarray(), dense.max(axis)
+            )
 
 
 @given(matrices(), seeds)
@@ -88,7 +90,7 @@ def test_bad_operands_are_named():
         (lambda: A.scale_columns(A.data), ValueError, "shares memory"),
         (lambda: half.scale_rows(ones), ValueError, "one triangle"),
         (lambda: A.sum(2), ValueError, "axis is 2"),
-        (lambda: spargo.csr_array((2, 0)).max(1), ValueError, "no columns"),
+        (lambda: spargo.csr_array((2, 0)).max(1), ValueError, "no items"),
         (lambda: A.toarray(out=ones), ValueError, r"out has shape \(2,\)"),
         (lambda: spargo.eye_array(-1), ValueError, "each side"),
         (lambda: spargo.vdot(ones, np.ones(3)), ValueError, "dimension mismatch"),

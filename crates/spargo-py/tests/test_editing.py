@@ -68,7 +68,7 @@ def test_bad_sums_are_refused():
     for call, error, words in [
         (lambda: a + spargo.csr_array((2, 3)), ValueError, "inconsistent shapes"),
         (lambda: a + 1, NotImplementedError, "would fill"),
-        (lambda: a * b, TypeError, "elementwise products"),
+        (lambda: a / b, TypeError, "division by a sparse matrix"),
         (lambda: plan(b, b), ValueError, "another pattern than A's"),
         (lambda: plan(a, b, out=b.copy()), ValueError, "not a result of this plan"),
         (lambda: plan(a, b, 1j, out=total), TypeError, "out holds float64"),

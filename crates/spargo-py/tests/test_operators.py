@@ -27,13 +27,14 @@ def ours(request):
     return FORMS[request.param]()
 
 
-@pytest.mark.parametrize("name", "eq ne lt le gt ge pow".split())
-def test_comparisons_and_powers_are_refused(ours, name):
+@pytest.mark.parametrize("name", "eq ne lt le gt ge".split())
+def test_comparisons_work_from_either_side(ours, name):
     apply = getattr(operator, name)
-    for other in ours.copy(), 0, np.float32(1), DENSE, [[1, 2], [0, 3]]:
-        for operands in (ours, other), (other, ours):
-            with pytest.raises(TypeError, match="to_scipy"):
-                apply(*operands)
+    for other in ours.T.copy(), 0, np.float32(1), DENSE.T, [[1, 2], [0, 3]]:
+        items = other.toarray() if spargo.issparse(other) else other
+        pairs = (apply(ours, other), apply(DENSE, items)), (apply(other, ours), apply(items, DENSE))
+        for found, expected in pairs:
+            assert np.array_equal(found.toarray() if spargo.issparse(found) else found, expected)
 
 
 def test_a_matrix_is_unequal_to_what_holds_no_numbers(ours):
@@ -43,23 +44,16 @@ def test_a_matrix_is_unequal_to_what_holds_no_numbers(ours):
 @pytest.mark.parametrize(
     "call",
     [
-        *(abs, round, iter, reversed, list),
-        *(np.asarray, np.argmax, np.mean, np.count_nonzero, np.abs, np.isnan, np.real, np.diag),
+        *(reversed, np.asarray, np.count_nonzero, np.isnan, np.cos, np.diag),
         *(np.linalg.norm, np.add.reduce),
-        lambda a: a[0, 0],
         lambda a: 1 in a,
-        lambda a: operator.setitem(a, (0, 0), 1),
-        lambda a: a * a,
-        lambda a: DENSE * a,
-        lambda a: a / DENSE,
         lambda a: 1 / a,
+        lambda a: 2**a,
         lambda a: np.array([a, a]),
         lambda a: np.array_equal(a, a),
         lambda a: np.dot(a, np.ones(2)),
         lambda a: operator.iadd(np.ones((2, 2)), a),
-        lambda a: scipy.io.savemat(io.BytesIO(), {"A": a}),
-        lambda a: scipy.sparse.csr_array(DENSE) == a,
-        lambda a: scipy.sparse.csr_array(DENSE) @ a,
+        lambda a: scipy.io.mmwrite(io.BytesIO(), a),
         lambda a: scipy.sparse.vstack([a, a]),
     ],
 )
@@ -78,7 +72,16 @@ def test_truth_length_and_hash_are_scipys(ours):
 
 def test_numpys_functions_that_scipy_serves(ours):
     theirs, x = ours.to_scipy(), np.ones(2)
-    for call in np.size, np.shape, np.ndim, np.sum, np.iscomplexobj, np.result_type:
+    for call in (
+        np.size,
+        np.shape,
+        np.ndim,
+        np.sum,
+        np.mean,
+        np.max,
+        np.iscomplexobj,
+        np.result_type,
+    ):
         assert call(ours) == call(theirs)
     assert_equal(np.sum(ours, axis=0), DENSE.sum(0))
     assert_equal(np.matmul(x, ours), x @ DENSE)
@@ -112,14 +115,15 @@ def test_scaling_that_does_not_fit_in_place_changes_nothing():
 
 
 def test_code_that_goes_by_the_format_gets_the_whole_matrix_or_an_error():
-    for whole in FORMS["csr"](), FORMS["bsr"]():
+    for whole in (make() for make in FORMS.values()):
         scipy.sparse.save_npz(file := io.BytesIO(), whole)
         assert_equal(scipy.sparse.load_npz(io.BytesIO(file.getvalue())).toarray(), DENSE)
     for other in [
         spargo.csr_array(DENSE, structure="symmetric"),
         spargo.csr_array(DENSE, structure="hermitian"),
         spargo.bsr_array(DENSE, blocksize=(3, 3)),
-        FORMS["view"](),
+        FORMS["bsr"]().T,
+        (1j * FORMS["csr"]()).H,
     ]:
         with pytest.raises(AttributeError, match="to_scipy"):
             scipy.sparse.save_npz(io.BytesIO(), other)

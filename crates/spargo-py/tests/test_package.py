@@ -24,7 +24,14 @@ def python(*arguments, **options):
 
 
 @pytest.mark.parametrize(
-    "name", ["README.md", "crates/spargo-py/README.md", "docs/python.md", "docs/solvers.md"]
+    "name",
+    [
+        "README.md",
+        "crates/spargo-py/README.md",
+        "docs/python.md",
+        "docs/scipy.md",
+        "docs/solvers.md",
+    ],
 )
 def test_the_examples_in_the_documents_run(name, tmp_path):
     need("readme", (ROOT / name).exists(), f"there is no {name}")

@@ -15,6 +15,8 @@ import numpy as np
 _FUNCTIONS = {
     *(np.shape, np.ndim, np.size, np.sum, np.transpose),
     *(np.iscomplexobj, np.isrealobj, np.result_type, np.can_cast, np.common_type),
+    *(np.mean, np.max, np.min, np.amax, np.amin, np.argmax, np.argmin, np.nonzero),
+    *(np.real, np.imag),
 }
 
 # The ufuncs that are operators, with the method for a matrix on their right.
@@ -26,6 +28,13 @@ _UFUNCS: dict[np.ufunc, tuple[Callable[..., Any], str | None]] = {
     np.matmul: (operator.matmul, "__rmatmul__"),
     np.negative: (operator.neg, None),
     np.conjugate: (operator.methodcaller("conj"), None),
+    np.absolute: (operator.abs, None),
+    np.equal: (operator.eq, "__eq__"),
+    np.not_equal: (operator.ne, "__ne__"),
+    np.less: (operator.lt, "__gt__"),
+    np.less_equal: (operator.le, "__ge__"),
+    np.greater: (operator.gt, "__lt__"),
+    np.greater_equal: (operator.ge, "__le__"),
 }
 
 
@@ -68,7 +77,8 @@ class Protocols:
     __abs__ = _refused("abs")
     __round__ = _refused("round")
     __getitem__ = __setitem__ = _refused("indexing")
-    __iter__ = __reversed__ = __contains__ = _refused("iteration")
+    __iter__ = _refused("iteration")
+    __reversed__, __contains__ = _refused("reversed"), _refused("`in`")
 
     def __len__(self) -> int:
         raise TypeError("the length of a sparse matrix is ambiguous; use shape[0] or nnz")
@@ -90,9 +100,10 @@ class Protocols:
         return function._implementation(*arguments, **options)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if ufunc not in _UFUNCS or method != "__call__" or options:
+        is_method = ufunc.nin == 1 and hasattr(type(self), ufunc.__name__)
+        if not (is_method or ufunc in _UFUNCS) or method != "__call__" or options:
             self._refuse(f"numpy.{ufunc.__name__}{' with out' if 'out' in options else ''}")
-        forward, reflected = _UFUNCS[ufunc]
+        forward, reflected = _UFUNCS.get(ufunc, (operator.methodcaller(ufunc.__name__), None))
         if reflected is None or inputs[0] is self:
             return forward(*inputs)
         return getattr(self, reflected)(inputs[0]) if hasattr(self, reflected) else NotImplemented

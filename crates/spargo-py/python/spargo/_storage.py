@@ -2,7 +2,7 @@
 
 import math
 import weakref
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from ._interop import dense
 from ._interop.device_array import DeviceArray
@@ -10,7 +10,7 @@ from ._interop.libraries import NUMPY, TORCH, Library, library_for
 from ._interop.numbers import Dtype
 from ._interop.owners import Owner, Tensor
 from ._interop.tensors import note_change, refuse_gradient, refuse_tracer
-from ._native import Array, Matrix
+from ._native import Array, Matrix, coordinates
 
 T = TypeVar("T")
 
@@ -113,6 +113,7 @@ class Storage:
         self.origin, self.device = origin, matrix.values.device
         self.replace(matrix, values or Values(matrix.values))
         self.is_boolean = is_boolean
+        self._host_indices: dict[str, dense.Host] = {}
 
     def replace(self, matrix: Matrix, values: Values) -> None:
         """Take a matrix of the same pattern, and its values."""
@@ -120,6 +121,27 @@ class Storage:
         self.is_boolean = False
         self._items = values.items
         self._shown: Any = None
+
+    def repattern(self, matrix: Matrix) -> None:
+        """Take a matrix of another pattern, whose values are new. Every view follows."""
+        is_boolean, self._host_indices = self.is_boolean, {}
+        self.replace(matrix, Values(matrix.values))
+        self.is_boolean = is_boolean
+
+    def indices(self, name: Literal["offsets", "rows", "columns"]) -> Any:
+        """A copy of one of the pattern's arrays, as another library's."""
+        if (known := self._host_indices.get(name)) is not None:
+            return known
+        if name == "rows":
+            items = coordinates(self.unchecked)[0]
+        else:
+            items = self.unchecked.indices(name == "columns", self.device)
+        shown = library_for(self.device, self.origin).wrap(items)
+        if self.device == "cpu":
+            # numpy honours a read-only flag, so one copy serves every access.
+            shown.flags.writeable = False
+            self._host_indices[name] = shown
+        return shown
 
     def derived(self, matrix: Matrix) -> "Storage":
         """The storage of the same entries, or of some, in other memory."""

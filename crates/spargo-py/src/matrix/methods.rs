@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Layout, Op, Structure};
+use spargo::{Among, Extreme, Layout, Op, Structure};
 use spargo_dyn::{Axis, Cut, Format, Number};
 
 use super::{Matrix, files};
@@ -192,9 +192,12 @@ impl Matrix {
         self.run(py, |a| a.sums(axis(of_rows)).map(Array::owning))
     }
 
-    /// The maxima of the rows, or else of the columns.
-    fn maxima(&self, py: Python<'_>, of_rows: bool) -> PyResult<Array> {
-        self.run(py, |a| a.maxima(axis(of_rows)).map(Array::owning))
+    /// The maximum of each row, or else its minimum, and the first column that holds it. Zeros that are
+    /// not stored count unless `of_entries`.
+    fn extremes(&self, py: Python<'_>, largest: bool, of_entries: bool) -> PyResult<[Array; 2]> {
+        let extreme = if largest { Extreme::Largest } else { Extreme::Smallest };
+        let among = if of_entries { Among::Entries } else { Among::Items };
+        self.run(py, |a| Ok(a.row_extremes(extreme, among)?.map(Array::owning)))
     }
 
     /// Scales the rows of a CSR matrix in place, or else its columns.

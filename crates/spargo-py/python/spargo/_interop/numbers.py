@@ -12,9 +12,22 @@ Dtype: TypeAlias = np.dtype[Any]
 Pair: TypeAlias = tuple[int, int]
 
 
+def named_dtype(dtype: Any) -> Dtype:
+    """The type that the caller names, as numpy or PyTorch does."""
+    is_torch = type(dtype).__module__ == "torch"
+    named: Dtype = np.dtype(str(dtype).removeprefix("torch.") if is_torch else dtype)
+    return named
+
+
+def held_dtype(dtype: Any) -> Dtype:
+    """The value type that stands for the named one. Integers and booleans are held as float64."""
+    named = named_dtype(dtype)
+    return chosen_dtype(np.float64 if named.kind in "biu" else named)
+
+
 def chosen_dtype(dtype: Any) -> Dtype:
     """The value type that the caller names."""
-    chosen: Dtype = np.dtype(dtype)
+    chosen = named_dtype(dtype)
     if chosen.char not in "fdFD":
         raise TypeError(f"a matrix holds float32, float64, complex64 or complex128, not {chosen}")
     return chosen.newbyteorder("=")
@@ -32,6 +45,12 @@ def promoted(first: Dtype, second: Dtype, *coefficients: complex) -> Dtype:
         if isinstance(coefficient, complex):
             return np.promote_types(dtype, np.complex64)
     return dtype
+
+
+def promoted_by(dtype: Dtype, value: Any) -> Dtype:
+    """The type of a result with a scalar. numpy's can raise the precision, and Python's cannot."""
+    own = value.dtype if isinstance(value, np.generic | np.ndarray) else dtype
+    return value_dtype(promoted(dtype, own, scalar(value, "the scalar")))
 
 
 def holds_bool(array: object) -> bool:

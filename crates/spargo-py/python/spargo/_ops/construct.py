@@ -48,7 +48,9 @@ def is_sparse(source: Any) -> bool:
         return bool(source.layout != sys.modules["torch"].strided)
     modules = map(sys.modules.get, ("scipy.sparse", "cupyx.scipy.sparse"))
     # Every product asks this of a dense array, which the first test settles quickly.
-    return hasattr(source, "tocoo") and any(it.issparse(source) for it in modules if it)
+    if not hasattr(source, "tocoo") or hasattr(source, "to_scipy"):
+        return False
+    return any(it.issparse(source) for it in modules if it)
 
 
 def build(source: Any, wanted: Wanted) -> Storage:

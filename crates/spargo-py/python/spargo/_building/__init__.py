@@ -1,0 +1,1 @@
+"""New matrices under scipy's names: from diagonals, from other matrices, and by chance."""
