@@ -109,7 +109,7 @@ impl<T: Number> Typed<T> {
             let (change, size) = (largest(&step[..n]).1, largest(&x[..n]).1);
             if change.is_finite() {
                 share = share.max(change / size.max(f64::MIN_POSITIVE));
-                x.iter_mut().zip(step).for_each(|(item, &step)| *item = *item + step);
+                x.iter_mut().zip(step).for_each(|(item, &step)| *item += step);
             } else {
                 share = f64::INFINITY;
             }

@@ -13,6 +13,7 @@ mod lu;
 mod matching;
 mod matrix;
 mod number;
+mod order;
 mod stretch;
 
 use faer::c64;
@@ -127,11 +128,16 @@ fn workspace(need: StackReq) -> Result<MemBuffer> {
     MemBuffer::try_new(need).map_err(|_| Fault::OutOfMemory(need.size_bytes() as f64))
 }
 
+fn reserve<T>(items: &mut Vec<T>, more: usize) -> Result<()> {
+    items
+        .try_reserve_exact(more)
+        .map_err(|_| Fault::OutOfMemory(more as f64 * size_of::<T>() as f64))
+}
+
 /// An empty array with room for `len` items.
 fn room_for<T>(len: usize) -> Result<Vec<T>> {
-    let (mut items, bytes) = (Vec::new(), len as f64 * size_of::<T>() as f64);
-    items.try_reserve_exact(len).map_err(|_| Fault::OutOfMemory(bytes))?;
-    Ok(items)
+    let mut items = Vec::new();
+    reserve(&mut items, len).map(|()| items)
 }
 
 fn filled<T: Clone>(len: usize, item: T) -> Result<Vec<T>> {

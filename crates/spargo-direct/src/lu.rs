@@ -4,21 +4,18 @@
 //! the factors H and R of B's QR factorisation (George and Ng). Those bound the work and the memory.
 
 use faer::dyn_stack::{MemStack, StackReq};
-use faer::perm::PermRef;
-use faer::sparse::SymbolicSparseColMatRef;
 use faer::sparse::linalg::lu::{simplicial, supernodal};
-use faer::sparse::linalg::{LuError, colamd, qr};
+use faer::sparse::linalg::{LuError, qr};
 use faer::{Conj, MatMut, Par};
 
 use crate::matrix::Matrix;
 use crate::number::Number;
-use crate::stretch::{dense_above, stretched};
+use crate::order::Order;
+use crate::stretch::stretched;
 use crate::{Fault, Limits, Result, System, copied, filled, no_room, threads_for, workspace};
 
 /// Dense blocks pay once each entry of the factors takes part in so many products.
 const SUPERNODAL_ABOVE: f64 = 20.0;
-
-type Pattern<'a> = SymbolicSparseColMatRef<'a, usize>;
 
 pub struct Lu<T> {
     rows: Order,
@@ -29,40 +26,6 @@ pub struct Lu<T> {
 enum Storage<T> {
     Simplicial(Box<simplicial::SimplicialLu<usize, T>>),
     Supernodal(Box<supernodal::SupernodalLu<usize, T>>),
-}
-
-/// A permutation and its inverse.
-struct Order(Vec<usize>, Vec<usize>);
-
-impl Order {
-    fn blank(n: usize) -> Result<Self> {
-        Ok(Self(filled(n, 0)?, filled(n, 0)?))
-    }
-
-    fn view(&self) -> PermRef<'_, usize> {
-        PermRef::new_checked(&self.0, &self.1, self.0.len())
-    }
-
-    /// An order of the columns that keeps the fill low, and each subtree of the elimination together.
-    fn of_columns(b: Pattern<'_>) -> Result<Self> {
-        let (n, entries) = (b.ncols(), b.row_idx().len());
-        let need = colamd::order_scratch::<usize>(n, n, entries).or(StackReq::new::<usize>(3 * n));
-        let (mut order, mut memory) = (Self::blank(n)?, workspace(need)?);
-        let stack = MemStack::new(&mut memory);
-        let share = dense_above(n) as f64 / n as f64;
-        let control = colamd::Control { dense_row: share, dense_col: share, aggressive: true };
-        colamd::order(&mut order.0, &mut order.1, b, control, stack)
-            .map_err(no_room(need.size_bytes() as f64))?;
-
-        let (mut parents, mut sequence) = (filled(n, 0)?, filled(n, 0)?);
-        let tree = qr::col_etree(b, Some(order.view()), &mut parents, stack);
-        qr::postorder(&mut sequence, tree, stack);
-        for (place, column) in sequence.iter_mut().enumerate() {
-            *column = order.0[*column];
-            order.1[*column] = place;
-        }
-        Ok(Self(sequence, order.1))
-    }
 }
 
 /// The most entries in each column of L, given the place of the first entry of each of B's rows.
@@ -78,10 +41,9 @@ fn heights(first_columns: &[usize], parents: &[isize]) -> Result<Vec<usize>> {
 impl<T: Number> Lu<T> {
     /// The pattern must not be singular. A zero pivot is no error: it makes solutions infinite or NaN.
     pub fn new(a: &Matrix<T>, limits: Limits) -> Result<Self> {
-        let order = Order::of_columns(a.transposed().symbolic())?;
-        match stretched(a, &order.0)? {
-            None => Self::in_order(a, order, limits),
-            Some(a) => Self::in_order(&a, Order::of_columns(a.transposed().symbolic())?, limits),
+        match stretched(a)? {
+            None => Self::in_order(a, Order::of_columns(a.transposed().symbolic())?, limits),
+            Some((a, order)) => Self::in_order(&a, order, limits),
         }
     }
 

@@ -1,18 +1,12 @@
 //! The two types that are factored.
 
-use std::ops::{Add, Mul, Neg};
+use std::ops::{AddAssign, Mul};
 
 use faer::c64;
 use faer::traits::ComplexField;
 
 pub trait Number:
-    ComplexField<Real = f64>
-    + Copy
-    + Default
-    + Add<Output = Self>
-    + Mul<f64, Output = Self>
-    + Neg<Output = Self>
-    + 'static
+    ComplexField<Real = f64> + Copy + Default + AddAssign + Mul<f64, Output = Self> + 'static
 {
     /// How many `f64`s make one.
     const PARTS: usize;

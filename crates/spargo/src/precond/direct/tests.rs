@@ -223,11 +223,17 @@ fn a_pattern_is_singular_just_if_no_order_of_columns_fills_its_diagonal() {
 
 #[test]
 fn a_dense_border_costs_little() {
-    let (inner, n) = (grid(100, 0.0), 10_000);
-    let border = (0..n).flat_map(|at| [(at, n, 1.0), (n, at, 1.0)]);
-    let a = Sample::from_entries((n + 1, n + 1), inner.entries().chain(border));
-    let factors = DirectFactors::within(&on_cpu(&a), 1e9).unwrap().unwrap();
-    assert_solves(&factors, &a, 1e-7);
+    let n = 10_000;
+    let diagonal = Sample::from_rows(n, (0..n).map(|at| [(at, 2.0)]));
+    // The first column of the border is full, and the others have gaps.
+    for (inner, width) in [(grid(100, 0.0), 1), (grid(100, 1.0), 3), (diagonal, 2)] {
+        let places = (0..width).flat_map(|k| (0..n).step_by(k + 1).map(move |at| (at, n + k)));
+        let border = places.flat_map(|(at, last)| [(at, last, 1.0), (last, at, 3.0)]);
+        let a = Sample::from_entries((n + width, n + width), inner.entries().chain(border));
+        let factors = DirectFactors::within(&on_cpu(&a), 3e8).unwrap().unwrap();
+        assert_solves(&factors, &a, 1e-7);
+        assert_solves(&factors.refined(), &a, 1e-14);
+    }
 }
 
 #[test]
