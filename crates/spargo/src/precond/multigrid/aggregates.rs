@@ -1,0 +1,148 @@
+//! Groups nodes into aggregates, each of which becomes a node of the next level.
+//!
+//! The *roots* are a maximal set of nodes that are more than two links apart, found in parallel rounds as
+//! by Bell, Dalton and Olson. A node becomes a root if its priority is the highest within two links, and
+//! drops out if a root is that near. Each node then joins the neighbour to which it is most strongly
+//! linked: first a root, and then any that has joined one. Priorities are a hash of the node's number, so
+//! the aggregates are the same on every run.
+#![allow(unsafe_code)]
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use spargo_gpu::{Address, Gpu, Program, kernel_args};
+
+use super::launch::{launch, step_program};
+use crate::algo::row_teams::Teams;
+use crate::algo::scan::scan;
+use crate::base::{Indices, Result};
+use crate::cpu::{memory, split};
+use crate::device::Vector;
+use crate::format::{Csr, PatternArg};
+use crate::kernel::{counters, grid_striding};
+
+/// The keys of nodes that are decided. Any other key is a priority.
+const OUT: u32 = 0;
+const ROOT: u32 = u32::MAX;
+
+static AGGREGATES: Program<Args> = step_program!("multigrid aggregates", "aggregates.cu");
+
+kernel_args! {
+    struct Args {
+        links: PatternArg,
+        strengths: Address as "const float*",
+        /// Of each node: its key, and later its aggregate.
+        keys: Address as "u32*",
+        /// The largest key within one link, and later the aggregate after a round of joining.
+        near: Address as "u32*",
+        ranks: Address as "i32*",
+        is_any_open: Address as "u64*",
+        teams: Teams,
+    }
+}
+
+pub struct Aggregates {
+    /// For each node, its aggregate counted from 1, or 0 if it has no links.
+    pub of_nodes: Vector<u32>,
+    pub count: usize,
+}
+
+impl Aggregates {
+    /// There are fewer than 2³¹ nodes.
+    pub fn of<X: Indices>(links: &Csr<f32, X>) -> Result<Self> {
+        links.device().as_gpu().map_or_else(|| on_cpu(links), |gpu| on_gpu(gpu, links))
+    }
+}
+
+/// No two nodes have the same, since each step permutes the numbers below 2³¹.
+fn priority(node: usize) -> u32 {
+    (0..3).fold(node as u32, |bits, _| (bits ^ bits >> 15).wrapping_mul(0x2c1b_3c6d) % (1 << 31))
+        + 1
+}
+
+fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
+    let (rows, strengths) = (links.pattern().view().host(), links.values().host());
+    let entries = |node: usize| rows.entries(node..node + 1);
+    let update =
+        |keys: &mut [u32], next: &(dyn Fn(usize, u32) -> u32 + Sync), skips: fn(u32) -> bool| {
+            split::by_rows(keys, links.nnz(), &|first, keys| {
+                for (node, key) in (first..).zip(keys).filter(|(_, key)| !skips(**key)) {
+                    *key = next(node, *key);
+                }
+            });
+        };
+    let spread = |keys: &[u32], node: usize| {
+        entries(node).fold(keys[node], |key, at| key.max(keys[rows.column(at)]))
+    };
+
+    let (mut keys, mut near) = (memory::zeroed(rows.count())?, memory::zeroed(rows.count())?);
+    update(
+        &mut keys,
+        &|node, _| if entries(node).len() > 1 { priority(node) } else { OUT },
+        |_| false,
+    );
+    let is_any_open = AtomicBool::new(true);
+    while is_any_open.swap(false, Relaxed) {
+        update(&mut near, &|node, _| spread(&keys, node), |near| near == ROOT);
+        let decide = |node, key| match spread(&near, node) {
+            ROOT => OUT,
+            highest if highest == key => ROOT,
+            _ => {
+                if !is_any_open.load(Relaxed) {
+                    is_any_open.store(true, Relaxed);
+                }
+                key
+            }
+        };
+        update(&mut keys, &decide, |key| key == OUT || key == ROOT);
+    }
+
+    let mut count = 0;
+    for key in keys.iter_mut().filter(|key| **key == ROOT) {
+        count += 1;
+        *key = count;
+    }
+    for _ in 0..2 {
+        near.copy_from_slice(&keys);
+        let join = |node, _| {
+            let offers = entries(node).map(|at| (strengths[at].to_bits(), near[rows.column(at)]));
+            offers.filter(|offer| offer.1 != 0).max().map_or(0, |best| best.1)
+        };
+        update(&mut keys, &join, |aggregate| aggregate != 0);
+    }
+    Ok(Aggregates { of_nodes: keys.into(), count: count as usize })
+}
+
+fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
+    let (device, nodes) = (links.device(), links.shape().0);
+    let (mut keys, mut near) =
+        (Vector::unwritten(device, nodes)?, Vector::<u32>::zeros(device, nodes)?);
+    let mut ranks = Vector::<i32>::unwritten(device, nodes + 1)?;
+    let ((teams, by_teams), by_nodes) =
+        (Teams::new(gpu, nodes, links.nnz()), grid_striding(gpu, nodes, Teams::BLOCK));
+    let args = Args {
+        links: links.pattern().view().into(),
+        strengths: links.values().address(),
+        keys: keys.as_mut_slice().address(),
+        near: near.as_mut_slice().address(),
+        ranks: ranks.as_mut_slice().address(),
+        is_any_open: 0,
+        teams,
+    };
+    // SAFETY: the links are valid and square, and each array has an item for each node.
+    let run =
+        |entry, grid, args| unsafe { launch::<f32, X, _>(gpu, (&AGGREGATES, entry), grid, &args) };
+
+    run("start", by_nodes, args)?;
+    let round = |is_any_open| {
+        run("look_near", by_teams, args)?;
+        run("decide", by_teams, Args { is_any_open, ..args })
+    };
+    while counters(gpu, round)? != [0] {}
+
+    run("flag_roots", by_nodes, args)?;
+    let count = scan(gpu, ranks.as_mut_slice(), 0)?;
+    run("number_roots", by_nodes, args)?;
+    run("join", by_teams, args)?;
+    run("join", by_teams, Args { keys: args.near, near: args.keys, ..args })?;
+    Ok(Aggregates { of_nodes: keys, count: count.total()? })
+}

@@ -1,0 +1,101 @@
+//! Which links between nodes are strong. Errors that smoothing leaves vary slowly along those alone.
+#![allow(unsafe_code)]
+
+use spargo_gpu::{Address, Program, kernel_args};
+
+use super::launch::{launch, step_program};
+use crate::algo::reduce::widened;
+use crate::algo::row_teams::Teams;
+use crate::base::{Indices, Result, Scalar};
+use crate::cpu::split::{self, GRAIN};
+use crate::device::{Slice, Vector};
+use crate::format::{Csr, Layout, Pattern, PatternArg};
+
+/// A link is strong above this share of the geometric mean of its two nodes' largest links.
+const THRESHOLD: f32 = 0.1;
+/// The blocks of an elastic body differ widely in size, and yet the small ones carry load.
+const BLOCK_THRESHOLD: f32 = 0.02;
+
+static STRENGTH: Program<Args> = step_program!("multigrid strength", "strength.cu");
+
+kernel_args! {
+    struct Args {
+        a: PatternArg,
+        values: Address as "const Value*",
+        /// The values of each entry.
+        area: usize,
+        /// Of each node's links.
+        largest: Address as "float*",
+        strengths: Address as "float*",
+        teams: Teams,
+    }
+}
+
+/// The strong links between nodes of `block` rows, with their strengths, and the diagonal. A node's
+/// largest link is always strong.
+pub fn strong_links<T: Scalar, X: Indices>(a: &Csr<T, X>, block: usize) -> Result<Csr<f32, X>> {
+    let rated = if block == 1 {
+        rate(a.pattern(), a.values(), 1)?
+    } else {
+        let nodes = a.to_bsr((block, block), Layout::RowMajor)?;
+        rate(nodes.pattern(), nodes.values(), block * block)?
+    };
+    rated.prune(if block == 1 { THRESHOLD } else { BLOCK_THRESHOLD })
+}
+
+fn rate<T: Scalar, X: Indices>(
+    pattern: &Pattern<X>,
+    values: Slice<'_, T>,
+    area: usize,
+) -> Result<Csr<f32, X>> {
+    let (device, nodes) = (pattern.device(), pattern.shape().0);
+    let (mut largest, mut strengths) = (
+        Vector::<f32>::unwritten(device, nodes)?,
+        Vector::<f32>::unwritten(device, pattern.nnz())?,
+    );
+    if let Some(gpu) = device.as_gpu() {
+        let (teams, grid) = Teams::new(gpu, nodes, pattern.nnz());
+        let args = Args {
+            a: pattern.view().into(),
+            values: values.address(),
+            area,
+            largest: largest.as_mut_slice().address(),
+            strengths: strengths.as_mut_slice().address(),
+            teams,
+        };
+        for entry in ["find_largest", "rate_links"] {
+            // SAFETY: the pattern is valid and square, and each array has its items for each node or entry.
+            unsafe { launch::<T, X, _>(gpu, (&STRENGTH, entry), grid, &args) }?;
+        }
+        return Csr::from_pattern(pattern.clone(), strengths);
+    }
+
+    let (rows, values, largest) =
+        (pattern.view().host(), values.host(), largest.as_mut_slice().host());
+    let size_at = |at: usize| {
+        let own = values[at * area..][..area].iter();
+        own.fold(0.0, |size: f64, &value| size.max(widened(value).l1_norm())) as f32
+    };
+    split::by_rows(largest, values.len(), &|first, largest| {
+        for ((row, entries), largest) in
+            (first..).zip(rows.each(first..first + largest.len())).zip(largest)
+        {
+            *largest =
+                entries.filter(|&at| rows.column(at) != row).map(size_at).fold(0.0, f32::max);
+        }
+    });
+    split::in_pieces(strengths.as_mut_slice().host(), GRAIN, &|first, strengths| {
+        for (row, entries) in rows.covering(first..first + strengths.len()) {
+            for at in entries {
+                let (column, size, own) = (rows.column(at), size_at(at), largest[row]);
+                strengths[at - first] = match size {
+                    _ if column == row => 1.0,
+                    0.0 => 0.0,
+                    _ if size == own => 1.0,
+                    _ => size / own.sqrt() / largest[column].max(size).sqrt(),
+                };
+            }
+        }
+    });
+    Csr::from_pattern(pattern.clone(), strengths)
+}
