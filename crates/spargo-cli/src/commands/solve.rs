@@ -25,7 +25,7 @@ Without convergence it says why, writes nothing, and exits with status 1.";
 /// The passes over the matrix that a solve is expected to take, for choosing a device.
 const PASSES: usize = 200;
 
-/// Solve A·x = b by iteration
+/// Solve A·x = b
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Solve {
@@ -38,16 +38,16 @@ pub struct Solve {
     /// The first guess [default: zeros]
     #[arg(long, value_name = "FILE")]
     x0: Option<PathBuf>,
-    /// The method
-    #[arg(long, default_value = "cg", ignore_case = true)]
-    method: Method,
-    /// What stands for the inverse of A
-    #[arg(long, default_value = "jacobi", ignore_case = true)]
-    preconditioner: Inverse,
+    /// The method [default: auto, or cg if a preconditioner is named]
+    #[arg(long, ignore_case = true)]
+    method: Option<Method>,
+    /// What stands for the inverse of A [default: jacobi]
+    #[arg(long, ignore_case = true)]
+    preconditioner: Option<Inverse>,
     /// The iterations after which GMRES restarts
     #[arg(long, value_name = "N", default_value = "30", value_parser = clap::value_parser!(u32).range(1..))]
     restart: u32,
-    /// The rows of a block of block-jacobi
+    /// The rows of a block of block-jacobi, or of a node of amg
     #[arg(long, value_name = "N", required_if_eq("preconditioner", "block-jacobi"), value_parser = clap::value_parser!(u8).range(1..=64))]
     block: Option<u8>,
     /// How far ilu0 and ic0 move the diagonal from zero, as a share [default: only if a pivot is bad]
@@ -72,6 +72,10 @@ pub struct Solve {
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Method {
+    /// Whatever suits the matrix, with another choice if one fails
+    Auto,
+    /// Cholesky or LU factors, on the CPU
+    Direct,
     /// Conjugate gradients, for a symmetric or Hermitian matrix that is positive definite
     Cg,
     /// For any square matrix, in little memory
@@ -92,6 +96,8 @@ enum Inverse {
     Ilu0,
     /// Incomplete Cholesky factors, for a positive definite matrix
     Ic0,
+    /// Algebraic multigrid, for diffusion, elasticity and graph Laplacians
+    Amg,
     /// Nothing
     None,
 }
@@ -133,16 +139,21 @@ impl Solve {
         let start = Instant::now();
         let mut kept =
             recipe.map(|recipe| spargo_dyn::Preconditioner::new(&a, recipe)).transpose()?;
-        let mut method = name(self.method);
+        let mut helper = String::new();
         if let Some(kept) = &kept {
-            method += &format!(" with {}", name(self.preconditioner));
-            method.extend((kept.shift() > 0.0).then(|| format!(", shifted by {},", kept.shift())));
+            helper = format!(" with {}", name(self.inverse()));
+            helper.extend((kept.shift() > 0.0).then(|| format!(", shifted by {},", kept.shift())));
         }
         let mut apply = kept.as_mut().map(|kept| |x: Slice<'_>, y: SliceMut<'_>| kept.apply(x, y));
         let m = apply.as_mut().map(|apply| apply as _);
         let report = a.solve(&mut self.solver(), m, b.as_slice(), x.as_mut_slice())?;
         let time = terminal::duration(start.elapsed());
-        let account = format!("{method} on {device}: {}; {time}: {report}", terminal::matrix(&a));
+        if matches!(self.method(), Method::Auto | Method::Direct) {
+            helper = format!(" with {}", report.preconditioner);
+        }
+        let method = report.method;
+        let account =
+            format!("{method}{helper} on {device}: {}; {time}: {report}", terminal::matrix(&a));
         if !report.converged() {
             bail!("{account}{}", self.advice(&report, dtype));
         }
@@ -151,24 +162,38 @@ impl Solve {
         Ok(())
     }
 
+    fn method(&self) -> Method {
+        self.method.unwrap_or(if self.preconditioner.is_some() { Method::Cg } else { Method::Auto })
+    }
+
+    fn inverse(&self) -> Inverse {
+        self.preconditioner.unwrap_or(Inverse::Jacobi)
+    }
+
     /// The preconditioner, unless it is one that the solver makes.
-    fn recipe(&self) -> Option<Recipe> {
+    fn recipe(&self) -> Option<Recipe<'static>> {
+        if self.preconditioner.is_some() && matches!(self.method(), Method::Auto | Method::Direct) {
+            misused("--method auto and direct take no --preconditioner");
+        }
         let factors = |factorisation| {
             let shifted = self.shift.into_iter().fold(factorisation, Factorisation::shift);
             Recipe::Factors(shifted.multicolour(self.multicolour))
         };
-        let recipe = match self.preconditioner {
+        let recipe = match self.inverse() {
             Inverse::Ilu0 => Some(factors(Factorisation::ilu0())),
             Inverse::Ic0 => Some(factors(Factorisation::ic0())),
             Inverse::BlockJacobi => self.block.map(|size| Recipe::BlockJacobi(size.into())),
+            Inverse::Amg => {
+                Some(Recipe::Multigrid { block: self.block.map(usize::from), near_null: None })
+            }
             Inverse::Jacobi | Inverse::None => None,
         };
         let is_factored = matches!(recipe, Some(Recipe::Factors(_)));
         if !is_factored && (self.shift.is_some() || self.multicolour) {
             misused("--shift and --multicolour need --preconditioner ilu0 or ic0");
         }
-        if self.block.is_some() && self.preconditioner != Inverse::BlockJacobi {
-            misused("--block needs --preconditioner block-jacobi");
+        if self.block.is_some() && !matches!(self.inverse(), Inverse::BlockJacobi | Inverse::Amg) {
+            misused("--block needs --preconditioner block-jacobi or amg");
         }
         recipe
     }
@@ -178,7 +203,9 @@ impl Solve {
         let progress = Progress::new("solving", Some(1000));
         let (rtol, limit) = (self.rtol.max(f64::EPSILON), self.maxiter.unwrap_or(usize::MAX));
         let mut furthest = 0_f64;
-        let solver = match self.method {
+        let solver = match self.method() {
+            Method::Auto => Solver::auto(),
+            Method::Direct => Solver::direct(),
             Method::Cg => Solver::cg(),
             Method::Bicgstab => Solver::bicgstab(),
             Method::Gmres => Solver::gmres().restart(self.restart as usize),
@@ -186,7 +213,7 @@ impl Solve {
         };
         let solver = self.maxiter.into_iter().fold(solver, Solver::maxiter);
         (solver.rtol(self.rtol).atol(self.atol))
-            .preconditioner(match self.preconditioner {
+            .preconditioner(match self.inverse() {
                 Inverse::Jacobi => Preconditioner::Jacobi,
                 _ => Preconditioner::None,
             })
@@ -201,14 +228,14 @@ impl Solve {
     /// What to try after a failure.
     fn advice(&self, report: &SolveReport, dtype: Dtype) -> &'static str {
         let is_single = dtype.is_single();
-        let is_plain = matches!(self.preconditioner, Inverse::None);
+        let is_plain = self.inverse() == Inverse::None;
         // Rounding alone leaves a small residual.
         let is_near = report.relative_residual.max(report.scaled_residual) < 1e-2;
         match report.outcome {
             Outcome::Maxiter if is_near || self.maxiter.is_some() => "; raise --maxiter",
             Outcome::Stagnated if is_near && is_single => "; raise --rtol, or use double precision",
             Outcome::Stagnated if is_near => "; raise --rtol",
-            Outcome::Maxiter | Outcome::Stagnated if self.method == Method::Gmres => {
+            Outcome::Maxiter | Outcome::Stagnated if self.method() == Method::Gmres => {
                 "; raise --restart or try another --preconditioner, unless A is singular"
             }
             Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged if is_plain => {

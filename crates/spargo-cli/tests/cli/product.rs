@@ -76,9 +76,8 @@ fn a_wider_vector_is_not_rounded_to_the_matrix_s_type() {
     for (line, expected) in
         [("spmv one.npz --y y.txt --beta 1", 100_000_001.5), ("solve one.npz --b b.txt", 1e-60)]
     {
-        assert_eq!(
-            desk.run(&format!("{line} -o -")).output().lines().last().unwrap().parse(),
-            Ok(expected)
-        );
+        let output = desk.run(&format!("{line} -o -")).output();
+        let found: f64 = output.lines().last().unwrap().parse().unwrap();
+        assert!((found / expected - 1.0).abs() < 1e-15, "{line}: {found}");
     }
 }

@@ -50,22 +50,25 @@ fn the_method_the_right_side_and_the_guess_are_used() {
 fn every_method_takes_every_preconditioner() {
     let desk = desk();
     for method in ["cg", "bicgstab", "gmres --restart 20", "minres"] {
-        let iterations = ["none", "block-jacobi --block 20", "ilu0", "ic0", "ic0 --multicolour"]
-            .map(|inverse| {
-                let run = desk
-                    .run(&format!("solve plate.mtx --method {method} --preconditioner {inverse}"));
-                run.assert_ends(0, "converged");
-                let count = run
-                    .stderr
-                    .split_once("converged; ")
-                    .unwrap()
-                    .1
-                    .split(' ')
-                    .next()
-                    .unwrap()
-                    .to_owned();
-                count.parse::<usize>().unwrap()
-            });
+        let iterations =
+            ["none", "block-jacobi --block 20", "ilu0", "ic0", "ic0 --multicolour", "amg"].map(
+                |inverse| {
+                    let run = desk.run(&format!(
+                        "solve plate.mtx --method {method} --preconditioner {inverse}"
+                    ));
+                    run.assert_ends(0, "converged");
+                    let count = run
+                        .stderr
+                        .split_once("converged; ")
+                        .unwrap()
+                        .1
+                        .split(' ')
+                        .next()
+                        .unwrap()
+                        .to_owned();
+                    count.parse::<usize>().unwrap()
+                },
+            );
         assert!(
             iterations[1..].iter().all(|&count| count < iterations[0]),
             "{method}: {iterations:?}"
@@ -77,15 +80,27 @@ fn every_method_takes_every_preconditioner() {
 }
 
 #[test]
+fn with_no_method_named_any_regular_matrix_is_solved() {
+    let desk = desk();
+    desk.run("solve plate.mtx").assert_ends(0, "direct with cholesky");
+    for matrix in ["saddle", "skew", "hollow"] {
+        desk.run(&format!("solve {matrix}.mtx")).assert_ends(0, "direct with lu");
+    }
+    desk.run("solve plate.mtx --preconditioner amg").assert_ends(0, "cg with amg");
+}
+
+#[test]
 fn a_failure_says_why_and_writes_nothing() {
     let desk = desk();
     for (arguments, status, saying) in [
-        ("plate.mtx --maxiter 2", 1, "the limit of iterations; 2 iterations"),
+        ("plate.mtx --maxiter 2 --method cg", 1, "the limit of iterations; 2 iterations"),
         ("plate.mtx --dtype f32 --rtol 1e-12", 1, "raise --rtol"),
-        ("saddle.mtx", 1, "not positive definite"),
-        ("skew.mtx", 1, "not symmetric"),
+        ("saddle.mtx --method cg", 1, "not positive definite"),
+        ("skew.mtx --method cg", 1, "not symmetric"),
         ("singular.mtx --method bicgstab", 1, "singular"),
-        ("hollow.mtx", 1, "try --preconditioner none"),
+        ("hollow.mtx --method cg", 1, "try --preconditioner none"),
+        ("singular.mtx", 1, "the matrix is singular"),
+        ("plate.mtx --method direct --preconditioner amg", 2, "take no --preconditioner"),
         ("wide.mtx", 1, "wide.mtx: a 1×2 matrix is not square"),
         ("plate.mtx --b b.txt", 1, "b.txt: b is 2×1, but this system needs a vector of length"),
         ("singular.mtx --method gmres", 1, "raise --restart"),

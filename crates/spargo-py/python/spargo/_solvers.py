@@ -1,4 +1,4 @@
-"""The Krylov methods, with scipy's names and arguments."""
+"""`solve`, and the Krylov methods with scipy's names and arguments."""
 
 from collections.abc import Callable
 from typing import Any, Literal
@@ -13,10 +13,49 @@ from ._matrix import as_sparray, sparray
 from ._native import Array
 from ._ops.convert import cast
 from ._solving import system
+from ._solving.multigrid import amg
 from ._solving.operators import is_operator, product_of, shown
-from ._solving.preconditioners import BY_NAME, Preconditioner
+from ._solving.preconditioners import Preconditioner, block_jacobi, ic0, ilu0
 from ._solving.report import SolveReport
 from ._solving.system import Callbacks, Settings, Watcher
+
+# The preconditioners that a solver makes for itself when it is given their names.
+BY_NAME: dict[str, Callable[[Any], Preconditioner]] = {
+    "block_jacobi": block_jacobi,
+    "ilu0": ilu0,
+    "ic0": ic0,
+    "amg": amg,
+}
+
+
+def solve(
+    A: Any,
+    b: Any,
+    x0: Any = None,
+    *,
+    rtol: float | None = None,
+    atol: float = 0.0,
+    maxiter: int | None = None,
+) -> tuple[Any, SolveReport]:
+    """Solve A·x = b for any square matrix, by whatever suits it.
+
+    It tries direct factors, multigrid and incomplete factors, in the order that should finish
+    soonest, and moves on when one fails. The report names the `method` and the `preconditioner`
+    that gave x. `rtol` is by default 1e-8, or 1e-5 in single precision, and `maxiter` limits all
+    attempts together. The rest is as for `cg`: a solve that fails raises nothing. An operator
+    with no entries to look at is solved by `gmres`.
+
+    >>> import spargo
+    >>> x, report = spargo.solve(spargo.csr_array([[0.0, 2.0], [4.0, 1.0]]), [4.0, 6.0])
+    >>> x.round(9), report.converged, report.method, report.preconditioner
+    (array([1., 2.]), True, 'direct', 'lu')
+    """
+    if isinstance(A, Distributed):
+        raise TypeError("solve takes a whole matrix; on several processes use cg or gmres")
+    a = A if is_operator(A) else as_sparray(A)
+    if rtol is None:
+        rtol = 1e-5 if _operator_dtype(a, b, x0).char in "fF" else 1e-8
+    return _solve(a, b, x0, ("auto", rtol, atol, maxiter, "jacobi"), None)
 
 
 def cg(
@@ -41,8 +80,8 @@ def cg(
     If b has several columns, each is solved in turn. ``callback(x)`` follows each iteration.
 
     `preconditioner`, or by scipy's name `M`, is near the inverse of A: None, "jacobi",
-    "block_jacobi", "ilu0", "ic0", a `Preconditioner`, or anything that A may be. "jacobi" means
-    none for an operator with no ``diagonal()``.
+    "block_jacobi", "ilu0", "ic0", "amg", a `Preconditioner`, or anything that A may be.
+    "jacobi" means none for an operator with no ``diagonal()``.
 
     >>> import spargo
     >>> x, report = spargo.cg(spargo.csr_array([[4.0, 1.0], [1.0, 3.0]]), [6.0, 7.0], rtol=1e-10)
@@ -217,4 +256,4 @@ def _inverse(m: Any, a: Any, b: Any, rows: int, device: str) -> system.Inverse:
     if not isinstance(m, Preconditioner):
         return apply
     dense.check_device("the preconditioner", m.device, device)
-    return m._native
+    return m

@@ -7,6 +7,8 @@ use crate::ops::product::residual::Residual;
 
 /// Freezing takes the time of 10 to 20 products, and saves a fifth to two thirds of each later one.
 const PRODUCTS_TO_REPAY: usize = 100;
+/// A smaller matrix stays in the cache, or its product is bound by its launch, so fewer bytes gain nothing.
+pub const MIN_ENTRIES: usize = 1 << 20;
 
 /// Computes y ← A·x.
 pub type Product<T> = Box<dyn Fn(Slice<'_, T>, SliceMut<'_, T>) -> Result<()>>;

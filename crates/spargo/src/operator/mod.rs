@@ -4,8 +4,8 @@ mod freezing;
 
 use std::ops::Deref;
 
-pub use self::freezing::Freezing;
-use self::freezing::Product;
+use self::freezing::MIN_ENTRIES;
+pub use self::freezing::{Freezing, Product};
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::format::{Bsr, BsrView, CsrView};
@@ -122,7 +122,11 @@ where
     }
 
     fn frozen(&mut self) -> Result<Option<Product<T>>> {
-        Ok(Packed::of(&self.0, self.1.into())?.map(|packed| -> Product<T> {
+        let a: CsrView<'_, T, X> = self.1.into();
+        if a.nnz() < MIN_ENTRIES {
+            return Ok(None);
+        }
+        Ok(Packed::of(&self.0, a)?.map(|packed| -> Product<T> {
             Box::new(move |x, y| packed.run(T::ONE.into(), x, T::ZERO.into(), y))
         }))
     }

@@ -106,6 +106,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
                 residual: verdict.residual,
                 relative_residual,
                 scaled_residual: verdict.scaled,
+                ..SolveReport::EXACT
             });
         }
     }
@@ -169,6 +170,11 @@ impl<T: Scalar> Driver<'_, '_, T> {
             if let Some(progress) = &mut self.progress {
                 progress(now.iterations, now.residual * to_relative)?;
             }
+            if !now.is_halted() {
+                self.system
+                    .a
+                    .expect((forecast(&start, &now) as usize).min(limit - now.iterations))?;
+            }
             let is_stalled = now.residual >= lowest && now.iterations >= next_probe;
             if is_stalled && !now.is_halted() && self.method.needs_symmetry() {
                 is_unsymmetric = probe::asymmetry(&mut self.system, now.scale)? > ASYMMETRY.1;
@@ -206,10 +212,7 @@ impl<T: Scalar> Driver<'_, '_, T> {
             return 1;
         }
         let done = (now.iterations - start.iterations) as f64;
-        let (gained, wanted) =
-            ((start.residual / now.residual).ln(), (now.residual / now.target).ln());
-        let share = if gained > 0.0 { (wanted / gained / 2.0).min(1.0) } else { 1.0 };
-        (done * share).clamp(BATCH.0, BATCH.1) as usize
+        (forecast(start, now) / 2.0).min(done).clamp(BATCH.0, BATCH.1) as usize
     }
 
     /// Names the deeper cause of a failure, if there is one. The residual has changed by the factor `growth`.
@@ -239,6 +242,13 @@ impl Goal {
         let state = State { scale, target: target * scale, iterations, ..State::default() };
         Self { state, limit, to_relative: (b_norm * scale).recip() }
     }
+}
+
+/// The iterations that the rate so far leaves. An early rate says little, so it is at most four times those done.
+fn forecast(start: &State, now: &State) -> f64 {
+    let (gained, wanted) = ((start.residual / now.residual).ln(), (now.residual / now.target).ln());
+    (now.iterations - start.iterations) as f64
+        * if gained > 0.0 { (wanted / gained).min(4.0) } else { 4.0 }
 }
 
 /// A power of two near 1/norm.

@@ -1,8 +1,9 @@
-//! Krylov solvers for A·x = b.
+//! Solvers for A·x = b.
 //!
 //! | part | job |
 //! |---|---|
-//! | `run.rs` | the checks, and the choice of method and preconditioner |
+//! | `choose.rs` | the search for a method and a preconditioner that suit a matrix |
+//! | `run.rs` | the checks, and the start of one method |
 //! | `cg/`, `bicgstab/`, `gmres/`, `minres/` | the methods' recurrences, over any operator and preconditioner |
 //! | `driver.rs` | scaling, restarts, and the outcome |
 //! | `verdict/` | the test of convergence, on the true residual |
@@ -10,6 +11,7 @@
 
 mod bicgstab;
 mod cg;
+mod choose;
 mod driver;
 mod gmres;
 mod method;
@@ -42,10 +44,14 @@ pub enum Preconditioner {
     Ilu0,
     /// [`Factorisation::ic0`](crate::Factorisation::ic0), likewise.
     Ic0,
+    /// [`Multigrid`](crate::Multigrid), likewise.
+    Amg,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Method {
+    Auto,
+    Direct,
     Cg,
     Bicgstab,
     Gmres,
@@ -55,7 +61,7 @@ enum Method {
 type Progress<'a> = dyn FnMut(usize, f64) -> Result<()> + 'a;
 type GlobalSum<'a> = dyn FnMut(SliceMut<'_, f64>) -> Result<()> + 'a;
 
-/// An iterative method for A·x = b, with its settings.
+/// A method for A·x = b, with its settings.
 ///
 /// A solve has converged when ‖b − A·x‖ ≤ max(rtol·‖b‖, atol), in exact arithmetic, for the x that it
 /// returns, and no huge rows hide the others: see [`SolveReport::scaled_residual`]. One that has not
@@ -87,6 +93,19 @@ pub struct Solver<'a> {
 }
 
 impl<'a> Solver<'a> {
+    /// For any square matrix. It tries direct factors, multigrid and incomplete factors, in the order that
+    /// should finish soonest, and moves on when one fails. Its report names the last that helped. Given a
+    /// preconditioner of yours, or an operator with no entries to look at, it is [`gmres`](Self::gmres).
+    pub fn auto() -> Self {
+        Self { method: Method::Auto, ..Self::cg() }
+    }
+
+    /// By [`DirectFactors`](crate::DirectFactors), whose solution is refined until it passes the test of
+    /// convergence. It needs a matrix's entries, and fails as they do if it is singular.
+    pub fn direct() -> Self {
+        Self { method: Method::Direct, ..Self::cg() }
+    }
+
     /// Conjugate gradients, for a symmetric or Hermitian matrix that is positive definite.
     pub fn cg() -> Self {
         Self {

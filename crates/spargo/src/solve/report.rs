@@ -27,6 +27,8 @@ pub enum Outcome {
     NotSymmetric,
     /// MINRES found that the preconditioner is not positive definite.
     IndefinitePreconditioner,
+    /// [`Solver::auto`](crate::Solver::auto) failed, and its direct factors found that the matrix is singular.
+    Singular,
 }
 
 /// What a solve achieved. Whatever the outcome, the residuals are those of the x that it left.
@@ -46,6 +48,11 @@ pub struct SolveReport {
     /// huge rows, such as boundary values set by a penalty, make up nearly all of ‖b‖. To converge, it
     /// must then be within rtol too.
     pub scaled_residual: f64,
+    /// `"cg"`, `"bicgstab"`, `"gmres"`, `"minres"` or `"direct"`.
+    pub method: &'static str,
+    /// `"none"`, `"jacobi"`, `"ilu0"`, `"ic0"`, `"amg"`, or `"custom"` for the caller's own. For a direct solve,
+    /// `"cholesky"` or `"lu"`.
+    pub preconditioner: &'static str,
 }
 
 impl SolveReport {
@@ -55,6 +62,8 @@ impl SolveReport {
         residual: 0.0,
         relative_residual: 0.0,
         scaled_residual: 0.0,
+        method: "",
+        preconditioner: "",
     };
 
     /// Whether the outcome is [`Outcome::Converged`].
@@ -75,6 +84,7 @@ impl fmt::Display for Outcome {
             Self::IndefinitePreconditioner => {
                 "found that the preconditioner is not positive definite"
             }
+            Self::Singular => "found that the matrix is singular",
             Self::Breakdown => "broke down on a division by zero",
             Self::NotFinite => "met NaN or an infinity",
             Self::ZeroDiagonal => {

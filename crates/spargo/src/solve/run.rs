@@ -12,16 +12,16 @@ use super::{Method, Preconditioner, SolveReport, Solver};
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::format::{Csr, CsrView, Pattern};
-use crate::operator::Operator;
+use crate::operator::{Freezing, Operator};
 use crate::ops::dense::vector::check_alike;
 use crate::ops::product::spmv::SpmvPlan;
-use crate::precond::{Factorisation, Jacobi};
+use crate::precond::{Factorisation, Jacobi, Multigrid};
 
 impl Solver<'_> {
     /// Improves x, which holds the first guess: zeros, or a nearby system's solution.
     ///
-    /// It analyses A on each call, and factors it if the preconditioner is a factorisation. To keep a plan,
-    /// or to use blocks, call [`solve_with`](Self::solve_with), and to keep factors,
+    /// It analyses A on each call, and makes its preconditioner. To keep a plan,
+    /// or to use blocks, call [`solve_with`](Self::solve_with), and to keep a preconditioner,
     /// [`solve_preconditioned`](Self::solve_preconditioned).
     pub fn solve<'b, T: Scalar, X: Indices>(
         &mut self,
@@ -31,12 +31,18 @@ impl Solver<'_> {
     ) -> Result<SolveReport> {
         let (a, b, x) = (a.into(), b.into(), x.into());
         self.check(a.shape(), None, b, &x)?;
-        let mut factors = match self.preconditioner {
-            Preconditioner::Ilu0 => Some(Factorisation::ilu0().of(&copy_of(a)?)?),
-            Preconditioner::Ic0 => Some(Factorisation::ic0().of(&copy_of(a)?)?),
-            Preconditioner::None | Preconditioner::Jacobi => None,
+        if self.chooses() {
+            return self.choose((&copy_of(a)?).into(), b, x);
+        }
+        let (name, m): (_, &mut dyn Operator<T>) = match self.preconditioner {
+            Preconditioner::Ilu0 => ("ilu0", &mut Factorisation::ilu0().of(&copy_of(a)?)?),
+            Preconditioner::Ic0 => ("ic0", &mut Factorisation::ic0().of(&copy_of(a)?)?),
+            Preconditioner::Amg => ("amg", &mut Multigrid::new(&copy_of(a)?)?),
+            Preconditioner::None | Preconditioner::Jacobi => {
+                return self.run(&mut (&SpmvPlan::new(a)?, a), None, b, x);
+            }
         };
-        self.run(&mut (&SpmvPlan::new(a)?, a), factors.as_mut().map(|m| m as _), b, x)
+        self.run(&mut (&SpmvPlan::new(a)?, a), Some((name, m)), b, x)
     }
 
     /// As [`solve`](Self::solve), for any [`Operator`].
@@ -58,58 +64,67 @@ impl Solver<'_> {
         b: impl Into<Slice<'b, T>>,
         x: impl Into<SliceMut<'b, T>>,
     ) -> Result<SolveReport> {
-        self.run(&mut a, Some(m), b.into(), x.into())
+        self.run(&mut a, Some(("custom", m)), b.into(), x.into())
     }
 
-    fn run<T: Scalar>(
+    pub(super) fn run<T: Scalar>(
         &mut self,
         a: &mut dyn Operator<T>,
-        m: Option<&mut dyn Operator<T>>,
+        m: Option<(&'static str, &mut dyn Operator<T>)>,
         b: Slice<'_, T>,
         x: SliceMut<'_, T>,
     ) -> Result<SolveReport> {
-        self.check(a.shape(), m.as_ref().map(|m| m.shape()), b, &x)?;
+        self.check(a.shape(), m.as_ref().map(|m| m.1.shape()), b, &x)?;
         let (name, empty) = (self.name(), || Vector::unwritten(b.device(), 0));
         let mut passes = Passes::new(b, self.global_sum.as_deref_mut().map(|sum| sum as _))?;
         let mut jacobi;
-        let m: Option<&mut dyn Operator<T>> = match (m, self.preconditioner) {
-            (Some(m), _) => Some(m),
-            (None, Preconditioner::None) => None,
+        let (preconditioner, m): (_, Option<&mut dyn Operator<T>>) = match (m, self.preconditioner)
+        {
+            _ if self.method == Method::Direct => {
+                let cause = "it takes a matrix's entries, and no operator or preconditioner";
+                return Err(Error::invalid_argument(name, cause.into()));
+            }
+            (Some((preconditioner, m)), _) => (preconditioner, Some(m)),
+            (None, Preconditioner::None) => ("none", None),
             (None, Preconditioner::Jacobi) => {
                 jacobi = Jacobi::new(a)?;
-                if matches!(self.method, Method::Gmres | Method::Minres) {
+                if !matches!(self.method, Method::Cg | Method::Bicgstab) {
                     check_alike(name, ("b", b), ("the diagonal", jacobi.reciprocals().as_slice()))?;
                     mend(&mut passes, self.method == Method::Minres, jacobi.reciprocals())?;
                 }
-                Some(&mut jacobi)
+                ("jacobi", Some(&mut jacobi))
             }
-            (None, Preconditioner::Ilu0 | Preconditioner::Ic0) => {
-                let cause = "an operator has no entries to factor, so give a Factorisation's result to solve_preconditioned";
+            (None, Preconditioner::Ilu0 | Preconditioner::Ic0 | Preconditioner::Amg) => {
+                let cause = "an operator has no entries to factor or coarsen, so make the preconditioner and give it to solve_preconditioned";
                 return Err(Error::invalid_argument(name, cause.into()));
             }
         };
-        let m = Preconditioning::new(name, b, m)?;
+        let (a, m) = (&mut Freezing::new(a), Preconditioning::new(name, b, m)?);
         let mut system = System { name, a, b, m, r: empty()?, allowances: empty()?, passes };
         system.r = system.vector()?;
         let method: &mut dyn method::Method<T> = match self.method {
             Method::Cg => &mut Cg::new(&mut system)?,
             Method::Bicgstab => &mut Bicgstab::new(&mut system)?,
-            Method::Gmres => &mut Gmres::new(&mut system, self.restart)?,
+            Method::Gmres | Method::Auto | Method::Direct => {
+                &mut Gmres::new(&mut system, self.restart)?
+            }
             Method::Minres => &mut Minres::new(&mut system)?,
         };
         let progress = self.progress.as_deref_mut().map(|progress| progress as _);
         let Self { rtol, atol, maxiter, is_stepwise, .. } = *self;
-        Driver { system, method, progress, rtol, atol, maxiter, is_stepwise }.run(x)
+        let report =
+            Driver { system, method, progress, rtol, atol, maxiter, is_stepwise }.run(x)?;
+        Ok(SolveReport { method: name, preconditioner, ..report })
     }
 
-    fn check<T: Scalar>(
+    pub(super) fn check<T: Scalar>(
         &self,
         (rows, cols): (usize, usize),
         preconditioner: Option<(usize, usize)>,
         b: Slice<'_, T>,
         x: &SliceMut<'_, T>,
     ) -> Result<()> {
-        let operation = self.name();
+        let operation = if self.chooses() { "solve" } else { self.name() };
         for (name, tolerance) in [("rtol", self.rtol), ("atol", self.atol)] {
             if !(0.0..f64::INFINITY).contains(&tolerance) {
                 let cause = format!("{name} is {tolerance}, not a finite number from 0 up");
@@ -142,7 +157,8 @@ impl Solver<'_> {
         match self.method {
             Method::Cg => "cg",
             Method::Bicgstab => "bicgstab",
-            Method::Gmres => "gmres",
+            Method::Gmres | Method::Auto => "gmres",
+            Method::Direct => "direct",
             Method::Minres => "minres",
         }
     }

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from .. import _native
+from .._frozen import frozen_array
 from .._interop import dense
 from .._interop.libraries import lend, library_of
 from .._interop.numbers import Dtype
@@ -13,7 +14,8 @@ from .._native import Array
 
 def is_operator(given: Any) -> bool:
     """Whether this is known only by its products."""
-    return not isinstance(given, sparray) and (hasattr(given, "matvec") or callable(given))
+    is_matrix = isinstance(given, sparray | frozen_array)
+    return not is_matrix and (hasattr(given, "matvec") or callable(given))
 
 
 def shown(items: Array, like: Any) -> Any:

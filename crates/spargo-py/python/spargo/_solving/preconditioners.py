@@ -1,7 +1,6 @@
 """Preconditioners that are made once, kept, and updated."""
 
 import operator
-from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import _native
@@ -15,7 +14,7 @@ from .operators import assign_columns, columns_of
 
 
 class Preconditioner:
-    """An operator near the inverse of a matrix, as `ilu0`, `ic0` and `block_jacobi` make.
+    """An operator near the inverse of a matrix, as `amg`, `ilu0` and the like make.
 
     ``M @ r`` applies it to a vector, or to each column of a matrix. It serves as the preconditioner
     of spargo's solvers, and as `M` in scipy's and CuPy's. It keeps none of the matrix's values, so
@@ -126,11 +125,3 @@ def _factors(name: str, A: Any, shift: float | None, multicolour: bool) -> Preco
     a, shift = as_sparray(A), None if shift is None else real(shift, "shift")
     made = _native.Preconditioner.factors(a._matrix(), name == "ic0", shift, bool(multicolour))
     return Preconditioner(name, a, made)
-
-
-# Those that a solver makes for itself when it is given their names.
-BY_NAME: dict[str, Callable[[Any], Preconditioner]] = {
-    "block_jacobi": block_jacobi,
-    "ilu0": ilu0,
-    "ic0": ic0,
-}

@@ -17,6 +17,7 @@ Outcome = Literal[
     "breakdown",
     "not_finite",
     "zero_diagonal",
+    "singular",
 ]
 
 
@@ -27,7 +28,7 @@ class SolveReport:
 
     `residual` is ‖b − A·x‖ for the x that was returned, computed in twice double precision, and
     `relative_residual` is its share of ‖b‖. `scaled_residual` is that share after each row of A
-    and b is divided by the row's largest entry.
+    and b is divided by the row's largest entry. `method` and `preconditioner` name what gave x.
 
     With several right-hand sides, `columns` has a report for each. The other fields are then those
     of the first that failed, or else of the one with the largest relative residual.
@@ -45,7 +46,10 @@ class SolveReport:
     iterations: int
     residual: float
     relative_residual: float
-    scaled_residual: float = math.nan  # Pickles of the first release have none.
+    # Pickles of the first release have none of the next four.
+    scaled_residual: float = math.nan
+    method: str = ""
+    preconditioner: str = ""
     columns: tuple["SolveReport", ...] = field(default=(), repr=False)
     _message: str = field(repr=False)
 
@@ -85,9 +89,13 @@ class SolveReport:
 def of_columns(reports: list[SolveReport]) -> SolveReport:
     """One report for the solves of several right-hand sides, or of none."""
     if not reports:
-        zeros = dict.fromkeys(("residual", "relative_residual", "scaled_residual"), 0.0)
         return SolveReport(
-            outcome="converged", iterations=0, _message="converged", columns=(), **zeros
+            outcome="converged",
+            iterations=0,
+            residual=0.0,
+            relative_residual=0.0,
+            scaled_residual=0.0,
+            _message="converged",
         )
     failed = (report for report in reports if not report.converged)
     worst = next(failed, max(reports, key=operator.attrgetter("relative_residual")))

@@ -11,10 +11,11 @@ from .._interop.libraries import lend, library_of
 from .._interop.numbers import Dtype, promoted, real
 from .._native import Array, Matrix
 from .operators import as_vector, assign_columns, columns_of
+from .preconditioners import Preconditioner
 from .report import SolveReport, of_columns
 
 # One of the library's preconditioners, or ``apply(x, y)``.
-Inverse: TypeAlias = _native.Preconditioner | Callable[[Array, Array], object] | None
+Inverse: TypeAlias = Preconditioner | Callable[[Array, Array], object] | None
 # It gets x, the iterations so far, and an estimate of the relative residual.
 Watcher: TypeAlias = Callable[[Array, int, float], object] | None
 
@@ -23,7 +24,7 @@ Watcher: TypeAlias = Callable[[Array, int, float], object] | None
 class Settings:
     """A solver's options, as the native half reads them."""
 
-    method: Literal["cg", "bicgstab", "gmres", "minres"]
+    method: Literal["auto", "cg", "bicgstab", "gmres", "minres"]
     rtol: float
     atol: float
     maxiter: int | None
@@ -74,11 +75,12 @@ def solve(
 
     def improve(right: Array, x: Array) -> SolveReport:
         watch = None if watcher is None else _watching(watcher, x)
-        outcome, iterations, residuals, message = _native.solve(
-            system, right, x, settings, inverse, watch
-        )
+        m = inverse._native if isinstance(inverse, Preconditioner) else inverse
+        names, iterations, residuals, message = _native.solve(system, right, x, settings, m, watch)
         return SolveReport(
-            outcome=outcome,
+            outcome=names[0],
+            method=names[1],
+            preconditioner=inverse._name if isinstance(inverse, Preconditioner) else names[2],
             iterations=iterations,
             residual=residuals[0],
             relative_residual=residuals[1],
