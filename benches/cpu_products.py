@@ -78,7 +78,10 @@ def compare(name: str, a: Csr, mkl: Mkl) -> tuple[float, float]:
 
     turns = [[median_seconds(call) for call in calls] for _ in range(TURNS)]
     in_place, packed, *peers = np.min(turns, axis=0)
-    peer, memory = min(peers), frozen.nbytes / sum(it.nbytes for it in (a.data, a.indices, a.indptr))
+    peer, memory = (
+        min(peers),
+        frozen.nbytes / sum(it.nbytes for it in (a.data, a.indices, a.indptr)),
+    )
     print(
         f"{name[:16]:<16} MKL {peer * 1e3:5.1f} ms  in place {peer / in_place:.2f}×  "
         f"frozen {peer / packed:.2f}×  freezing {freezing / packed:3.0f} products, "
@@ -101,7 +104,9 @@ def main() -> None:
     mkl = Mkl()
     ratios = [compare(Path(it).name, load(it, options.entries), mkl) for it in options.matrices]
     for case, own in zip(["in place", "frozen"], zip(*ratios, strict=True), strict=True):
-        print(f"{case}: geometric mean {statistics.geometric_mean(own):.2f}×, lowest {min(own):.2f}×")
+        print(
+            f"{case}: geometric mean {statistics.geometric_mean(own):.2f}×, lowest {min(own):.2f}×"
+        )
 
 
 if __name__ == "__main__":

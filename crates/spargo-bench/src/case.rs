@@ -9,7 +9,7 @@ use crate::arena::Arena;
 use crate::measurement::Measurement;
 use crate::plain::{Block, Conversion};
 use crate::spmv::Product;
-use crate::{blocks, editing, frozen, spmm, spmv};
+use crate::{blocks, editing, frozen, matmul, spmm, spmv, triangular};
 
 /// What to time.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -26,6 +26,8 @@ pub enum Operation {
     Spmm,
     /// 2·A − 3·B, where B is A with each column raised by one
     Add,
+    /// A·A, or A·Aᵀ if A is not square, once and with the pattern kept
+    Matmul,
     /// Dropping half of the entries
     Prune,
     /// Aᵀ as a new matrix, and into arrays as the C library writes it
@@ -38,6 +40,10 @@ pub enum Operation {
     Reblock,
     /// y = A·x in blocks
     BsrSpmv,
+    /// Solving with the lower triangle of A + Aᵀ, made dominant, and the analysis for that
+    Triangular,
+    /// ILU0 and IC0 of that whole matrix in place, and applying ILU0 from its own copy
+    Factors,
 }
 
 impl Operation {
@@ -76,12 +82,15 @@ impl Case {
             Operation::SpmvFrozen => frozen::measure(arena, a),
             Operation::Spmm => spmm::measure(arena, a, &self.operands),
             Operation::Add => editing::add(arena, a),
+            Operation::Matmul => matmul::measure(arena, a),
             Operation::Prune => editing::prune(arena, a),
             Operation::Transpose => editing::transpose(arena, a),
             Operation::ToBsr => shapes.map(|block| convert(None, Some(block))).collect(),
             Operation::ToCsr => shapes.map(|block| convert(Some(block), None)).collect(),
             Operation::Reblock => shapes.map(|block| convert(Some((3, 3)), Some(block))).collect(),
             Operation::BsrSpmv => shapes.map(|block| blocks::product(arena, a, block)).collect(),
+            Operation::Triangular => triangular::solve(arena, a),
+            Operation::Factors => triangular::factors(arena, a),
         }
     }
 }

@@ -10,15 +10,18 @@ mod clock;
 mod cusparse;
 mod editing;
 mod frozen;
+mod matmul;
 mod measurement;
 mod plain;
 mod reference;
 mod spmm;
 mod spmv;
+mod triangular;
 
 pub use arena::Arena;
 pub use case::{Case, Operation};
 pub use chart::Chart;
 pub use clock::bandwidth;
+pub use matmul::thinned;
 pub use measurement::Measurement;
 pub use plain::along_diagonal;

@@ -54,6 +54,8 @@ enumeration!("diag_type" as enum DiagType { NonUnit = 0, Unit = 1 });
 enumeration!("storage_mode" as enum StorageMode { Sorted = 0, Unsorted = 1 });
 enumeration!("pointer_mode" as enum PointerMode { Host = 0, Device = 1 });
 enumeration!("action" as enum Action { Symbolic = 0, Numeric = 1 });
+enumeration!("analysis_policy" as enum AnalysisPolicy { Reuse = 0, Force = 1 });
+enumeration!("solve_policy" as enum SolvePolicy { Auto = 0 });
 enumeration!("indextype" as enum IndexType { U16 = 1, I32 = 2, I64 = 3 });
 enumeration!("format" as enum Format { Csr = 2 });
 enumeration!("spmat_attribute" as enum Attribute { FillMode = 0, DiagType = 1, MatrixType = 2, StorageMode = 3 });

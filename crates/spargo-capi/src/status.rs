@@ -16,6 +16,7 @@ pub enum Status {
     MemoryError = 5,
     InternalError = 6,
     InvalidValue = 7,
+    ZeroPivot = 9,
 }
 
 /// What the caller is told, and what the debug log adds.
@@ -54,6 +55,7 @@ impl fmt::Display for Failure {
             Status::MemoryError => "memory_error",
             Status::InternalError => "internal_error",
             Status::InvalidValue => "invalid_value",
+            Status::ZeroPivot => "zero_pivot",
         };
         write!(f, "{name}: {}", self.reason)
     }

@@ -109,6 +109,11 @@ impl<'a> Slice<'a> {
         copy.as_mut_slice().copy_from(self).map(|()| copy)
     }
 
+    /// The same bytes as items of another type, which is no more aligned.
+    pub(crate) fn reinterpreted(self, dtype: Dtype) -> Self {
+        Self { dtype, ..self }
+    }
+
     /// A copy in another type, by the rules of [`Cast::run`].
     pub fn cast(self, dtype: Dtype) -> Result<Vector> {
         let copy = Vector::unwritten(self.device(), dtype, self.len())?;

@@ -18,29 +18,41 @@
 
 mod add;
 mod array;
+mod build;
 mod dense;
+mod direct;
 mod dispatch;
+mod entries;
 #[cfg(feature = "files")]
 pub mod files;
 mod frozen;
 mod host;
+mod matmul;
 mod matrix;
 mod operations;
+mod origin;
 mod pattern;
 pub mod phases;
+mod precond;
 mod product;
 mod solve;
+mod triangular;
 mod view;
 
 pub use add::AddPlan;
 pub use array::{Coefficient, Number, Slice, SliceMut, Vector};
 pub use dense::{Dense, DenseView, DenseViewMut, axpby, dot_into, norm_into};
+pub use direct::DirectFactors;
 pub use dispatch::Width;
+pub use entries::Pick;
 pub use frozen::{Facts, Frozen};
 pub use host::HostRows;
+pub use matmul::MatmulPlan;
 pub use matrix::Matrix;
 pub use operations::{Axis, Cut, Split};
 pub use pattern::{Pattern, PatternView};
+pub use precond::{Inverse, Levels, Preconditioner, Recipe};
 pub use product::{SpmvPlan, spmm, spmv};
 pub use solve::{Operator, solve_with};
+pub use triangular::{Substitution, TriangularPlan};
 pub use view::{Format, MatrixView};

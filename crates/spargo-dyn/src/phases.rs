@@ -10,6 +10,7 @@ use spargo::{Dtype, I32, Layout, Result, Scalar};
 
 use crate::array::{Coefficient, Slice, SliceMut, Vector, scalar};
 use crate::dispatch::with_scalar;
+pub use crate::matmul::{Factors, Product};
 use crate::pattern::{Known, PatternView};
 use crate::view::MatrixView;
 
@@ -22,7 +23,9 @@ pub type Target<'a> = typed::Target<'a, c_void, I32>;
 /// The positions of a matrix's blocks.
 pub type Blocks<'a> = typed::Blocks<'a, I32>;
 
-fn of<T>(Target { base, offsets, columns, values }: Target<'_>) -> typed::Target<'_, T, I32> {
+pub(crate) fn of<T>(
+    Target { base, offsets, columns, values }: Target<'_>,
+) -> typed::Target<'_, T, I32> {
     typed::Target { base, offsets, columns, values: values.cast() }
 }
 

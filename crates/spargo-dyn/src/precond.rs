@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use spargo::{
     BlockJacobi, Device, Dtype, Error, Factorisation, IncompleteFactors, Layout, MatrixRef,
-    Operator, Result, Scalar, SolveReport, Solver,
+    Multigrid, Operator, Result, Scalar, SolveReport, Solver,
 };
 
 use crate::array::{Slice, SliceMut, Vector};
@@ -16,12 +16,19 @@ use crate::pattern::Known;
 use crate::view::Format;
 
 /// Which preconditioner to make.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Recipe {
+#[derive(Clone, Copy)]
+pub enum Recipe<'a> {
     /// [`IncompleteFactors`].
     Factors(Factorisation),
     /// [`BlockJacobi`], with blocks of this size.
     BlockJacobi(usize),
+    /// [`Multigrid`].
+    Multigrid {
+        /// The rows of a node, by default those of the matrix's own blocks.
+        block: Option<usize>,
+        /// The near-null vectors, in the matrix's type.
+        near_null: Option<DenseView<'a>>,
+    },
 }
 
 /// What a solver calls as its preconditioner, to compute y ← M·x for vectors like b.
@@ -35,6 +42,9 @@ pub struct Preconditioner {
     device: Device,
 }
 
+/// The rows and the entries of each level of a [`Multigrid`], and its account of itself.
+pub type Levels = (Vec<(usize, usize)>, String);
+
 trait Kept: Send {
     fn apply(&mut self, x: Slice<'_>, y: SliceMut<'_>) -> Result<()>;
 
@@ -42,6 +52,10 @@ trait Kept: Send {
 
     fn shift(&self) -> f64 {
         0.0
+    }
+
+    fn levels(&self) -> Option<Levels> {
+        None
     }
 }
 
@@ -69,6 +83,20 @@ impl<T: Scalar, X: Known> Kept for BlockJacobi<T, X> {
     }
 }
 
+impl<T: Scalar, X: Known> Kept for Multigrid<T, X> {
+    fn apply(&mut self, x: Slice<'_>, y: SliceMut<'_>) -> Result<()> {
+        Operator::apply(self, x.typed("x")?, y.typed("y")?)
+    }
+
+    fn update(&mut self, a: &Matrix) -> Result<()> {
+        lent(a, &mut |a| Self::update(self, a))
+    }
+
+    fn levels(&self) -> Option<Levels> {
+        Some((Self::levels(self), self.to_string()))
+    }
+}
+
 /// Lends `work` the matrix in its own format.
 fn lent<T: Scalar, X: Known, R>(
     a: &Matrix,
@@ -82,12 +110,17 @@ fn lent<T: Scalar, X: Known, R>(
 
 impl Preconditioner {
     /// Makes one on the matrix's device, in its type.
-    pub fn new(a: &Matrix, recipe: Recipe) -> Result<Self> {
+    pub fn new(a: &Matrix, recipe: Recipe<'_>) -> Result<Self> {
         let kept = widening(a.width(), &|width| {
             with_types!(a.dtype(), width, |T, X| lent::<T, X, Box<dyn Kept>>(a, &mut |a| {
                 Ok(match recipe {
                     Recipe::Factors(factorisation) => Box::new(factorisation.of(a)?),
                     Recipe::BlockJacobi(size) => Box::new(BlockJacobi::new(a, size)?),
+                    Recipe::Multigrid { block, near_null } => {
+                        let vectors =
+                            near_null.map(|it| it.typed("the near-null vectors")).transpose()?;
+                        Box::new(Multigrid::for_nodes(a, block.unwrap_or(a.node_rows()), vectors)?)
+                    }
                 })
             }))
         })?;
@@ -110,6 +143,11 @@ impl Preconditioner {
     /// The shift that incomplete factors needed. It is 0 for any other kind.
     pub fn shift(&self) -> f64 {
         self.kept.shift()
+    }
+
+    /// Those of multigrid, and nothing for any other kind.
+    pub fn levels(&self) -> Option<Levels> {
+        self.kept.levels()
     }
 
     /// Computes y ← M·x, for vectors of one type. M works in its own precision, and if it is real, on the

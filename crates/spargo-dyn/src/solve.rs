@@ -8,28 +8,38 @@ use spargo::{Device, Op, Result, Scalar, SolveReport, Solver};
 use crate::array::{Slice, SliceMut, Vector};
 use crate::dispatch::{Width, with_indices, with_scalar, with_types};
 use crate::matrix::Matrix;
+use crate::precond::{Inverse, run};
 use crate::view::Format;
 
 impl Matrix {
-    /// Improves x. The product's plan is kept with the pattern.
+    /// Improves x, with `m` as the preconditioner if it is given. The product's plan is kept with the pattern.
     pub fn solve(
         &self,
         solver: &mut Solver<'_>,
+        m: Option<&mut Inverse<'_>>,
         b: Slice<'_>,
         x: SliceMut<'_>,
     ) -> Result<SolveReport> {
         if self.width() == Width::I64I32 {
-            return self.clone().with_width(Width::I64)?.solve(solver, b, x);
+            return self.clone().with_width(Width::I64)?.solve(solver, m, b, x);
         }
         with_types!(self.dtype(), self.width(), |T, X| {
             let (b, x) = (b.typed::<T>("b")?, x.typed::<T>("x")?);
+            if solver.chooses() && m.is_none() {
+                return match self.format {
+                    Format::Entries(_) => solver.choose((&self.csr::<T, X>()?).into(), b, x),
+                    Format::Blocks(..) => solver.choose((&self.bsr::<T, X>()?).into(), b, x),
+                };
+            }
             match self.format {
-                Format::Entries(_) => solver.solve_with(
+                Format::Entries(_) => run(
+                    solver,
                     (self.spmv_plan(Op::None)?.typed::<T, X>(), self.view().csr::<T, X>()?),
+                    m,
                     b,
                     x,
                 ),
-                Format::Blocks(..) => solver.solve_with(&self.bsr::<T, X>()?, b, x),
+                Format::Blocks(..) => run(solver, &self.bsr::<T, X>()?, m, b, x),
             }
         })
     }
@@ -55,11 +65,14 @@ pub trait Operator {
 pub fn solve_with(
     solver: &mut Solver<'_>,
     a: &mut dyn Operator,
+    m: Option<&mut Inverse<'_>>,
     b: Slice<'_>,
     x: SliceMut<'_>,
 ) -> Result<SolveReport> {
-    with_scalar!(b.dtype(), |T| solver.solve_with(
+    with_scalar!(b.dtype(), |T| run(
+        solver,
         Typed::<T> { a, len: b.len(), values: PhantomData },
+        m,
         b.typed("b")?,
         x.typed("x")?
     ))

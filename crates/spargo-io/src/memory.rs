@@ -1,13 +1,9 @@
 //! How much memory this process may use, so that a job too large is refused instead of killed.
 
-use std::sync::LazyLock;
-
 use bytemuck::Pod;
-use spargo::internal::zeroed;
+use spargo::internal::{CEILING, zeroed};
 
 use crate::{Error, ErrorKind, Result};
-
-static CEILING: LazyLock<Option<(u64, &str)>> = LazyLock::new(ceiling);
 
 /// Checks that the process could hold `bytes`, which `what` needs.
 pub fn check(bytes: f64, what: impl FnOnce() -> String) -> Result<()> {
@@ -43,25 +39,4 @@ fn limit() -> String {
     CEILING.map_or("the machine's limit".into(), |(most, origin)| {
         format!("the memory limit of {:.1} GB ({origin})", most as f64 / 1e9)
     })
-}
-
-/// The lowest bound on memory, and what sets it. Linux grants allocations that it cannot back.
-#[cfg(target_os = "linux")]
-fn ceiling() -> Option<(u64, &'static str)> {
-    use rustix::process::{Resource, getrlimit};
-
-    let system = rustix::system::sysinfo();
-    let machine = (system.totalram + system.totalswap) as f64 * f64::from(system.mem_unit);
-    let group = std::fs::read_to_string("/sys/fs/cgroup/memory.max").ok();
-    let bounds = [
-        (Some(machine as u64), "all that this machine has"),
-        (group.and_then(|text| text.trim().parse().ok()), "set by the container"),
-        (getrlimit(Resource::As).current, "set by ulimit -v"),
-    ];
-    bounds.into_iter().filter_map(|(bytes, origin)| Some((bytes?, origin))).min()
-}
-
-#[cfg(not(target_os = "linux"))]
-fn ceiling() -> Option<(u64, &'static str)> {
-    None
 }

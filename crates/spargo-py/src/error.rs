@@ -3,10 +3,14 @@
 use std::io;
 use std::sync::{Mutex, PoisonError};
 
-use pyo3::exceptions::{PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError};
+use pyo3::exceptions::{
+    PyIndexError, PyMemoryError, PyOverflowError, PyRuntimeError, PyTypeError, PyValueError,
+};
 use pyo3::prelude::*;
 use spargo::Error;
 use spargo_io::ErrorKind;
+
+pyo3::import_exception!(numpy.linalg, LinAlgError);
 
 pub fn raise(error: impl Into<Error>) -> PyErr {
     let error = error.into();
@@ -16,6 +20,8 @@ pub fn raise(error: impl Into<Error>) -> PyErr {
         Error::DeviceMismatch { operation, cause, .. } => {
             PyValueError::new_err(format!("{operation}: {cause}; move one with `to`"))
         }
+        Error::BadPivot { .. } => LinAlgError::new_err(message),
+        Error::InvalidArgument { operation: "index", cause, .. } => PyIndexError::new_err(cause),
         Error::IndexOverflow { .. } => PyOverflowError::new_err(message),
         Error::OutOfMemory { .. } => PyMemoryError::new_err(message),
         Error::Unavailable { .. } | Error::Driver { .. } => PyRuntimeError::new_err(message),

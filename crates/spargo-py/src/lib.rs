@@ -23,12 +23,19 @@ mod _native {
     use crate::array::Array;
     use crate::error::raise;
     #[pymodule_export]
+    use crate::matrix::build::{block_diagonal, from_blocks, from_diagonals, full, kron, reshape};
+    #[pymodule_export]
+    use crate::matrix::entries::{
+        apply, assign, band, coordinates, get, multiply_entries, row_lengths, select,
+    };
+    #[pymodule_export]
     use crate::matrix::{
-        AddPlan, Frozen, Matrix, balance, generate, percentile, read, read_share, split,
+        AddPlan, DirectFactors, Frozen, MatmulPlan, Matrix, balance, generate, matmul, percentile,
+        read, read_share, split,
     };
     use crate::queue;
     #[pymodule_export]
-    use crate::solve::solve;
+    use crate::solve::{Preconditioner, TriangularPlan, copy_row, solve};
     #[pymodule_export]
     use crate::vector::{axpby, reduce};
 

@@ -223,7 +223,8 @@ def pruning():
 
 def solves():
     for dtype in TYPES:
-        for solve, skew in (spargo.cg, 1), (spargo.bicgstab, 0.5):
+        unsymmetric = (spargo.bicgstab, 0.5), (spargo.gmres, 0.5)
+        for solve, skew in (spargo.cg, 1), (spargo.minres, 1), *unsymmetric:
             R = drawn((40, 40), dtype)
             S = (R + skew * R.conj().T + scipy.sparse.diags_array(np.arange(60, 100.0))).tocsr()
             S, b = S.astype(dtype), whole_numbers(1, (40,), dtype)

@@ -113,3 +113,11 @@ def test_the_triangles_example(place):
     np.fill_diagonal(graph, 0)
     count = example["triangles"](example["oriented"](sources, targets, nodes).to(place.device))
     assert count == np.trace(graph @ graph @ graph) / 6 > 0
+
+
+def test_a_sparse_vector_gives_a_sparse_vector():
+    S = scipy.sparse.csr_array(np.triu(np.arange(12.0).reshape(3, 4)))
+    A = spargo.csr_array(S)
+    for product in A @ A[1], A.freeze() @ A[1], A @ S[1]:
+        assert isinstance(product, spargo.sparse_vector)
+        np.testing.assert_array_equal(product.toarray(), S @ S[1].toarray())

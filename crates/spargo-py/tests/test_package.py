@@ -29,8 +29,11 @@ def python(*arguments, **options):
         "README.md",
         "crates/spargo-py/README.md",
         "docs/python.md",
-        "docs/scipy.md",
         "docs/solvers.md",
+        "docs/preconditioners.md",
+        "docs/direct.md",
+        "docs/multigrid.md",
+        "docs/scipy.md",
     ],
 )
 def test_the_examples_in_the_documents_run(name, tmp_path):

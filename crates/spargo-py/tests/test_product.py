@@ -113,7 +113,6 @@ def test_bad_operands_are_refused(place):
         (lambda: matrix.T @ x, ValueError, "a 3×2 matrix needs"),
         (lambda: matrix @ x.reshape(3, 1, 1), ValueError, "dimension mismatch"),
         (lambda: matrix @ 2, ValueError, r"use '\*'"),
-        (lambda: matrix @ matrix.T, NotImplementedError, "two sparse matrices"),
         (lambda: matrix.matvec(x, beta=1), ValueError, "no out"),
         (lambda: matrix.matvec(x, alpha="2"), TypeError, "alpha is a str"),
         (lambda: matrix.matvec(x, out=x), ValueError, "out has shape"),

@@ -20,7 +20,9 @@
 //! | matrices and vectors | [`Csr`], [`Bsr`], [`Dense`] and [`Vector`]; [`CsrView`] and [`Slice`] borrow arrays |
 //! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`SpmmPlan`], [`bsr_spmv`] and [`bsr_spmm`]; a [`Frozen`] matrix is fastest |
 //! | new matrices | [`add`], [`AddPlan`], [`TransposePlan`], and the methods of [`Csr`] and [`Bsr`] |
+//! | products of sparse matrices | [`Csr::matmul`], [`matmul_add`], [`MatmulPlan`] and [`GalerkinPlan`] |
 //! | A·x = b | [`Solver`] |
+//! | A·x = b | [`Solver`], with [`Factorisation`] and [`BlockJacobi`] as preconditioners; [`TriangularPlan`] |
 //! | several processes | [`Partition`] and [`Split`] |
 //!
 //! The interface names types of num-complex 0.4 and half 2, and traits of bytemuck 1.
@@ -64,12 +66,20 @@ pub use format::{
 pub use operator::Operator;
 pub use ops::dense::vector::{axpby, dot, dot_into, norm, norm_into};
 pub use ops::elementwise::add::{AddPlan, add};
+pub use ops::elementwise::apply::{Binary, Unary};
 pub use ops::product::block_spmv::bsr_spmv;
 pub use ops::product::frozen::Frozen;
+pub use ops::product::maxima::{Among, Extreme, Extremes};
+pub use ops::product::spgemm::{GalerkinPlan, MatmulPlan, matmul_add};
 pub use ops::product::spmm::{SpmmPlan, bsr_spmm, spmm};
 pub use ops::product::spmv::{Op, SpmvPlan, spmv};
 pub use ops::reorder::transpose::TransposePlan;
+pub use ops::select::take::Pick;
+pub use ops::triangular::substitute::{Triangle, TriangularPlan};
 pub use partition::{Partition, Split};
+pub use precond::{
+    BlockJacobi, DirectFactors, Factorisation, IncompleteFactors, MatrixRef, Multigrid,
+};
 pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 
 /// What spargo's other crates share with this one. It may change in any release.
@@ -77,6 +87,7 @@ pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 pub mod internal {
     pub use crate::algo::gather::fill_sequence;
     pub use crate::algo::percentile::percentile_of_parts;
+    pub use crate::cpu::ceiling::CEILING;
     pub use crate::cpu::memory::zeroed;
     pub use crate::cpu::threads::install;
     pub use crate::device::adopt;
@@ -85,6 +96,8 @@ pub mod internal {
     pub use crate::ops::product::residual::{Residual, Term, residual};
     pub use crate::ops::product::spmm::MANY_COLUMNS;
     pub use crate::ops::reorder::assemble::assemble_owned;
+    pub use crate::ops::triangular::factor::{Rules, factor_in_place};
+    pub use crate::ops::triangular::substitute::{Operands, Reading, Substitution};
 
     /// The phases of the operations, which write to arrays that the caller owns.
     pub mod phases {
@@ -95,6 +108,10 @@ pub mod internal {
         pub use crate::ops::convert::expand::{count as expand_count, fill as expand_fill};
         pub use crate::ops::convert::reblock::{count as reblock_count, fill as reblock_fill};
         pub use crate::ops::elementwise::add::{count as add_count, fill as add_fill};
+        pub use crate::ops::product::spgemm::{
+            Factors, Product, count as matmul_count, fill as matmul_fill,
+            fill_columns as matmul_columns, fill_values as matmul_values,
+        };
         pub use crate::ops::reorder::transpose::{
             pattern_into as transpose_pattern, transpose_into as transpose,
         };

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-const ROOMS: [&str; 16] = [
+const ROOMS: [&str; 18] = [
     "base",
     "cpu",
     "device",
@@ -15,7 +15,9 @@ const ROOMS: [&str; 16] = [
     "ops/elementwise",
     "ops/convert",
     "ops/select",
+    "ops/build",
     "ops/product",
+    "ops/triangular",
     "operator",
     "precond",
     "solve",

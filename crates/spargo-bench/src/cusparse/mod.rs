@@ -6,6 +6,8 @@ mod dense_product;
 mod editing;
 mod product;
 mod sliced;
+mod sparse_product;
+mod triangular;
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::{fmt, ptr};

@@ -102,6 +102,16 @@ typedef enum rocsparse_action_ {
     rocsparse_action_numeric = 1
 } rocsparse_action;
 
+/* Whether an analysis may take one that `info` already holds. */
+typedef enum rocsparse_analysis_policy_ {
+    rocsparse_analysis_policy_reuse = 0,
+    rocsparse_analysis_policy_force = 1
+} rocsparse_analysis_policy;
+
+typedef enum rocsparse_solve_policy_ {
+    rocsparse_solve_policy_auto = 0
+} rocsparse_solve_policy;
+
 typedef enum rocsparse_pointer_mode_ {
     rocsparse_pointer_mode_host = 0,
     rocsparse_pointer_mode_device = 1
@@ -358,6 +368,147 @@ rocsparse_status rocsparse_zcsrgeam(
     const rocsparse_double_complex* val_b, const rocsparse_int* ptr_b, const rocsparse_int* col_b,
     const rocsparse_mat_descr descr_c, rocsparse_double_complex* val_c, const rocsparse_int* ptr_c,
     rocsparse_int* col_c);
+
+/* Product of two sparse matrices ---------------------------------------------------------------- */
+
+/* C = alpha * A * B + beta * D, with an entry wherever two of A's and B's meet or D has one. A is
+ * m by k and B is k by n. The columns of each row strictly ascend. The size query comes first: it
+ * notes in `info_c` which scalars are null, and each of those drops its term. */
+rocsparse_status rocsparse_scsrgemm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const float* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_int* ptr_a,
+    const rocsparse_int* col_a, const rocsparse_mat_descr descr_b, rocsparse_int nnz_b,
+    const rocsparse_int* ptr_b, const rocsparse_int* col_b, const float* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_int* ptr_d,
+    const rocsparse_int* col_d, rocsparse_mat_info info_c, size_t* buffer_size);
+rocsparse_status rocsparse_dcsrgemm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const double* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_int* ptr_a,
+    const rocsparse_int* col_a, const rocsparse_mat_descr descr_b, rocsparse_int nnz_b,
+    const rocsparse_int* ptr_b, const rocsparse_int* col_b, const double* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_int* ptr_d,
+    const rocsparse_int* col_d, rocsparse_mat_info info_c, size_t* buffer_size);
+rocsparse_status rocsparse_ccsrgemm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_int* ptr_a,
+    const rocsparse_int* col_a, const rocsparse_mat_descr descr_b, rocsparse_int nnz_b,
+    const rocsparse_int* ptr_b, const rocsparse_int* col_b, const rocsparse_float_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_int* ptr_d,
+    const rocsparse_int* col_d, rocsparse_mat_info info_c, size_t* buffer_size);
+rocsparse_status rocsparse_zcsrgemm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_int* ptr_a,
+    const rocsparse_int* col_a, const rocsparse_mat_descr descr_b, rocsparse_int nnz_b,
+    const rocsparse_int* ptr_b, const rocsparse_int* col_b, const rocsparse_double_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_int* ptr_d,
+    const rocsparse_int* col_d, rocsparse_mat_info info_c, size_t* buffer_size);
+rocsparse_status rocsparse_csrgemm_nnz(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_mat_descr descr_a,
+    rocsparse_int nnz_a, const rocsparse_int* ptr_a, const rocsparse_int* col_a,
+    const rocsparse_mat_descr descr_b, rocsparse_int nnz_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int* ptr_c, rocsparse_int* nnz_c, const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_scsrgemm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const float* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const float* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const float* val_b, const rocsparse_int* ptr_b, const rocsparse_int* col_b,
+    const float* beta, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const float* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    float* val_c, const rocsparse_int* ptr_c, rocsparse_int* col_c, const rocsparse_mat_info info_c,
+    void* buffer);
+rocsparse_status rocsparse_dcsrgemm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const double* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const double* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const double* val_b, const rocsparse_int* ptr_b, const rocsparse_int* col_b,
+    const double* beta, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const double* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    double* val_c, const rocsparse_int* ptr_c, rocsparse_int* col_c, const rocsparse_mat_info info_c,
+    void* buffer);
+rocsparse_status rocsparse_ccsrgemm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_float_complex* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const rocsparse_float_complex* val_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_float_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_float_complex* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_float_complex* val_c, const rocsparse_int* ptr_c, rocsparse_int* col_c,
+    const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_zcsrgemm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_double_complex* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const rocsparse_double_complex* val_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_double_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_double_complex* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_double_complex* val_c, const rocsparse_int* ptr_c, rocsparse_int* col_c,
+    const rocsparse_mat_info info_c, void* buffer);
+
+/* The same in two steps, after the _nnz call. The second may be repeated with new values. */
+rocsparse_status rocsparse_csrgemm_symbolic(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_mat_descr descr_a,
+    rocsparse_int nnz_a, const rocsparse_int* ptr_a, const rocsparse_int* col_a,
+    const rocsparse_mat_descr descr_b, rocsparse_int nnz_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int nnz_c, const rocsparse_int* ptr_c, rocsparse_int* col_c,
+    const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_scsrgemm_numeric(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const float* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const float* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const float* val_b, const rocsparse_int* ptr_b, const rocsparse_int* col_b,
+    const float* beta, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const float* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int nnz_c, float* val_c, const rocsparse_int* ptr_c, const rocsparse_int* col_c,
+    const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_dcsrgemm_numeric(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const double* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const double* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const double* val_b, const rocsparse_int* ptr_b, const rocsparse_int* col_b,
+    const double* beta, const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const double* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int nnz_c, double* val_c, const rocsparse_int* ptr_c, const rocsparse_int* col_c,
+    const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_ccsrgemm_numeric(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_float_complex* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const rocsparse_float_complex* val_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_float_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_float_complex* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int nnz_c, rocsparse_float_complex* val_c, const rocsparse_int* ptr_c,
+    const rocsparse_int* col_c, const rocsparse_mat_info info_c, void* buffer);
+rocsparse_status rocsparse_zcsrgemm_numeric(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int n, rocsparse_int k, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr_a, rocsparse_int nnz_a, const rocsparse_double_complex* val_a,
+    const rocsparse_int* ptr_a, const rocsparse_int* col_a, const rocsparse_mat_descr descr_b,
+    rocsparse_int nnz_b, const rocsparse_double_complex* val_b, const rocsparse_int* ptr_b,
+    const rocsparse_int* col_b, const rocsparse_double_complex* beta,
+    const rocsparse_mat_descr descr_d, rocsparse_int nnz_d, const rocsparse_double_complex* val_d,
+    const rocsparse_int* ptr_d, const rocsparse_int* col_d, const rocsparse_mat_descr descr_c,
+    rocsparse_int nnz_c, rocsparse_double_complex* val_c, const rocsparse_int* ptr_c,
+    const rocsparse_int* col_c, const rocsparse_mat_info info_c, void* buffer);
 
 /* Pruning -------------------------------------------------------------------------------------- */
 
@@ -684,6 +835,301 @@ rocsparse_status rocsparse_zgebsr2gebsr(
     const rocsparse_int* ptr_a, const rocsparse_int* col_a, rocsparse_int r_a, rocsparse_int c_a,
     const rocsparse_mat_descr descr_c, rocsparse_double_complex* val_c, rocsparse_int* ptr_c,
     rocsparse_int* col_c, rocsparse_int r_c, rocsparse_int c_c, void* buffer);
+
+/* Triangular solves ---------------------------------------------------------------------------- */
+
+/* Each solve and factorisation needs its own analysis in `info`. All of them succeed on a singular
+ * matrix: only the zero_pivot functions tell. Those wait for the stream, and write the first row
+ * whose pivot is zero or absent, counted from the base, or else -1. They share that position. */
+rocsparse_status rocsparse_csrsv_zero_pivot(
+    rocsparse_handle handle, const rocsparse_mat_descr descr, rocsparse_mat_info info,
+    rocsparse_int* position);
+rocsparse_status rocsparse_csrsm_zero_pivot(
+    rocsparse_handle handle, rocsparse_mat_info info, rocsparse_int* position);
+rocsparse_status rocsparse_csrilu0_zero_pivot(
+    rocsparse_handle handle, rocsparse_mat_info info, rocsparse_int* position);
+rocsparse_status rocsparse_csric0_zero_pivot(
+    rocsparse_handle handle, rocsparse_mat_info info, rocsparse_int* position);
+
+/* Each frees the analyses of its own family. */
+rocsparse_status rocsparse_csrsv_clear(
+    rocsparse_handle handle, const rocsparse_mat_descr descr, rocsparse_mat_info info);
+rocsparse_status rocsparse_csrsm_clear(rocsparse_handle handle, rocsparse_mat_info info);
+rocsparse_status rocsparse_csrilu0_clear(rocsparse_handle handle, rocsparse_mat_info info);
+rocsparse_status rocsparse_csric0_clear(rocsparse_handle handle, rocsparse_mat_info info);
+
+rocsparse_status rocsparse_scsrsv_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, size_t* buffer_size);
+rocsparse_status rocsparse_dcsrsv_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, size_t* buffer_size);
+rocsparse_status rocsparse_ccsrsv_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, size_t* buffer_size);
+rocsparse_status rocsparse_zcsrsv_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, size_t* buffer_size);
+
+rocsparse_status rocsparse_scsrsv_analysis(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, rocsparse_analysis_policy analysis,
+    rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_dcsrsv_analysis(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, rocsparse_analysis_policy analysis,
+    rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_ccsrsv_analysis(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, rocsparse_analysis_policy analysis,
+    rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_zcsrsv_analysis(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, rocsparse_analysis_policy analysis,
+    rocsparse_solve_policy solve, void* buffer);
+
+/* Solves op(A) * y = alpha * x. A is the triangle that the descriptor's fill mode names, with ones on
+ * the diagonal if its type is unit. Other entries are ignored. */
+rocsparse_status rocsparse_scsrsv_solve(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const float* alpha, const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_mat_info info, const float* x, float* y,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_dcsrsv_solve(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const double* alpha, const rocsparse_mat_descr descr, const double* val,
+    const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info, const double* x,
+    double* y, rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_ccsrsv_solve(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_float_complex* alpha, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, const rocsparse_float_complex* x, rocsparse_float_complex* y,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_zcsrsv_solve(
+    rocsparse_handle handle, rocsparse_operation trans, rocsparse_int m, rocsparse_int nnz,
+    const rocsparse_double_complex* alpha, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, const rocsparse_double_complex* x, rocsparse_double_complex* y,
+    rocsparse_solve_policy policy, void* buffer);
+
+rocsparse_status rocsparse_scsrsm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const float* alpha,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const float* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, size_t* buffer_size);
+rocsparse_status rocsparse_dcsrsm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const double* alpha,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const double* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, size_t* buffer_size);
+rocsparse_status rocsparse_ccsrsm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const rocsparse_float_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, size_t* buffer_size);
+rocsparse_status rocsparse_zcsrsm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const rocsparse_double_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, size_t* buffer_size);
+
+rocsparse_status rocsparse_scsrsm_analysis(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const float* alpha,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const float* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_dcsrsm_analysis(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const double* alpha,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const double* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_ccsrsm_analysis(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const rocsparse_float_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+rocsparse_status rocsparse_zcsrsm_analysis(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, const rocsparse_double_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+
+/* Solves op(A) * X = alpha * op(B), and overwrites B, which is stored by columns, with X. If B is
+ * transposed, so is X. */
+rocsparse_status rocsparse_scsrsm_solve(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const float* alpha,
+    const rocsparse_mat_descr descr, const float* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, float* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_dcsrsm_solve(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const double* alpha,
+    const rocsparse_mat_descr descr, const double* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, double* b, rocsparse_int ldb, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_ccsrsm_solve(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_float_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_float_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_zcsrsm_solve(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    rocsparse_int m, rocsparse_int nrhs, rocsparse_int nnz, const rocsparse_double_complex* alpha,
+    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
+    const rocsparse_int* col, rocsparse_double_complex* b, rocsparse_int ldb,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+
+/* Incomplete factors --------------------------------------------------------------------------- */
+
+rocsparse_status rocsparse_scsrilu0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    size_t* buffer_size);
+rocsparse_status rocsparse_dcsrilu0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    size_t* buffer_size);
+rocsparse_status rocsparse_ccsrilu0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, size_t* buffer_size);
+rocsparse_status rocsparse_zcsrilu0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, size_t* buffer_size);
+
+rocsparse_status rocsparse_scsrilu0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_dcsrilu0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_ccsrilu0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+rocsparse_status rocsparse_zcsrilu0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+
+/* Overwrites A with L below the diagonal, whose ones are implied, and U on and above it. */
+rocsparse_status rocsparse_scsrilu0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_dcsrilu0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_ccsrilu0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_zcsrilu0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+
+rocsparse_status rocsparse_scsric0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    size_t* buffer_size);
+rocsparse_status rocsparse_dcsric0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    size_t* buffer_size);
+rocsparse_status rocsparse_ccsric0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, size_t* buffer_size);
+rocsparse_status rocsparse_zcsric0_buffer_size(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, size_t* buffer_size);
+
+rocsparse_status rocsparse_scsric0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_dcsric0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_analysis_policy analysis, rocsparse_solve_policy solve, void* buffer);
+rocsparse_status rocsparse_ccsric0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+rocsparse_status rocsparse_zcsric0_analysis(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_analysis_policy analysis, rocsparse_solve_policy solve,
+    void* buffer);
+
+/* Overwrites A's lower triangle with the Cholesky factor L. The upper one is left alone. */
+rocsparse_status rocsparse_scsric0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_dcsric0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_mat_info info,
+    rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_ccsric0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    rocsparse_float_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+rocsparse_status rocsparse_zcsric0(
+    rocsparse_handle handle, rocsparse_int m, rocsparse_int nnz, const rocsparse_mat_descr descr,
+    rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
+    rocsparse_mat_info info, rocsparse_solve_policy policy, void* buffer);
+
+/* From now on csrilu0 replaces a pivot of magnitude up to `tolerance` by `value`. It reads both
+ * pointers at each factorisation. */
+rocsparse_status rocsparse_scsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const float* tolerance,
+    const float* value);
+rocsparse_status rocsparse_dcsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const double* tolerance,
+    const double* value);
+rocsparse_status rocsparse_ccsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const float* tolerance,
+    const rocsparse_float_complex* value);
+rocsparse_status rocsparse_zcsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const double* tolerance,
+    const rocsparse_double_complex* value);
+rocsparse_status rocsparse_dscsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const double* tolerance,
+    const float* value);
+rocsparse_status rocsparse_dccsrilu0_numeric_boost(
+    rocsparse_handle handle, rocsparse_mat_info info, int enable, const double* tolerance,
+    const rocsparse_float_complex* value);
 
 #ifdef __cplusplus
 }

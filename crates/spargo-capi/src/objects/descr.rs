@@ -11,7 +11,7 @@ use crate::status::{Result, require};
 pub struct Descr {
     pub base: Base,
     pub structure: Structure,
-    /// No routine here consults this or the diagonal's type: every stored entry counts.
+    /// Only the triangular solves consult this and the diagonal's type.
     pub fill: FillMode,
     pub diagonal: DiagType,
     pub storage: StorageMode,

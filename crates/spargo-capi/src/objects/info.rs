@@ -1,17 +1,29 @@
-//! `rocsparse_mat_info`: the analysis of a matrix for products.
+//! `rocsparse_mat_info`: the analyses of a matrix.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use spargo::Op;
 use spargo_dyn::SpmvPlan;
 
+use super::triangles::Triangles;
 use crate::argument::{Object, Out};
 use crate::export::functions;
 use crate::status::{Result, require};
 
 /// The plan's memory belongs to the library's own stream, since the caller's may be destroyed first.
 #[derive(Default)]
-pub struct Info(Mutex<Option<(Subject, SpmvPlan)>>);
+pub struct Info {
+    product: Mutex<Option<(Subject, SpmvPlan)>>,
+    scalars: Mutex<Option<Scalars>>,
+    triangles: Mutex<Triangles>,
+}
+
+/// Which scalars of C = αAB + βD the last size query was given.
+#[derive(Clone, Copy, Default)]
+pub struct Scalars {
+    pub alpha: bool,
+    pub beta: bool,
+}
 
 /// What was analysed, as far as the interface compares it with a product's arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +39,20 @@ pub struct Subject {
 
 impl Info {
     fn lock(&self) -> MutexGuard<'_, Option<(Subject, SpmvPlan)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.product.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn scalars(&self) -> Option<Scalars> {
+        *self.scalars.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_scalars(&self, scalars: Scalars) {
+        *self.scalars.lock().unwrap_or_else(PoisonError::into_inner) = Some(scalars);
+    }
+
+    /// What the triangular solves and the factorisations keep.
+    pub fn triangles(&self) -> MutexGuard<'_, Triangles> {
+        self.triangles.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Replaces the analysis.
@@ -73,6 +98,9 @@ functions! {
     fn rocsparse_copy_mat_info(dest: Object<Info>, src: Object<Info>) {
         let (to, from) = (dest.get()?, src.get()?);
         require!(dest.address() != src.address(), InvalidPointer, "dest is src");
+        from.scalars().into_iter().for_each(|scalars| to.note_scalars(scalars));
+        let triangles = from.triangles().copy()?;
+        *to.triangles() = triangles;
         let Some((subject, plan)) = from.lock().clone() else {
             return Ok(());
         };

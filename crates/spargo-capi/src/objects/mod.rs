@@ -5,9 +5,10 @@ mod dnvec;
 mod handle;
 mod info;
 mod spmat;
+pub mod triangles;
 
 pub use descr::Descr;
 pub use dnvec::DnVec;
 pub use handle::Handle;
-pub use info::{Info, Subject};
+pub use info::{Info, Scalars, Subject};
 pub use spmat::SpMat;

@@ -9,8 +9,19 @@ use spargo_emu::AsCuda;
 use crate::support::{Prefix, debian_headers, gcc, has, is_installed, printed};
 
 const FILES: &[&str] = &[
-    "harness", "objects", "csrmv", "csrmm", "spmv", "csrgeam", "prune", "csr2csc", "blocks",
-    "sweep", "threads",
+    "harness",
+    "objects",
+    "csrmv",
+    "csrmm",
+    "spmv",
+    "csrgeam",
+    "csrgemm",
+    "prune",
+    "csr2csc",
+    "blocks",
+    "triangles",
+    "sweep",
+    "threads",
 ];
 const PRECISIONS: [&str; 4] = ["-DPRECISION_s", "-DPRECISION_d", "-DPRECISION_c", "-DPRECISION_z"];
 

@@ -7,6 +7,7 @@ mod convert;
 mod devices;
 mod generate;
 mod info;
+mod matmul;
 mod prune;
 mod solve;
 mod spmv;
@@ -25,6 +26,7 @@ pub enum Command {
     Spmv(spmv::Spmv),
     Solve(solve::Solve),
     Add(add::Add),
+    Matmul(matmul::Matmul),
     Prune(prune::Prune),
     Convert(convert::Convert),
     Generate(generate::Generate),
@@ -41,6 +43,7 @@ impl Command {
             Self::Spmv(command) => command.run(settings),
             Self::Solve(command) => command.run(settings),
             Self::Add(command) => command.run(settings),
+            Self::Matmul(command) => command.run(settings),
             Self::Prune(command) => command.run(settings),
             Self::Convert(command) => command.run(settings),
             Self::Generate(command) => command.run(settings),

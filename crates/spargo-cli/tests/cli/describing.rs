@@ -17,6 +17,7 @@ fn info_describes_the_example() {
         "file": "a",
         "format": "Matrix Market (coordinate real symmetric)",
         "rows": 400, "columns": 400, "entries": 1920, "stored_zeros": 0, "not_finite": 0,
+        "value_range": {"min": -1.0, "max": 4.0}, "zero_diagonals": 0,
         "dtype": "f64",
         "index_bits": {"offsets": 32, "columns": 32},
         "memory_bytes": 1920 * 12 + 401 * 4,

@@ -18,6 +18,8 @@ fn the_commands_agree_with_the_cpu() {
         "spmv plate.mtx --alpha 2",
         "spmv plate.mtx --op t",
         "add plate.mtx plate.mtx --beta 0.5",
+        "matmul plate.mtx plate.mtx",
+        "matmul plate.mtx plate.mtx --mask plate.mtx",
         "prune plate.mtx --percent 40",
         "prune plate.mtx --percent 40 --block 2x2",
         "convert plate.mtx --transpose --block 3x2",

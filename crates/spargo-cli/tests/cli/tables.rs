@@ -13,7 +13,10 @@ fn the_flag_that_a_refusal_names_settles_it() {
         ("--symmetric --columns 2,item,4", &[2., 2., 2., 1., 2., 4.5, 2., 1., 4.5]),
         ("--symmetric=false --columns 2,3", &[2., 2., 1., 1., 2., 1.]),
     ] {
-        assert_eq!(numbers(desk.run(&format!("convert {flags} a -o -")).output()), expected);
+        assert_eq!(
+            numbers(desk.run(&format!("convert {flags} --general a -o -")).output()),
+            expected
+        );
     }
     desk.run("info a --columns 2,3 --shape 1x1").assert_ends(1, "--shape ROWSxCOLUMNS");
     desk.run("bench spmv a --device cpu").assert_ends(1, "--edge-columns SOURCE");

@@ -67,6 +67,15 @@ EMULATOR_INLINE int __clzll(long long bits) { return bits ? __builtin_clzll(bits
 
 EMULATOR_MATH(double, , ) EMULATOR_MATH(float, , f) EMULATOR_MATH(float, f, f)
 
+#define EMULATOR_UNARY(name) EMULATOR_INLINE double name(double a) { return __builtin_##name(a); }
+#define EMULATOR_BINARY(name) EMULATOR_INLINE double name(double a, double b) { return __builtin_##name(a, b); }
+
+EMULATOR_UNARY(rint) EMULATOR_UNARY(floor) EMULATOR_UNARY(ceil) EMULATOR_UNARY(trunc)
+EMULATOR_UNARY(exp) EMULATOR_UNARY(expm1) EMULATOR_UNARY(log) EMULATOR_UNARY(log1p)
+EMULATOR_UNARY(sin) EMULATOR_UNARY(cos) EMULATOR_UNARY(tan) EMULATOR_UNARY(asin) EMULATOR_UNARY(atan)
+EMULATOR_UNARY(sinh) EMULATOR_UNARY(tanh) EMULATOR_UNARY(asinh) EMULATOR_UNARY(atanh)
+EMULATOR_BINARY(atan2) EMULATOR_BINARY(copysign) EMULATOR_BINARY(pow)
+
 #define EMULATOR_ATOMIC(name, Item, result, ...)                                              \
     EMULATOR_INLINE Item name(Item* to, ##__VA_ARGS__, Item given) {                          \
         return emulator::atomic(to, [=](Item old) __attribute__((always_inline)) { return result; }); \

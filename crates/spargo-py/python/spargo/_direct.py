@@ -58,6 +58,10 @@ class DirectFactors:
         library.settle(self._device)
         return library.present(b, result)
 
+    def matvec(self, b: Any) -> Any:
+        """`solve`, under the name by which the factors serve as a preconditioner."""
+        return self.solve(b)
+
     def _solve_on_host(self, op: int, b: dense.Host) -> dense.Host:
         columns = b if b.ndim == 2 else b[:, None]
         columns = np.ascontiguousarray(columns, np.promote_types(self._double, b.dtype))

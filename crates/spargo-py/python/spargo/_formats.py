@@ -186,7 +186,7 @@ def as_old(matrix: sparray) -> sparray:
 
 def issparse(x: Any) -> bool:
     """Whether this is a sparse matrix or vector: spargo's, scipy's, CuPy's or PyTorch's."""
-    return isinstance(x, (sparray, KINDS["vector", False])) or is_sparse(x)
+    return isinstance(x, (sparray, KINDS["vector", False], KINDS["frozen", False])) or is_sparse(x)
 
 
 def isspmatrix(x: Any) -> bool:

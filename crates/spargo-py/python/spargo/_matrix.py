@@ -14,13 +14,14 @@ from ._interop.libraries import NUMPY, Library
 from ._interop.numbers import Pair, held_dtype, holds_bool, named_dtype, pair, scalar
 from ._interop.readers import reader
 from ._interop.tensors import is_tensor
-from ._methods.base import bound, kind_of, sparse_operand
+from ._methods.base import KINDS, bound, kind_of, sparse_operand
 from ._methods.indexing import Indexing
 from ._native import Array, Matrix
 from ._ops import convert, elementwise, multiply
 from ._ops.add import added, check_terms
-from ._ops.construct import Wanted, apart, build, is_sparse
+from ._ops.construct import Wanted, apart, build
 from ._ops.convert import Order
+from ._ops.matmul import operated
 from ._storage import Storage
 
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]
@@ -68,6 +69,10 @@ class sparray(Indexing):
             return result if alpha == 1 else alpha * result
         return multiply.multiply(self._multiplied(), self._op, alpha, x, beta, out)
 
+    def freeze(self) -> Any:
+        """A `frozen_array`: a copy whose values cannot change, and whose products are faster."""
+        return KINDS["frozen", False](self)
+
     def rmatvec(self, x: Any) -> Any:
         """``A.H @ x``, under the name that scipy's and CuPy's solvers call."""
         return self.H @ x
@@ -90,11 +95,11 @@ class sparray(Indexing):
             y = np.empty(self._shape[0], x.dtype)
             storage.matrix().multiply(self._op, 1 + 0j, items, 0j, Array.from_buffer(y))
             return y
-        if isinstance(x, sparray) or is_sparse(x):
-            raise NotImplementedError(
-                "the product of two sparse matrices is not supported; convert with A.to_scipy()"
-            )
-        return self.matvec(x)
+        if type(x) is np.ndarray or (other := sparse_operand(x)) is None:
+            return self.matvec(x)
+        if len(x.shape) == 1:
+            return stored_in(operated(self, other.T))[:, 0]
+        return stored_in(operated(self, other))
 
     def __rmatmul__(self, x: Any) -> Any:
         x = np.asarray(x) if isinstance(x, list | tuple) else x
@@ -284,6 +289,8 @@ def load(
         None if dtype is None or is_boolean else held_dtype(dtype),
         None if device is None else device_name(device),
     )
+    if isinstance(source, KINDS["frozen", False]):
+        source = source.tocsr()
     if isinstance(source, sparray):
         wanted.shaped(source.shape)
         given, matrix = source._storage, source._matrix()

@@ -110,6 +110,12 @@ impl Matrix {
         self.inner.shape()
     }
 
+    /// The memory of its three arrays.
+    #[getter]
+    fn nbytes(&self) -> usize {
+        self.inner.bytes()
+    }
+
     /// The shape of a block and whether it is column-major; nothing for CSR.
     #[getter]
     fn blocks(&self) -> Option<(Pair, bool)> {

@@ -2,18 +2,24 @@
 #![allow(unsafe_code)]
 
 mod add;
+pub mod build;
+mod direct;
+pub mod entries;
 mod files;
 mod frozen;
 mod methods;
 mod parts;
+mod products;
 
 use pyo3::prelude::*;
 use spargo::Result;
 
 pub use self::add::AddPlan;
+pub use self::direct::DirectFactors;
 pub use self::files::{generate, read};
 pub use self::frozen::Frozen;
 pub use self::parts::{balance, percentile, read_share, split};
+pub use self::products::{MatmulPlan, matmul};
 use crate::array::Array;
 use crate::queue;
 

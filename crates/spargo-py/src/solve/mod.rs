@@ -44,6 +44,7 @@ pub enum System {
 impl Settings {
     fn solver<'a>(&self) -> Solver<'a> {
         let solver = match self.method.as_str() {
+            "auto" => Solver::auto(),
             "cg" => Solver::cg(),
             "bicgstab" => Solver::bicgstab(),
             "gmres" => Solver::gmres().restart(self.restart),
@@ -58,7 +59,7 @@ impl Settings {
     }
 }
 
-/// Improves x in place. Gives the outcome's name, the iterations, the three residuals and a message.
+/// Improves x in place. Gives the names of the outcome, the method and the preconditioner, the iterations, the three residuals and a message.
 ///
 /// `watch` gets the count and the estimate of the relative residual after each iteration.
 #[pyfunction]
@@ -70,7 +71,7 @@ pub fn solve(
     settings: Settings,
     inverse: Option<Inverse>,
     watch: Option<Py<PyAny>>,
-) -> PyResult<(&'static str, usize, [f64; 3], String)> {
+) -> PyResult<([&'static str; 3], usize, [f64; 3], String)> {
     b.check_packed("b", x.dtype()).and(x.check_packed("x", x.dtype()))?;
     x.check_output("x", &[("b", b)])?;
     let (raised, watch) = (&Raised::default(), &watch);
@@ -108,7 +109,7 @@ pub fn solve(
     };
     let report = result.map_err(|error| raised.take().unwrap_or(error))?;
     Ok((
-        name(report.outcome),
+        [name(report.outcome), report.method, report.preconditioner],
         report.iterations,
         [report.residual, report.relative_residual, report.scaled_residual],
         report.to_string(),
@@ -152,6 +153,7 @@ fn name(outcome: Outcome) -> &'static str {
         Outcome::Diverged => "diverged",
         Outcome::NotSymmetric => "not_symmetric",
         Outcome::IndefinitePreconditioner => "indefinite_preconditioner",
+        Outcome::Singular => "singular",
         other => unreachable!("{other:?} has no name in Python"),
     }
 }

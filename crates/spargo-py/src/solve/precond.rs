@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use pyo3::prelude::*;
 use spargo::{Factorisation, Result};
-use spargo_dyn::{Recipe, Slice, SliceMut, Vector};
+use spargo_dyn::{Levels, Recipe, Slice, SliceMut, Vector};
 
 use crate::array::Array;
 use crate::error::Raised;
@@ -16,7 +16,7 @@ use crate::queue;
 pub struct Preconditioner(Mutex<spargo_dyn::Preconditioner>);
 
 impl Preconditioner {
-    fn new(py: Python<'_>, a: &Matrix, recipe: Recipe) -> PyResult<Self> {
+    fn new(py: Python<'_>, a: &Matrix, recipe: Recipe<'_>) -> PyResult<Self> {
         queue::run(py, a.inner.device(), || spargo_dyn::Preconditioner::new(&a.inner, recipe))
             .map(|made| Self(made.into()))
     }
@@ -44,6 +44,21 @@ impl Preconditioner {
     #[staticmethod]
     fn block_jacobi(py: Python<'_>, a: &Matrix, size: usize) -> PyResult<Self> {
         Self::new(py, a, Recipe::BlockJacobi(size))
+    }
+
+    #[staticmethod]
+    fn multigrid(
+        py: Python<'_>,
+        a: &Matrix,
+        block: Option<usize>,
+        near_null: Option<&Array>,
+    ) -> PyResult<Self> {
+        near_null.map_or(Ok(()), |it| it.check_matrix("near_null", a.inner.dtype()))?;
+        Self::new(py, a, Recipe::Multigrid { block, near_null: near_null.map(Array::matrix) })
+    }
+
+    fn levels(&self, py: Python<'_>) -> Levels {
+        py.detach(|| self.lock().levels()).unwrap_or_default()
     }
 
     #[getter]

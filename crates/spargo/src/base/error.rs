@@ -55,6 +55,17 @@ pub enum Error {
         /// What differs.
         cause: String,
     },
+    /// A pivot that a triangular solve or a factorisation cannot divide by.
+    #[error("{operation}: the pivot of row {row} {cause}")]
+    #[non_exhaustive]
+    BadPivot {
+        /// The operation's name.
+        operation: &'static str,
+        /// The first such row, counted from 0.
+        row: usize,
+        /// What is wrong with it.
+        cause: String,
+    },
     /// A size that the index types cannot hold.
     #[error("{count} {what} are too many for {index} indices{}", Remedy(*.wider))]
     #[non_exhaustive]

@@ -64,6 +64,13 @@ pub trait Scalar:
     /// The type of a real part or a magnitude.
     type Real: Scalar<Real = Self::Real> + PartialOrd;
 
+    /// This type in single precision.
+    #[doc(hidden)]
+    type Single: Scalar;
+    /// This type in double precision.
+    #[doc(hidden)]
+    type Double: Scalar;
+
     /// This type's tag.
     const DTYPE: Dtype = Self::TYPE;
     /// Zero.
@@ -116,6 +123,8 @@ macro_rules! scalars {
     ($real:ty) => {
         impl Scalar for $real {
             type Real = $real;
+            type Single = f32;
+            type Double = f64;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
 
@@ -135,6 +144,8 @@ macro_rules! scalars {
 
         impl Scalar for Complex<$real> {
             type Real = $real;
+            type Single = Complex<f32>;
+            type Double = Complex<f64>;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
 

@@ -1,5 +1,6 @@
 //! The CPU's resources: threads, the splitting of work among them, memory and vector instructions.
 
+pub mod ceiling;
 pub mod memory;
 pub mod simd;
 pub mod split;

@@ -2,6 +2,7 @@
 
 use spargo_gpu::{Address, kernel_args};
 
+use super::phases::Target;
 use super::{Blocks, Layout, PatternView};
 use crate::base::Indices;
 
@@ -17,6 +18,11 @@ kernel_args! {
 }
 
 impl PatternArg {
+    /// A pattern that counts from 0 and has no arrays yet.
+    pub fn of_rows(rows: usize) -> Self {
+        Self { rows, ..Self::default() }
+    }
+
     /// A pattern of the same size in other arrays.
     pub fn with_arrays(self, offsets: Address, columns: Address) -> Self {
         Self { offsets, columns, ..self }
@@ -32,6 +38,20 @@ impl<X: Indices> From<PatternView<'_, X>> for PatternArg {
             rows: pattern.shape.0,
             nnz: pattern.nnz(),
             base: pattern.base as usize,
+        }
+    }
+}
+
+impl PatternArg {
+    /// The pattern that a fill phase writes. Only the card knows its number of entries.
+    pub fn of_target<T, X: Indices>(target: &Target<'_, T, X>) -> Self {
+        let (offsets, columns) = (target.offsets.address(), address(target.columns));
+        Self {
+            offsets,
+            columns,
+            rows: target.offsets.len() - 1,
+            nnz: 0,
+            base: target.base as usize,
         }
     }
 }

@@ -161,6 +161,11 @@ impl<'a, X: Indices> PatternView<'a, X> {
         self.serial == 0
     }
 
+    /// Whether the rows ascend strictly. It waits for a look at foreign arrays.
+    pub(crate) fn ascends(&self) -> Result<bool> {
+        if self.is_foreign() { super::validate::contents(*self) } else { Ok(self.is_canonical) }
+    }
+
     pub(crate) fn identity(&self) -> Identity {
         let addresses = [self.offsets.location(), self.columns.location()];
         Identity {

@@ -50,8 +50,22 @@ impl<T: Scalar, X: Indices> MatrixRef<'_, T, X> {
         Ok(Origin { name, len: shape.0, device, pattern, structure, block })
     }
 
+    /// The rows that belong together, which are those of a square block.
+    #[doc(hidden)]
+    pub fn node_rows(self) -> usize {
+        match self {
+            Self::Bsr(a)
+                if a.block_shape().0 == a.block_shape().1
+                    && a.shape().0.is_multiple_of(a.block_shape().0) =>
+            {
+                a.block_shape().0
+            }
+            _ => 1,
+        }
+    }
+
     /// Lends `work` the matrix as canonical CSR with every entry stored. Its pattern depends only on the origin.
-    pub(super) fn as_entries<R>(self, work: &mut dyn FnMut(&Csr<T, X>) -> Result<R>) -> Result<R> {
+    pub(crate) fn as_entries<R>(self, work: &mut dyn FnMut(&Csr<T, X>) -> Result<R>) -> Result<R> {
         match self {
             Self::Csr(a) => a.as_general(work),
             Self::Bsr(a) => a.to_csr()?.as_general(work),

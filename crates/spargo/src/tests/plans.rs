@@ -7,8 +7,8 @@ use spargo_emu::{Emulator, Order};
 
 use crate::testing::{Columns, Emulated, Sample, assert_same, emulator, on_devices, small_values};
 use crate::{
-    AddPlan, Base, Csr, CsrView, DenseView, DenseViewMut, Device, Error, Layout, Op, Result, Slice,
-    SpmmPlan, SpmvPlan, TransposePlan, Vector, spmm,
+    AddPlan, Base, Csr, CsrView, DenseView, DenseViewMut, Device, Error, GalerkinPlan, Layout,
+    MatmulPlan, Op, Result, Slice, SpmmPlan, SpmvPlan, TransposePlan, Vector, spmm,
 };
 
 const SIDE: usize = 300;
@@ -61,7 +61,21 @@ fn cases(device: &Device) -> (Csr<f64>, Vector<f64>, Vec<Case>) {
         (sum.run(1.0, &a, 1.0, &a).unwrap(), transposition.run(&a).unwrap());
     Sample::of(&a.add(&a).unwrap()).assert_is(&doubled, "add");
     Sample::of(&transposed).canonical().assert_is(&a.transpose().unwrap(), "transpose");
+    let square = MatmulPlan::new(a.pattern(), a.pattern()).unwrap();
+    let cube = GalerkinPlan::new(a.pattern(), a.pattern(), a.pattern()).unwrap();
+    let (squared, cubed) = (square.run(&a, &a).unwrap(), cube.run(&a, &a, &a).unwrap());
+    Sample::of(&a.matmul(&squared).unwrap()).assert_is(&cubed, "galerkin");
     let cases = vec![
+        Case {
+            name: "matmul",
+            run: Box::new(move |a, _, c| square.run_into(a, a, c)),
+            expected: squared,
+        },
+        Case {
+            name: "galerkin",
+            run: Box::new(move |a, _, c| cube.run_into(a, a, a, c)),
+            expected: cubed,
+        },
         product("spmv", (&a, &x), (Op::None, 1, Layout::RowMajor)),
         product("transposed spmv", (&a, &x), (Op::Transpose, 1, Layout::RowMajor)),
         product("spmm", (&a, &x), (Op::None, COLUMNS, Layout::ColumnMajor)),

@@ -2,6 +2,7 @@
 
 mod report;
 mod source;
+mod squares;
 
 use std::path::PathBuf;
 
@@ -91,6 +92,12 @@ impl Bench {
             sources = Source::suite();
             let is_wide = |source: &Source| matches!(source, Source::Generated(Recipe::Wide));
             sources.retain(|source| self.operation != Operation::SpmvSymmetric || !is_wide(source));
+            // The first eight are square, and factoring the last three of those would take minutes.
+            sources.truncate(match self.operation {
+                Operation::Triangular => 8,
+                Operation::Factors => 5,
+                _ => usize::MAX,
+            });
         }
 
         let is_piped =
@@ -107,7 +114,14 @@ impl Bench {
             });
             progress.iter().for_each(|progress| progress.set(done as u64));
             for &dtype in &dtypes {
-                let a = source.load(&settings.reading, dtype, self.entries)?;
+                let load = |entries| source.load(&settings.reading, dtype, entries);
+                let a = match (self.operation, source) {
+                    (Operation::Matmul, &Source::Generated(recipe)) => squares::tamed(
+                        recipe,
+                        load(self.entries.or(Some(squares::entries(recipe))))?,
+                    )?,
+                    _ => load(self.entries)?,
+                };
                 let measurements = self
                     .case()
                     .measure(&arena, &a)

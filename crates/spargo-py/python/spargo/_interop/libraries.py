@@ -47,6 +47,8 @@ class Library(ABC):
 
 class Numpy(Library):
     def lend(self, array: Any, name: str) -> Array:
+        if hasattr(array, "toarray"):
+            raise TypeError(f"{name} must be dense; convert it with toarray()")
         items = np.asarray(array)
         if items.dtype.kind not in "biufc":
             raise TypeError(f"{name} holds {items.dtype}, not numbers")

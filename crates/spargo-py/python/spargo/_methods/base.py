@@ -42,6 +42,8 @@ def sparse_operand(other: Any) -> "sparray | None":
     """Any library's sparse matrix as ours, to be read during one call. Anything else gives None."""
     if isinstance(other, KINDS["vector", False]):
         other = other._row
+    elif isinstance(other, KINDS["frozen", False]):
+        other = other._entries()
     elif is_sparse(other):
         storage = build(other.reshape((1, -1)) if len(other.shape) == 1 else other, Wanted())
         other = bound(kind_of(storage.unchecked), storage)

@@ -7,7 +7,7 @@ import numpy as np
 from .._interop import dense
 from .._interop.libraries import library_of
 from .._interop.numbers import Dtype, Pair, promoted
-from .._native import Array, Matrix
+from .._native import Array, Frozen, Matrix
 from .convert import cast, scaled
 
 # The native half's numbers for what is applied to the matrix.
@@ -32,7 +32,7 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
     if out is None and source.is_packed and own == source.dtype == dtype:
         matrix.multiply(op, alpha, source, beta, target)
     else:
-        _multiply_strided(cast(matrix, dtype), op, alpha, source, beta, target)
+        multiply_strided(cast(matrix, dtype), dtype, op, alpha, source, beta, target)
     return finish(x, out, result, device)
 
 
@@ -78,11 +78,16 @@ def finish(x: Any, out: Any, result: Any, device: str) -> Any:
     return out
 
 
-def _multiply_strided(
-    matrix: Matrix, op: int, alpha: complex, x: Array, beta: complex, y: Array
+def multiply_strided(
+    matrix: Matrix | Frozen,
+    dtype: Dtype,
+    op: int,
+    alpha: complex,
+    x: Array,
+    beta: complex,
+    y: Array,
 ) -> None:
     """The native half takes x and y in the matrix's type, by rows or by columns, and apart."""
-    dtype = matrix.values.dtype
     x = dense.usable(x, dtype)
     if (y.is_packed or y.is_matrix) and y.dtype == dtype and not y.overlaps(x):
         matrix.multiply(op, alpha, x, beta, y)

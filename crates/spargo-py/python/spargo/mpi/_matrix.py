@@ -9,13 +9,14 @@ from typing import Any
 from mpi4py import MPI
 from numpy.typing import DTypeLike
 
-from .. import _matrix, _solvers
+from .. import _matrix
 from .._distributed import Distributed
 from .._interop import dense
 from .._interop.numbers import Dtype, Pair, cut_of, scalar
 from .._matrix import sparray
 from .._ops import multiply
 from .._ops.add import check_terms
+from .._solving import system
 from ._part import Layout, Part
 from ._product import Product
 from ._ranks import Ranks
@@ -228,18 +229,18 @@ class csr_array(Distributed):
             return self.tocsr()._solve(b, x0, options)
         ranks, inner, rows = self._part.layout.ranks, self._part.inner, len(self.rows)
         with self._together("solve") as facts:
-            settings, dtype = _solvers.Settings(*options), _solvers.system_dtype(self, b, x0)
+            settings, dtype = system.Settings(*options), system.system_dtype(self, b, x0)
             for name, given in {"b": b, "x0": b if x0 is None else x0}.items():
-                _solvers.lend_vector(given, name, rows, self.device)
+                system.lend_vector(given, name, rows, self.device)
             diagonal, product = inner._storage.matrix().diagonal(), self._product(dtype)
-            callbacks = _solvers.Callbacks(
+            callbacks = system.Callbacks(
                 product,
                 dense.copied(diagonal, dtype, conjugate=inner._conjugated),
                 lambda sums: ranks.sum(dense.to_numpy(sums)),
                 product.entries,
             )
             facts.update(vars(settings), **{"the solve's type": dtype.name})
-        return _solvers.solve(callbacks, settings, b, x0, rows, dtype, self.device)
+        return system.solve(callbacks, settings, b, x0, rows, dtype, self.device)
 
     def __repr__(self) -> str:
         return (

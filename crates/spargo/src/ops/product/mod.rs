@@ -4,6 +4,7 @@ pub mod block_spmv;
 pub mod frozen;
 pub mod maxima;
 pub mod residual;
+pub mod spgemm;
 pub mod spmm;
 pub mod spmv;
 pub mod sums;

@@ -2,20 +2,12 @@
 //!
 //! Where the rows have allowances, every inner product divides both its vectors by them.
 
+use super::combination::Combination;
 use super::{cpu, gpu};
 use crate::algo::reduce::Sums;
-use crate::base::{Complex, Result, Scalar};
+use crate::base::{Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::solve::passes::Passes;
-
-/// w ← scale·(w + Σ factorₖ·vectorₖ), or the same without w. The scale is applied in double precision.
-#[derive(Clone, Copy)]
-pub struct Combination<'a, T> {
-    pub keeps: bool,
-    pub vectors: &'a [Vector<T>],
-    pub factors: &'a [Complex<f64>],
-    pub scale: f64,
-}
 
 pub struct Basis {
     /// The last pass's results, as `Sums`.

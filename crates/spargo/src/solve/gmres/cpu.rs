@@ -1,6 +1,6 @@
 //! The passes over the basis on the CPU. `basis.cu` has their twins.
 
-use super::basis::Combination;
+use super::combination::Combination;
 use crate::algo::reduce::{self, Sums, inner, narrowed, widened};
 use crate::base::{Complex, Scalar};
 use crate::cpu::simd::{prefetch_after, vectorised};

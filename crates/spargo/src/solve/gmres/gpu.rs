@@ -3,7 +3,7 @@
 
 use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
 
-use super::basis::Combination;
+use super::combination::Combination;
 use crate::algo::reduce::Sums;
 use crate::base::{Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};

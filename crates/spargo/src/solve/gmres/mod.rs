@@ -7,11 +7,13 @@
 //! A step is long, so the host waits for both sums and keeps the small matrices. x moves only at a restart.
 
 mod basis;
+mod combination;
 mod cpu;
 mod gpu;
 mod projection;
 
-use self::basis::{Basis, Combination};
+use self::basis::Basis;
+use self::combination::Combination;
 use self::projection::Projection;
 use super::method::{Method, System};
 use super::passes::Passes;

@@ -13,7 +13,7 @@ mod sources;
 #[cfg(test)]
 mod tests;
 
-pub use plan::AddPlan;
+pub use plan::{AddPlan, Input};
 
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::{Coefficient, Device};

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::sources::{GROUP, Group};
 use super::{NAME, check_coefficients, check_patterns, count, cpu, gpu};
 use crate::base::{Error, I32, Indices, Result, Scalar};
-use crate::device::{Coefficient, Scratch, Slice, SliceMut, Temporary, Vector};
+use crate::device::{Coefficient, Scratch, SliceMut, Temporary, Vector};
 use crate::format::phases::CountOutput;
 use crate::format::{Csr, CsrView, Identity, Pattern, PatternView, Structure};
 use crate::ops::reorder::assemble::Ordering;
@@ -35,44 +35,47 @@ pub struct AddPlan<T: Scalar, X: Indices = I32> {
     values: PhantomData<T>,
 }
 
-struct Input<X: Indices> {
+/// An operand of a plan that works on canonical matrices.
+pub struct Input<X: Indices> {
     pattern: Identity,
     /// For a pattern that is not canonical: how to make it so.
     ordering: Option<Ordering<X>>,
 }
 
 impl<X: Indices> Input<X> {
-    fn new(pattern: PatternView<'_, X>) -> Result<Self> {
+    pub fn new(pattern: PatternView<'_, X>) -> Result<Self> {
         let ordering = (!pattern.is_canonical).then(|| Ordering::of(pattern)).transpose()?;
         Ok(Self { pattern: pattern.identity(), ordering })
     }
 
-    fn canonical<'a>(&'a self, given: PatternView<'a, X>) -> PatternView<'a, X> {
+    pub fn canonical<'a>(&'a self, given: PatternView<'a, X>) -> PatternView<'a, X> {
         self.ordering.as_ref().map_or(given, |ordering| ordering.pattern.view())
     }
 
     /// The values that reordering needs room for.
-    fn scratch_len(&self) -> usize {
+    pub fn scratch_len(&self) -> usize {
         self.ordering.as_ref().map_or(0, |ordering| ordering.pattern.nnz())
     }
 
-    /// Checks the operand called `name`, and gives its values in canonical order.
-    fn values<'a, T: Scalar>(
-        &self,
+    /// Checks the operand called `name`, and gives it in canonical order.
+    pub fn matrix<'a, T: Scalar>(
+        &'a self,
+        operation: &'static str,
         name: &str,
         a: CsrView<'a, T, X>,
         room: &'a mut SliceMut<'_, T>,
-    ) -> Result<Slice<'a, T>> {
-        self.pattern.check(NAME, name, a.pattern)?;
+    ) -> Result<CsrView<'a, T, X>> {
+        self.pattern.check(operation, name, a.pattern)?;
         if a.structure.is_mirrored() {
             let cause = format!(
                 "{name} is {:?} and stores one triangle; plan with its `into_general`",
                 a.structure
             );
-            return Err(Error::InvalidArgument { operation: NAME, cause });
+            return Err(Error::InvalidArgument { operation, cause });
         }
-        let Some(ordering) = &self.ordering else { return Ok(a.values) };
-        ordering.sum(a.values, room.reborrow()).map(|()| room.as_slice())
+        let Some(ordering) = &self.ordering else { return Ok(a) };
+        ordering.sum(a.values, room.reborrow())?;
+        CsrView::new(ordering.pattern.view().awaited_on(a.device()), room.as_slice())
     }
 }
 
@@ -134,8 +137,10 @@ impl<T: Scalar, X: Indices> AddPlan<T, X> {
             first.scratch_len() + second.scratch_len(),
         )?;
         let (mut of_a, mut of_b) = room.as_mut_slice().split_at(first.scratch_len());
-        let terms =
-            [(alpha, first.values("A", a, &mut of_a)?), (beta, second.values("B", b, &mut of_b)?)];
+        let terms = [
+            (alpha, first.matrix(NAME, "A", a, &mut of_a)?.values),
+            (beta, second.matrix(NAME, "B", b, &mut of_b)?.values),
+        ];
         match device.as_gpu() {
             // SAFETY: the values are those of the patterns that the groups record.
             Some(gpu) => unsafe { gpu::replay::<T, X>(gpu, self.groups.as_slice(), terms, sums) }?,

@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use super::{NAME, carrying};
 use crate::algo::gather::{counting, gather};
 use crate::base::{I32, Indices, Result, Scalar};
-use crate::device::{Scratch, SliceMut, Vector};
+use crate::device::{Scratch, Slice, SliceMut, Vector};
 use crate::format::phases::CountOutput;
 use crate::format::{Csr, CsrView, Identity, Pattern, PatternView};
 
@@ -50,6 +50,11 @@ impl<T: Scalar, X: Indices> TransposePlan<T, X> {
         &self.pattern
     }
 
+    /// For each entry of the transpose, its position in A.
+    pub(crate) fn sources(&self) -> Slice<'_, X::Offset> {
+        self.sources.as_slice()
+    }
+
     /// Computes Aᵀ as a new matrix.
     pub fn run<'a>(&self, a: impl Into<CsrView<'a, T, X>>) -> Result<Csr<T, X>> {
         let (a, values) = (a.into(), Vector::unwritten(self.pattern.device(), self.pattern.nnz())?);
@@ -74,7 +79,10 @@ impl<T: Scalar, X: Indices> TransposePlan<T, X> {
     }
 }
 
-fn analyse<X: Indices>(a: PatternView<'_, X>) -> Result<(Pattern<X>, Vector<X::Offset>)> {
+/// The transposed pattern, and for each of its entries the position in A.
+pub(crate) fn analyse<X: Indices>(
+    a: PatternView<'_, X>,
+) -> Result<(Pattern<X>, Vector<X::Offset>)> {
     let (device, base, (rows, cols)) = (a.device(), a.base, a.shape);
     let (mut offsets, mut columns) =
         (Vector::unwritten(device, cols + 1)?, Vector::unwritten(device, a.nnz())?);

@@ -4,7 +4,7 @@
 use std::ops::Range;
 
 use super::Window;
-use super::pick::{Findings, Picked};
+use super::picked::{Findings, Picked};
 use crate::base::{Index, Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN};
 use crate::format::phases::Arrays;

@@ -4,7 +4,7 @@
 use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use super::Window;
-use super::pick::{Findings, Picked};
+use super::picked::{Findings, Picked};
 use crate::algo::scan::scan;
 use crate::base::{Indices, Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};

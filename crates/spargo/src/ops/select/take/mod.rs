@@ -11,13 +11,14 @@
 mod cpu;
 mod gpu;
 mod pick;
+mod picked;
 #[cfg(test)]
 mod tests;
 
 use std::ops::{Bound, RangeBounds};
 
 pub use pick::Pick;
-use pick::Picked;
+use picked::Picked;
 
 use crate::base::{Indices, Result, Scalar};
 use crate::device::Vector;

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::picked::{List, Picked};
 use super::{cpu, gpu};
 use crate::base::{Base, Error, Indices, Result, check_fit};
 use crate::device::{Device, Slice, Vector};
@@ -47,22 +48,6 @@ where
         Self::List(list.into())
     }
 }
-
-/// A pick that is known to be inside the matrix.
-pub enum Picked<X: Indices> {
-    Range(Range<usize>),
-    List(List<X>),
-}
-
-pub struct List<X: Indices> {
-    /// A copy, so that nothing can change it once it is checked.
-    pub indices: Vector<X::Column>,
-    /// Whether each is greater than the one before.
-    pub ascends: bool,
-}
-
-/// What looking at a list finds: the place of the first index that is outside, and whether they ascend.
-pub type Findings = (Option<usize>, bool);
 
 impl<'a> Pick<'a> {
     /// Checks the pick against the `count` rows or columns that are called `what`.
@@ -119,15 +104,6 @@ impl<'a> Pick<'a> {
         match list.zip(stray) {
             Some((list, at)) => Err(outside(list.slice(at..at + 1).to_vec()?[0].into(), at)),
             None => Ok(List { indices, ascends }),
-        }
-    }
-}
-
-impl<X: Indices> Picked<X> {
-    pub fn len(&self) -> usize {
-        match self {
-            Self::Range(range) => range.len(),
-            Self::List(list) => list.indices.len(),
         }
     }
 }

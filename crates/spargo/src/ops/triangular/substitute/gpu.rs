@@ -3,7 +3,7 @@
 
 use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
-use super::packed::Packed;
+use super::values::Packed;
 use super::{Operands, strides};
 use crate::base::{Indices, Result, Scalar};
 use crate::device::{Coefficient, Scratch, Slice, SliceMut};

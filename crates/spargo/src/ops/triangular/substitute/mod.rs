@@ -10,6 +10,7 @@ mod packed;
 mod plan;
 #[cfg(test)]
 mod tests;
+mod values;
 
 pub use packed::PackedFactors;
 pub use plan::{Triangle, TriangularPlan};

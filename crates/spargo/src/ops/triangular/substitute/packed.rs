@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use super::cpu::prefetch_row;
 use super::gpu;
+use super::values::Packed;
 use crate::algo::gather::gather;
 use crate::base::{Index, Indices, Result, Scalar};
 use crate::cpu::memory;
@@ -20,14 +21,6 @@ pub struct PackedFactors<T, X: Indices> {
     factors: [Factor<T, X>; 2],
     /// On a GPU, for each place of U's schedule, that row's place in L's.
     links: Vector<X::Column>,
-}
-
-/// The values of a triangle.
-pub struct Packed<T> {
-    /// Off the diagonal, row by row in the order of the solve, each row's from far to near.
-    pub values: Vector<T>,
-    /// Of the diagonal, in the same order. It is empty if that is all ones.
-    pub reciprocals: Vector<T>,
 }
 
 struct Factor<T, X: Indices> {
