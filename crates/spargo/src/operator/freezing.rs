@@ -5,7 +5,7 @@ use crate::base::{Error, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::ops::product::residual::Residual;
 
-/// Freezing takes the time of 10 to 20 products, and saves a fifth to two thirds of each later one.
+/// Freezing takes the time of 5 to 25 products, and saves a fifth to two thirds of each later one.
 const PRODUCTS_TO_REPAY: usize = 100;
 /// A smaller matrix stays in the cache, or its product is bound by its launch, so fewer bytes gain nothing.
 pub const MIN_ENTRIES: usize = 1 << 20;

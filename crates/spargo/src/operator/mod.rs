@@ -12,7 +12,7 @@ use crate::format::{Bsr, BsrView, CsrView};
 use crate::ops::product::block_spmv::bsr_spmv;
 use crate::ops::product::frozen::Frozen;
 use crate::ops::product::residual::{Residual, residual};
-use crate::ops::product::spmv::{Op, Packed, SpmvPlan};
+use crate::ops::product::spmv::{Aim, Op, Packed, SpmvPlan};
 use crate::ops::reorder::transpose::mirror_image;
 use crate::ops::select::diagonal::diagonal;
 
@@ -126,7 +126,7 @@ where
         if a.nnz() < MIN_ENTRIES {
             return Ok(None);
         }
-        Ok(Packed::of(&self.0, a)?.map(|packed| -> Product<T> {
+        Ok(Packed::of(&self.0, a, Aim::Speed)?.map(|packed| -> Product<T> {
             Box::new(move |x, y| packed.run(T::ONE.into(), x, T::ZERO.into(), y))
         }))
     }

@@ -1,8 +1,8 @@
 //! A matrix whose values can no longer change, and so may be kept in the layout that multiplies fastest.
 //!
 //! With its values in place, a product is bound by the eight bytes of each. But neighbouring rows of real
-//! matrices share many: a graph may have one, a constant stencil a few, and a symmetric matrix has most
-//! of them twice. So a few hundred rows keep a table of their distinct values, and each entry a place in it.
+//! matrices share many: a graph may have one, and a constant stencil a few. So such rows keep a table of
+//! their distinct values, and each entry a place in it.
 
 #[cfg(test)]
 mod tests;
@@ -14,7 +14,7 @@ use crate::base::{I32, Indices, Result, Scalar};
 use crate::device::{Coefficient, Device, Slice, SliceMut, Vector};
 use crate::format::{Csr, DenseView, DenseViewMut, Structure};
 use crate::ops::product::spmm::spmm;
-use crate::ops::product::spmv::{Op, Packed, SpmvPlan, check_vectors};
+use crate::ops::product::spmv::{Aim, Op, Packed, SpmvPlan, check_vectors};
 
 /// A copy of a matrix, for products only. [`Csr::freeze`] makes one. Every value is kept exactly.
 ///
@@ -155,7 +155,7 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
     fn of(a: &Csr<T, X>) -> Result<Self> {
         let view = a.view().assume_structure(Structure::General)?;
         let plan = SpmvPlan::new(view)?;
-        Ok(match Packed::of(&plan, view)? {
+        Ok(match Packed::of(&plan, view, Aim::SpeedOrMemory)? {
             Some(packed) => Self::Packed(packed, OnceLock::new()),
             None => Self::Planned(plan, copy_of(a)?),
         })

@@ -49,7 +49,7 @@ fn large(device: &Device) -> usize {
 }
 
 fn is_packed<T: Scalar, X: Indices>(a: &Frozen<T, X>) -> bool {
-    ["slices", "tiles, coded values"].contains(&a.strategy())
+    a.strategy().ends_with("coded values")
 }
 
 /// Stretches of rows for each kind of column code, with every awkward length.
@@ -68,7 +68,7 @@ fn varied<T: Scalar>(rng: &mut Rng, size: usize) -> Sample<T> {
 /// Stretches of values for each kind of code: `draw` gives one of so many.
 fn in_stretches<T>(values: &mut [T], mut draw: impl FnMut(usize) -> T) {
     for (stretch, distinct) in
-        values.chunks_mut(45_000).zip([1, 200, 600, usize::MAX].into_iter().cycle())
+        values.chunks_mut(45_000).zip([1, 100, 600, usize::MAX].into_iter().cycle())
     {
         stretch.fill_with(|| draw(distinct));
     }
@@ -127,6 +127,23 @@ cases! {
         assert!(a.bytes() < 4 * a.nnz(), "{a:?}");
         check(rng, Op::None, &sample, &a);
         sample.assert_is(&a.to_csr().unwrap(), "stencil");
+    }
+
+    fn bands_with_gaps_and_with_few_or_many_values<T, X>(device: &Device) {
+        let rng = &mut Rng::with_seed(8);
+        for (diagonals, distinct, is_stencil) in [(11, 30, true), (11, 2000, false), (21, 2000, false)] {
+            let (size, bits) = (large(device) / diagonals * 4 / 3, &mut rng.fork());
+            let rows = (0..size).map(|row| {
+                let columns = (0..diagonals).filter_map(|k| (row + k * k).checked_sub(30));
+                let kept: Vec<_> = columns.filter(|&column| column < size && row % 977 > 0 && bits.u8(..8) > 0).collect();
+                kept.into_iter().map(|column| (column, real::<T>(rng.u32(..distinct)))).collect::<Vec<_>>()
+            });
+            let sample = Sample::from_rows(size, rows);
+            let a = sample.on::<X>(device, any_base(rng)).freeze().unwrap();
+            assert!(!device.is_gpu() || a.strategy() == if is_stencil { "diagonals, coded values" } else { "tiles, coded values" }, "{a:?}");
+            check(rng, Op::None, &sample, &a);
+            sample.assert_is(&a.to_csr().unwrap(), &a);
+        }
     }
 
     fn only_stored_entries_meet_x_and_alpha<T, X>(device: &Device) {

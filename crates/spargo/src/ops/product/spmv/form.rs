@@ -32,6 +32,15 @@ pub struct Form {
 }
 
 impl Form {
+    /// The product with the entries just as they are stored.
+    pub const PLAIN: Self = Self {
+        gathers: true,
+        scatters: false,
+        conjugate_gathered: false,
+        conjugate_scattered: false,
+        conjugate_diagonal: false,
+    };
+
     pub fn of(op: Op, structure: Structure) -> Self {
         let (transposed, conjugated) = (op != Op::None, op == Op::ConjugateTranspose);
         // The mirror image of a Hermitian entry is its conjugate, and transposing swaps the two.

@@ -12,7 +12,7 @@ mod tests;
 use backend::Backend;
 pub use form::Op;
 pub(crate) use form::{Operands, check_vectors};
-pub(crate) use packed::Packed;
+pub(crate) use packed::{Aim, Packed};
 pub use plan::SpmvPlan;
 
 use crate::base::{Indices, Result, Scalar};

@@ -8,6 +8,15 @@ use crate::device::{Coefficient, Device, Scratch, Slice, SliceMut, Temporary};
 use crate::format::phases::Arrays;
 use crate::format::{Csr, CsrView, Pattern};
 
+/// What packing must gain.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// The matrix stays as it is too.
+    Speed,
+    /// The packed matrix takes the place of a copy.
+    SpeedOrMemory,
+}
+
 pub struct Packed<T: Scalar, X: Indices> {
     scratch: Scratch,
     layout: Layout<T, X>,
@@ -18,25 +27,25 @@ pub struct Packed<T: Scalar, X: Indices> {
 
 enum Layout<T, X: Indices> {
     Cpu(cpu::Packed<T>),
-    Gpu(Box<gpu::Slices<X>>),
+    Gpu(Box<gpu::Frozen<X>>),
 }
 
 impl<T: Scalar, X: Indices> Layout<T, X> {
     fn scratch_len(&self) -> usize {
         match self {
             Self::Cpu(packed) => packed.scratch_len(),
-            Self::Gpu(slices) => slices.scratch_len(),
+            Self::Gpu(frozen) => frozen.scratch_len(),
         }
     }
 }
 
 impl<T: Scalar, X: Indices> Packed<T, X> {
-    /// Gives `None` unless the plan multiplies by the entries as they are stored, and packing should beat it.
-    pub fn of(plan: &SpmvPlan<T, X>, a: CsrView<'_, T, X>) -> Result<Option<Self>> {
+    /// Gives `None` unless the plan multiplies by the entries as they are stored, and packing serves the aim.
+    pub fn of(plan: &SpmvPlan<T, X>, a: CsrView<'_, T, X>, aim: Aim) -> Result<Option<Self>> {
         let layout = match (plan.backend_as_stored(a)?, a.device().as_gpu()) {
             (Some(Backend::Cpu(plan)), None) => plan.pack(a.values.host())?.map(Layout::Cpu),
             (Some(Backend::Gpu(plan)), Some(gpu)) => {
-                plan.pack(gpu, a)?.map(Box::new).map(Layout::Gpu)
+                plan.pack(gpu, a, aim)?.map(Box::new).map(Layout::Gpu)
             }
             _ => None,
         };
@@ -60,8 +69,8 @@ impl<T: Scalar, X: Indices> Packed<T, X> {
         check_vectors(Op::None, (self.shape, device), [alpha, beta], x, &y)?;
         let mut room = Temporary::new(Some(&self.scratch), device, self.layout.scratch_len())?;
         match (&self.layout, device.as_gpu()) {
-            (Layout::Gpu(slices), Some(gpu)) => {
-                slices.run(gpu, [alpha, beta], (x, y), room.as_mut_slice())
+            (Layout::Gpu(frozen), Some(gpu)) => {
+                frozen.run(gpu, [alpha, beta], (x, y), room.as_mut_slice())
             }
             (Layout::Cpu(packed), None) => {
                 let factors = cpu::Factors { alpha: alpha.host(), beta: beta.host() };
@@ -82,7 +91,7 @@ impl<T: Scalar, X: Indices> Packed<T, X> {
     pub fn unpack(&self) -> Result<Csr<T, X>> {
         let Arrays::<T, X> { offsets, columns, values } = match &self.layout {
             Layout::Cpu(packed) => packed.unpack(self.base as usize)?,
-            Layout::Gpu(slices) => slices.unpack()?,
+            Layout::Gpu(frozen) => frozen.unpack()?,
         };
         Csr::from_pattern(
             Pattern::trusted(self.shape, self.base, offsets, columns, self.is_canonical),
@@ -93,7 +102,7 @@ impl<T: Scalar, X: Indices> Packed<T, X> {
     pub fn strategy(&self) -> &'static str {
         match self.layout {
             Layout::Cpu(_) => "tiles, coded values",
-            Layout::Gpu(_) => "slices",
+            Layout::Gpu(ref frozen) => frozen.strategy(),
         }
     }
 
@@ -101,7 +110,7 @@ impl<T: Scalar, X: Indices> Packed<T, X> {
         self.scratch.bytes()
             + match &self.layout {
                 Layout::Cpu(packed) => packed.bytes(),
-                Layout::Gpu(slices) => slices.bytes(),
+                Layout::Gpu(frozen) => frozen.bytes(),
             }
     }
 }

@@ -5,10 +5,13 @@ use spargo_gpu::{Buffer, Define, Gpu, kernel_args};
 use super::tiling::{Tiling, TilingArg};
 use crate::kernel::ValueType;
 
+/// The diagonals that half a byte can pick from.
+pub const FEW_DIAGONALS: usize = 16;
+
 pub enum Coding {
     Plain,
-    Diagonal(Codes),
-    FewDiagonals(Codes),
+    /// With the number of diagonals.
+    Diagonal(Codes, usize),
     Windowed(Codes),
     /// Window codes, where a tile uses few of the items of x that it fetches.
     Staying(Codes, Holding),
@@ -67,12 +70,12 @@ impl Coding {
     fn parts(&self) -> (u32, Option<&Codes>, Option<Holding>) {
         match self {
             Self::Plain => (0, None, None),
-            Self::Diagonal(codes) => (1, Some(codes), None),
+            Self::Diagonal(codes, ..=FEW_DIAGONALS) => (5, Some(codes), None),
+            Self::Diagonal(codes, _) => (1, Some(codes), None),
             Self::Windowed(codes) => (2, Some(codes), None),
             Self::Staying(codes, holding) => (2, Some(codes), Some(*holding)),
             Self::Hot(codes, holding) => (3, Some(codes), Some(*holding)),
             Self::SharedScatter(codes, holding) => (4, Some(codes), Some(*holding)),
-            Self::FewDiagonals(codes) => (5, Some(codes), None),
         }
     }
 

@@ -3,7 +3,7 @@
 
 use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
-use super::codes::{Codes, Coding, Holding, TileGroup};
+use super::codes::{Codes, Coding, FEW_DIAGONALS, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
 use crate::algo::percentile::{Share, percentile};
 use crate::algo::scan::scan;
@@ -12,9 +12,8 @@ use crate::device::Vector;
 use crate::format::PatternView;
 use crate::kernel::{ValueType, counters, grid_of_tiles, grid_striding, program};
 
-/// The distances that a byte can pick from, and half a byte.
+/// The distances that a byte can pick from.
 const DIAGONALS: usize = 256;
-const FEW_DIAGONALS: usize = 16;
 const SET_SIZE: usize = 4 * DIAGONALS;
 /// The entries that a thread takes in the search for diagonals.
 const CODED: u32 = 64;
@@ -26,8 +25,9 @@ const SECTOR: u32 = 4;
 /// With more sectors than this for a hundred entries, fetching them from the far cache takes longer than
 /// streaming the matrix. Neighbouring tiles then share a block, and so its cache.
 const MAX_SECTORS_PERCENT: usize = 40;
-/// The most tiles that a warp of such a block takes in turn.
-const MAX_ROUNDS: usize = 6;
+/// The most tiles that a warp of such a block takes in turn. With more, the blocks are far apart, and
+/// their parts of x no longer fit the far cache together.
+const MAX_ROUNDS: usize = 2;
 /// One entry in this many is looked at to find the hot columns.
 const SAMPLING: usize = 4;
 /// Threads in a block that has a multiprocessor's shared memory or cache to itself.
@@ -101,9 +101,9 @@ pub fn diagonal<X: Indices>(
     let mut keys: Vec<_> =
         found.read::<u64, SET_SIZE>()?.into_iter().filter(|&key| key != 0).collect();
     keys.sort_unstable();
-    let is_few = keys.len() <= FEW_DIAGONALS;
-    let codes_per_byte = if is_few { 2 } else { 1 };
-    keys.resize(DIAGONALS, keys[keys.len() - 1]);
+    let count = keys.len();
+    let codes_per_byte = if count <= FEW_DIAGONALS { 2 } else { 1 };
+    keys.resize(DIAGONALS, keys[count - 1]);
     let distance = |key: &u64| {
         key.wrapping_sub(pattern.shape.0 as u64)
             .to_le_bytes()
@@ -112,7 +112,7 @@ pub fn diagonal<X: Indices>(
     };
     let codes = Codes {
         table: gpu.allocate::<X::Column>(DIAGONALS)?,
-        codes: gpu.allocate::<u8>(pattern.nnz().div_ceil(codes_per_byte))?,
+        codes: gpu.allocate::<u16>(pattern.nnz().div_ceil(2 * codes_per_byte))?,
     };
     // SAFETY: the table has room for every distance.
     unsafe {
@@ -125,7 +125,7 @@ pub fn diagonal<X: Indices>(
         grid_striding(gpu, pattern.nnz(), BLOCK),
         Args { tiling: codes.added_to(args.tiling), codes_per_byte, ..args },
     )?;
-    Ok(Some(if is_few { Coding::FewDiagonals(codes) } else { Coding::Diagonal(codes) }))
+    Ok(Some(Coding::Diagonal(codes, count)))
 }
 
 /// Two bytes an entry, if most tiles' columns fall in a few narrow windows.

@@ -31,22 +31,23 @@
 
 mod codes;
 mod coding;
+mod frozen;
 mod shared_scatter;
 mod slabs;
-mod slices;
 mod tiled;
 mod tiling;
 mod whole_rows;
 
 use codes::Coding;
+pub use frozen::Frozen;
 use slabs::Slabs;
-pub use slices::Slices;
 use spargo_gpu::Gpu;
-use tiled::Tiled;
+use tiled::{Entries, Parts, Tiled};
 use tiling::{Lengths, Tiling, fills_card};
 use whole_rows::WholeRows;
 
 use super::form::{Form, Operands};
+use super::packed::Aim;
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
 use crate::format::{CsrView, PatternView};
@@ -70,7 +71,8 @@ impl Plan {
         if is_narrow && !form.scatters && !fills_card(gpu, pattern) {
             return WholeRows::quick(gpu, pattern, value).map(Self::WholeRows);
         }
-        Tiled::new(gpu, Tiling::quick(gpu, pattern)?, Coding::Plain, value, form).map(Self::Tiled)
+        let parts = Parts { tiling: Tiling::quick(gpu, pattern)?, coding: Coding::Plain };
+        Tiled::new(gpu, parts, value, form).map(Self::Tiled)
     }
 
     pub fn analyse<T: Scalar, X: Indices>(
@@ -112,23 +114,19 @@ impl Plan {
             None if wants_codes => coding::hot(gpu, &tiling, pattern, value)?,
             coding => coding,
         };
-        Tiled::new(gpu, tiling, coding.unwrap_or(Coding::Plain), value, form).map(Self::Tiled)
+        let parts = Parts { tiling, coding: coding.unwrap_or(Coding::Plain) };
+        Tiled::new(gpu, parts, value, form).map(Self::Tiled)
     }
 
-    /// The matrix of this plan in slices, unless the plan is likely to be faster or they would be larger than CSR.
+    /// The matrix of this plan, frozen. A small one stays in the cache, and gains nothing.
     pub fn pack<T: Scalar, X: Indices>(
         &self,
         gpu: &Gpu,
         a: CsrView<'_, T, X>,
-    ) -> Result<Option<Slices<X>>> {
-        let (values, columns) = (a.nnz() * size_of::<T>(), a.nnz() * size_of::<X::Column>());
-        let suits =
-            fills_card(gpu, a.pattern) && i32::try_from(a.shape().0.max(a.shape().1)).is_ok();
+        aim: Aim,
+    ) -> Result<Option<Frozen<X>>> {
         match self {
-            Self::Tiled(plan) if suits => plan.index_bytes(columns).map_or(Ok(None), |indices| {
-                // Slices take fewer instructions, and keep no columns, which is worth a few more bytes.
-                Slices::of(gpu, a, ((values + indices) / 20 * 21).min(values + columns))
-            }),
+            Self::Tiled(plan) if fills_card(gpu, a.pattern) => Frozen::of(gpu, plan, a, aim),
             _ => Ok(None),
         }
     }
@@ -142,7 +140,12 @@ impl Plan {
     ) -> Result<()> {
         match self {
             Self::WholeRows(plan) => plan.run(gpu, operands),
-            Self::Tiled(plan) => plan.run(gpu, operands, scratch),
+            Self::Tiled(plan) => {
+                let Operands { form, alpha, a, x, beta, y } = operands;
+                let pattern = [a.pattern.offsets.address(), a.pattern.columns.address()];
+                let entries = Entries { pattern, values: a.values.address(), heads: 0, form };
+                plan.run(gpu, entries, [alpha, beta], (x, y), scratch)
+            }
             Self::Slabs(plan) => plan.run(gpu, operands, scratch),
         }
     }

@@ -3,14 +3,6 @@
 struct TileGroup { FIELDS(TileGroup) };
 struct Args { FIELDS(Args) };
 
-// A value whose parts travel together, if `wide`.
-template <bool wide> struct alignas(wide ? sizeof(Value) : alignof(Value)) Whole {
-    Value value;
-
-    DEVICE static Value load(const Value* from) { return load_cached((const Whole*)from).value; }
-    DEVICE static void store(Value* to, Value value) { *(Whole*)to = {value}; }
-};
-
 // What a block keeps in shared memory: items of x, or if the product scatters, sums for y.
 struct Held {
     Value* items;
@@ -42,6 +34,9 @@ struct Context {
     const Args& args;
     Column window;  // lane w holds window w, modulo WINDOWS
     Held held;
+    FrozenTile frozen;
+    // By the positions of the entries.
+    const Column* columns;
 };
 
 // What a lane reads to know the columns of a run, in each coding.
@@ -50,7 +45,7 @@ template <int coding> struct Codes;
 template <> struct Codes<PLAIN> {
     Array<Column, RUN> columns;
 
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) { columns = load_run<wide>(tiling.columns, tile, at); }
+    template <bool wide> DEVICE void load(const Context& in, const Tile& tile, int at) { columns = load_run<wide>(in.columns, tile, at); }
     DEVICE UnsignedColumn column(const Context&, int k, Column, i64) const { return columns[k]; }
     template <bool wide> DEVICE Value fetch(const Context& in, int, UnsignedColumn column) const { return Whole<wide>::load(in.args.x_by_column + column); }
     DEVICE void add(const Context& in, int, UnsignedColumn column, Value term) const { atomic_add(in.args.y + (column - in.args.tiling.base), term); }
@@ -59,8 +54,8 @@ template <> struct Codes<PLAIN> {
 template <> struct Codes<DIAGONAL> : Codes<PLAIN> {
     u32 bytes;
 
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        bytes = bit_cast<u32>(load_run<wide>((const u8*)tiling.codes, tile, at));
+    template <bool wide> DEVICE void load(const Context& in, const Tile& tile, int at) {
+        bytes = bit_cast<u32>(load_run<wide>((const u8*)in.args.tiling.codes, tile, at));
     }
     DEVICE UnsignedColumn column(const Context& in, int k, Column row, i64) const {
         return (UnsignedColumn)row + load_cached(in.args.tiling.table + (bytes >> 8 * k & 255));
@@ -71,8 +66,8 @@ template <> struct Codes<FEW_DIAGONALS> : Codes<PLAIN> {
     static_assert(RUN == 4, "a run's codes fill 16 bits");
     u32 halves;
 
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        halves = MARKED || at < tile.to ? load_streamed((const u16*)tiling.codes + tile.origin / RUN + at / RUN) : 0;
+    template <bool wide> DEVICE void load(const Context& in, const Tile& tile, int at) {
+        halves = (MARKED && wide) || at < tile.to ? load_streamed((const u16*)in.args.tiling.codes + tile.origin / RUN + at / RUN) : 0;
     }
     DEVICE UnsignedColumn column(const Context& in, int k, Column row, i64) const {
         return (UnsignedColumn)row + load_cached(in.args.tiling.table + (halves >> 4 * k & 15));
@@ -82,8 +77,8 @@ template <> struct Codes<FEW_DIAGONALS> : Codes<PLAIN> {
 template <> struct Codes<WINDOWED> : Codes<PLAIN> {
     Array<u32, RUN / 2> pairs;
 
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        pairs = bit_cast<Array<u32, RUN / 2>>(load_run<wide>((const u16*)tiling.codes, tile, at));
+    template <bool wide> DEVICE void load(const Context& in, const Tile& tile, int at) {
+        pairs = bit_cast<Array<u32, RUN / 2>>(load_run<wide>((const u16*)in.args.tiling.codes, tile, at));
     }
     DEVICE UnsignedColumn column(const Context& in, int k, Column, i64) const {
         const u32 pair = pairs[k / 2];
@@ -106,9 +101,9 @@ struct Places : Codes<WINDOWED> {
 
 // Many entries are cold, so all columns are streamed.
 template <> struct Codes<HOT> : Places {
-    template <bool wide> DEVICE void load(const Tiling& tiling, const Tile& tile, int at) {
-        Codes<PLAIN>::load<wide>(tiling, tile, at);
-        Places::load<wide>(tiling, tile, at);
+    template <bool wide> DEVICE void load(const Context& in, const Tile& tile, int at) {
+        Codes<PLAIN>::load<wide>(in, tile, at);
+        Places::load<wide>(in, tile, at);
     }
     DEVICE UnsignedColumn column(const Context&, int k, Column, i64) const { return columns[k]; }
 };

@@ -8,14 +8,16 @@ struct RowList {
 };
 
 constexpr int WARPS = THREADS / WARP;
-constexpr int RESIDENT_THREADS = sizeof(Value) + sizeof(Column) == 8 && !SCATTERS ? 1536 : sizeof(Value) <= 8 ? 1024 : 640;
+constexpr int RESIDENT_THREADS = sizeof(Value) > 8 ? 640 : FROZEN ? 1280 : sizeof(Value) + sizeof(Column) == 8 && !SCATTERS ? 1536 : 1024;
 
 DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     const Tiling& tiling = args.tiling;
     const int lane = lane_id();
     const Tile tile(tiling, index);
     const Column window = CODING == WINDOWED ? load_streamed(tiling.table + index * WINDOWS + lane % WINDOWS) : 0;
-    Walk walk = {{args, window, held}, tile, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
+    const FrozenTile frozen = FROZEN ? FrozenTile::at((u8*)args.values, load_cached(args.heads + index)) : FrozenTile{};
+    const Column* const columns = FROZEN ? frozen.columns(tile) - tile.origin : tiling.columns;
+    Walk walk = {{args, window, held, frozen, columns}, tile, args.alpha.get(), args.beta.get(), args.y + tile.first_row};
     const auto scale_row = [&](int row) {
         if (!SCATTERS) walk.y[row] = scaled(walk.beta, walk.y + row);
     };
@@ -45,9 +47,9 @@ DEVICE void multiply_tile(const Args& args, i64 index, int warp, Held held) {
     }
 
     const int reach = MARKED ? tiling.pitch() : (tile.to + RUN - 1) / RUN * RUN;
-    if (!args.aligned || tile.origin + reach > tiling.nnz) walk.run<false, PLAIN>();
-    else if (CODING == WINDOWED && ballot(window == NO_WINDOW)) walk.run<true, PLAIN>();
-    else walk.run<true, CODING>();
+    const bool is_coded = CODING != WINDOWED || !ballot(window == NO_WINDOW);
+    if (args.aligned && tile.origin + reach <= tiling.nnz) is_coded ? walk.run<true, CODING>() : walk.run<true, PLAIN>();
+    else FROZEN && is_coded ? walk.run<false, FROZEN ? CODING : PLAIN>() : walk.run<false, PLAIN>();
 
     if (!GATHERS) return;
     walk.collect_open();

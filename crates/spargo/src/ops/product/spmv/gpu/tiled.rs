@@ -1,27 +1,30 @@
 //! The product by tiles. Work is split by entries, never by rows, so row lengths do not matter.
 #![allow(unsafe_code)]
 
+use std::sync::Arc;
+
 use spargo_gpu::{Address, Define, Gpu, Grid, Kernel, Program, kernel_args};
 
 use super::codes::{Coding, Holding, TileGroup};
 use super::tiling::{BLOCK, Tiling, TilingArg};
-use crate::base::{Indices, Result, Scalar};
-use crate::device::SliceMut;
+use crate::base::{Result, Scalar};
+use crate::device::{Coefficient, Slice, SliceMut};
 use crate::kernel::{
     CoefficientArg, ValueType, flag, grid_of_threads, grid_of_warps, grid_striding, program,
 };
-use crate::ops::product::spmv::form::{Form, Operands};
+use crate::ops::product::spmv::form::Form;
 
 static PRODUCT: Program<Args> = program!(
     "spmv",
     ["portable.cuh", "scalar.cuh", "warp.cuh"],
-    ["tiling.cuh", "operands.cuh", "walk.cuh", "product.cu"]
+    ["forms.cuh", "tiling.cuh", "frozen/tile.cuh", "operands.cuh", "walk.cuh", "product.cu"]
 );
 
 kernel_args! {
     struct Args {
         tiling: TilingArg,
         values: Address as "const Value*",
+        heads: Address as "const u64*",
         x: Address as "const Value*",
         /// The address of x, less the index base.
         x_by_column: Address as "const Value*",
@@ -43,9 +46,31 @@ kernel_args! {
     }
 }
 
+/// What the analysis found. A frozen matrix shares it with the plan.
+pub struct Parts {
+    pub tiling: Tiling,
+    pub coding: Coding,
+}
+
+impl Parts {
+    /// With the pattern's offsets and columns at these addresses.
+    pub fn arg(&self, pattern: [Address; 2]) -> TilingArg {
+        self.coding.added_to(self.tiling.arg_at(pattern))
+    }
+}
+
+/// Where a product finds its matrix, and what each entry does.
+pub struct Entries {
+    /// The offsets and the columns. Frozen tiles have the columns that they need.
+    pub pattern: [Address; 2],
+    /// The caller's, or the bytes of the frozen tiles that have these heads.
+    pub values: Address,
+    pub heads: Address,
+    pub form: Form,
+}
+
 pub struct Tiled {
-    tiling: Tiling,
-    coding: Coding,
+    parts: Arc<Parts>,
     /// The scratch holds so many items of x, and then so many carries.
     hot: usize,
     carries: usize,
@@ -56,13 +81,23 @@ pub struct Tiled {
 }
 
 impl Tiled {
-    pub fn new(
+    pub fn new(gpu: &Gpu, parts: Parts, value: ValueType, form: Form) -> Result<Self> {
+        Self::specialised(gpu, parts.into(), value, form, false)
+    }
+
+    /// The plain product with the same tiles, once they are frozen.
+    pub fn for_frozen(&self, gpu: &Gpu, value: ValueType) -> Result<Self> {
+        Self::specialised(gpu, self.parts.clone(), value, Form::PLAIN, true)
+    }
+
+    fn specialised(
         gpu: &Gpu,
-        tiling: Tiling,
-        coding: Coding,
+        parts: Arc<Parts>,
         value: ValueType,
         form: Form,
+        is_frozen: bool,
     ) -> Result<Self> {
+        let Parts { tiling, coding } = &*parts;
         let holding = coding.holding();
         // Short codes and narrow values leave a product bound by fetching x, which a block's tiles
         // share in its cache.
@@ -78,6 +113,7 @@ impl Tiled {
             flag("GATHERS", form.gathers),
             flag("SCATTERS", form.scatters),
             flag("STAYS", matches!(coding, Coding::Staying(..))),
+            flag("FROZEN", is_frozen),
             coding.define(),
             Define::Int("THREADS", grid.threads),
         ];
@@ -93,29 +129,29 @@ impl Tiled {
             multiply: kernel("multiply")?,
             after: (carries > 0).then(|| kernel("add_carries")).transpose()?,
             grid,
-            tiling,
-            coding,
+            parts,
         })
     }
 
     /// Queues the product. The operands have been checked, against each other and against this plan.
-    pub fn run<T: Scalar, X: Indices>(
+    pub fn run<T: Scalar>(
         &self,
         gpu: &Gpu,
-        operands: Operands<'_, T, X>,
+        Entries { pattern, values, heads, form }: Entries,
+        [alpha, beta]: [Coefficient<'_, T>; 2],
+        (x, y): (Slice<'_, T>, SliceMut<'_, T>),
         scratch: SliceMut<'_, T>,
     ) -> Result<()> {
-        let Operands { form, alpha, a, x, beta, y } = operands;
-        let holding = self.coding.holding().unwrap_or_default();
-        let is_aligned = (a.values.address() | a.pattern.columns.address()).is_multiple_of(16)
+        let Parts { tiling, coding } = &*self.parts;
+        let holding = coding.holding().unwrap_or_default();
+        let is_aligned = (values | pattern[1]).is_multiple_of(16)
             && (x.address() | y.address()).is_multiple_of(size_of::<T>() as Address);
         let args = Args {
-            tiling: self.coding.added_to(self.tiling.arg_for(a.pattern)),
-            values: a.values.address(),
+            tiling: self.parts.arg(pattern),
+            values,
+            heads,
             x: x.address(),
-            x_by_column: x
-                .address()
-                .wrapping_sub((a.pattern.base as usize * size_of::<T>()) as Address),
+            x_by_column: x.address().wrapping_sub((tiling.base() * size_of::<T>()) as Address),
             y: y.address(),
             hot: scratch.address(),
             carries: scratch.slice(self.hot..self.scratch_len()).address(),
@@ -129,7 +165,7 @@ impl Tiled {
             conjugate_scattered: form.conjugate_scattered.into(),
             conjugate_diagonal: form.conjugate_diagonal.into(),
         };
-        // SAFETY: the tiling is that of `a`'s valid pattern, and x and y have the lengths that it implies.
+        // SAFETY: the tiling is that of the entries' valid pattern, and x and y have the lengths that it implies.
         unsafe {
             if let Some(kernel) = self.before {
                 gpu.launch(
@@ -142,7 +178,7 @@ impl Tiled {
             if let Some(kernel) = self.after {
                 gpu.launch(
                     kernel,
-                    grid_of_threads(self.tiling.tiles().saturating_sub(1), BLOCK),
+                    grid_of_threads(tiling.tiles().saturating_sub(1), BLOCK),
                     &args,
                 )?;
             }
@@ -155,11 +191,9 @@ impl Tiled {
     }
 
     pub fn strategy(&self) -> &'static str {
-        let names = match self.coding {
+        let names = match self.parts.coding {
             Coding::Plain => ["merge path", "tiles"],
-            Coding::Diagonal(_) | Coding::FewDiagonals(_) => {
-                ["merge path, diagonal codes", "tiles, diagonal codes"]
-            }
+            Coding::Diagonal(..) => ["merge path, diagonal codes", "tiles, diagonal codes"],
             Coding::Windowed(_) => ["merge path, window codes", "tiles, window codes"],
             Coding::Staying(..) => ["merge path, shared windows", "tiles, shared windows"],
             Coding::Hot(..) => ["merge path, hot columns", "tiles, hot columns"],
@@ -167,19 +201,14 @@ impl Tiled {
                 ["merge path, shared-memory scatter", "tiles, shared-memory scatter"]
             }
         };
-        names[usize::from(self.tiling.is_marked())]
+        names[usize::from(self.parts.tiling.is_marked())]
     }
 
-    /// What a product streams besides the values, unless fetching x is what bounds it.
-    pub fn index_bytes(&self, columns_bytes: usize) -> Option<usize> {
-        match self.coding {
-            Coding::Hot(..) => None,
-            Coding::Plain => Some(self.bytes() + columns_bytes),
-            _ => Some(self.bytes()),
-        }
+    pub fn parts(&self) -> &Parts {
+        &self.parts
     }
 
     pub fn bytes(&self) -> usize {
-        self.tiling.bytes() + self.coding.bytes()
+        self.parts.tiling.bytes() + self.parts.coding.bytes()
     }
 }

@@ -175,13 +175,13 @@ impl Tiling {
         self.arg
     }
 
-    /// The same, with the pattern's arrays as the stream of this view sees them.
-    pub fn arg_for<X: Indices>(&self, pattern: PatternView<'_, X>) -> TilingArg {
-        TilingArg {
-            offsets: pattern.offsets.address(),
-            columns: pattern.columns.address(),
-            ..self.arg
-        }
+    /// The same, with the pattern's arrays at these addresses.
+    pub fn arg_at(&self, [offsets, columns]: [Address; 2]) -> TilingArg {
+        TilingArg { offsets, columns, ..self.arg }
+    }
+
+    pub fn base(&self) -> usize {
+        self.arg.base as usize
     }
 
     pub fn tiles(&self) -> usize {

@@ -78,8 +78,9 @@ struct Walk : Context {
     }
 
     // Takes the step in which this lane's run is at `at`.
-    template <bool wide, int coding> DEVICE void step(Codes<coding> codes, int at) {
-        const Array<Value, RUN> values = load_run<wide>(args.values, tile, at);
+    template <bool wide, int coding> DEVICE void step(Codes<coding> codes, u32 places, int at) {
+        Array<Value, RUN> values;
+        if (!FROZEN) values = load_run<wide>(args.values, tile, at);
         const Ends ends = take_ends();
         Array<Column, RUN> rows;
         Array<UnsignedColumn, RUN> columns;
@@ -92,6 +93,8 @@ struct Walk : Context {
             if (GATHERS && is_live(k)) terms[k] = codes.template fetch<wide>(*this, k, columns[k]);
             if (SCATTERS && is_live(k)) factors[k] = Whole<wide>::load(args.x + rows[k]);
         }
+        // Each kind of item has its branch, which ends in a wait. So the loads of x go first.
+        if (FROZEN) values = frozen.run(tile, at, places);
 #pragma unroll
         for (int k = 0; k < RUN; k++) {
             bool conjugate = args.conjugate_gathered;
@@ -137,14 +140,20 @@ struct Walk : Context {
             for (int done = 0; done < tile.to; done += STEP) scatter_step(done);
             return;
         }
-        Codes<coding> ahead = {};
-        ahead.template load<wide>(args.tiling, tile, lane_id() * RUN);
+        Codes<coding> codes_ahead = {};
+        u32 places_ahead = 0;
+        const auto load_ahead = [&](int at) {
+            codes_ahead.template load<wide>(*this, tile, at);
+            if (FROZEN) places_ahead = frozen.places(tile, at);
+        };
+        load_ahead(lane_id() * RUN);
 #pragma unroll 1
         for (int done = 0; done < tile.to; done += STEP) {
             const int at = done + lane_id() * RUN;
-            const Codes<coding> codes = ahead;
-            if (done + STEP < tile.to) ahead.template load<wide>(args.tiling, tile, at + STEP);
-            step<wide>(codes, at);
+            const Codes<coding> codes = codes_ahead;
+            const u32 places = places_ahead;
+            if (done + STEP < tile.to) load_ahead(at + STEP);
+            step<wide>(codes, places, at);
         }
     }
 };
