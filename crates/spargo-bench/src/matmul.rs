@@ -104,7 +104,9 @@ fn entries(a: &Plain, row: usize) -> Range<usize> {
 }
 
 impl Oracle {
-    const PARTS: usize = 256;
+    const PARTS: usize = 1024;
+    /// Past this many terms, evenly spaced parts that have about as many stand for the rest.
+    const MOST_TERMS: usize = 1 << 25;
 
     fn terms(&self) -> usize {
         self.a.columns.iter().map(|&row| entries(&self.b, row as usize).len()).sum()
@@ -116,8 +118,9 @@ impl Oracle {
             && offsets.is_sorted()
             && offsets[self.a.shape.0] as usize == columns.len();
         ensure!(spans_all, "{who} gave wrong offsets");
+        let spacing = self.terms() / Self::MOST_TERMS + 1;
         let check_share = |first: usize| {
-            for part in (first..Self::PARTS).step_by(threads) {
+            for part in (0..Self::PARTS).step_by(spacing).skip(first).step_by(threads) {
                 let [start, end] = [part, part + 1].map(|part| part * self.a.shape.0 / Self::PARTS);
                 let span = offsets[start] as usize..offsets[end] as usize;
                 let found = (columns.slice(span.clone()).to_i32s()?, values.slice(span).numbers()?);

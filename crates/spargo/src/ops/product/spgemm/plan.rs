@@ -15,7 +15,7 @@ use crate::ops::elementwise::add::Input;
 ///
 /// Every result shares the plan's [`pattern`](Self::pattern), so one [`SpmvPlan`](crate::SpmvPlan)
 /// serves them all. Symmetric and Hermitian matrices must go through [`Csr::into_general`] first.
-/// On a GPU the plan also keeps, in two bytes, where each term of a row that is not tiny goes.
+/// On a GPU the plan also keeps, in two bytes, where each term goes.
 ///
 /// ```
 /// use spargo::{Csr, MatmulPlan};
@@ -208,13 +208,13 @@ impl<T: Scalar, X: Indices> MatmulPlan<T, X> {
             },
         };
         product.check()?;
-        let c = self.pattern.view().awaited_on(device);
         match &self.numeric {
             Numeric::Cpu(layout) => {
+                let c = self.pattern.view();
                 cpu::sum(layout, product, c, cpu::Mode::Planned, own.host(), sums.host())
             }
             // SAFETY: the operands have the patterns that were recorded, and the scratch is this run's.
-            Numeric::Gpu(recording) => unsafe { recording.replay(product, c, own, sums) }?,
+            Numeric::Gpu(recording) => unsafe { recording.replay(product, own, sums) }?,
         }
         Ok(())
     }

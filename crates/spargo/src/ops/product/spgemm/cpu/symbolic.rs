@@ -67,8 +67,13 @@ impl<'a, X: Indices> Symbolic<'a, X> {
         let layout = Layout::new(factors, None)?;
         let Lists { a, b, d } = layout.lists(factors);
 
+        // A row that is the one before plus one has such a product only if all its lists are so too.
+        let follows = |at| shift(&b, a.column(at)) == Some(1);
+        let repeats = |row, by| {
+            shift(&a, row) == Some(by) && (by == 0 || a.entries(row..row + 1).all(follows))
+        };
         let [twins, shifted] =
-            [0, 1].map(|by| samples(a.count()).filter(|&row| shift(&a, row) == Some(by)).count());
+            [0, 1].map(|by| samples(a.count()).filter(|&row| repeats(row, by)).count());
         let is_grid = d.is_none() && 4 * shifted >= SAMPLES;
         let mut is_shifted = (d.is_none() && 4 * (twins + shifted) >= SAMPLES).then(Vec::new);
         if let Some(flags) = is_shifted.as_mut().filter(|_| is_grid) {

@@ -33,8 +33,8 @@ template <class Source> struct Batch {
     };
 
     // The term `first + lane_id()`. The batch has at least one.
-    DEVICE Term term(i64 first) const {
-        const i64 ahead = start - first;
+    template <class Number> DEVICE Term term(Number first) const {
+        const auto ahead = start - first;
         const Mask heads = warp_any(0 < ahead && ahead < WARP ? (Mask)1 << ahead : (Mask)0);
         const int turn = count_bits(heads & (lanes_below() << 1 | 1));
         Source source = sources[count_bits(ballot(start >= 0 && ahead <= 0)) - 1 + turn];

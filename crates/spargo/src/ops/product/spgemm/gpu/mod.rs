@@ -8,12 +8,16 @@
 //! | long | a block fills a bitmap, or hashes one window of columns after another | a warp for each piece |
 //! | a hub | a block fills a bitmap of all the columns | a warp for each piece and slice of lists |
 //!
+//! A plan finds its pattern in the same way, but then records where each term goes, and sums every row
+//! by warps.
+//!
 //! The unsafe functions need canonical patterns, and outputs with the room that their count asks for.
 #![allow(clippy::missing_safety_doc)]
 
 mod numeric;
 mod recording;
 mod symbolic;
+mod tasks;
 
 pub use numeric::{fill, sum_masked};
 pub use recording::Recording;
@@ -27,6 +31,8 @@ use crate::kernel::{IndexTypes, grid_striding};
 
 /// A tiny row has at most this many lists. Each takes five or more of a thread's registers.
 const LISTS: u32 = 9;
+/// A smaller merge has room for this many.
+const FEW_LISTS: u32 = 5;
 /// And at most this many terms.
 const TINY_TERMS: u32 = 96;
 /// The entries of a tiny row that go through shared memory together. It divides 32.
@@ -49,13 +55,14 @@ impl<X: Indices> From<Factors<'_, X>> for FactorsArg {
     }
 }
 
-/// What both programs are specialised with, and then their `own`.
+/// What every program is specialised with, and then their `own`.
 fn defines<X: Indices>(own: &[Define]) -> Vec<Define> {
     let index = IndexTypes::of::<X>();
     let shared = [
         index.offset,
         index.column,
         Define::Int("LISTS", LISTS),
+        Define::Int("FEW_LISTS", FEW_LISTS),
         Define::Int("TINY_TERMS", TINY_TERMS),
         Define::Int("ROUND", ROUND),
         Define::Int("STEPS", STEPS),

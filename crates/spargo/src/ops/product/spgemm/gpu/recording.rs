@@ -1,80 +1,106 @@
-//! What a plan keeps on a GPU: its queues of tasks, and the place of each of their terms.
-//!
-//! Tiny rows keep nothing, and are merged again.
+//! What a plan keeps on a GPU: its tasks, and where each of their terms goes. `recording.cu` describes them.
 
-use spargo_gpu::{Address, Buffer, Gpu};
+use spargo_gpu::{Address, Buffer, Define, Gpu, Grid, Program, kernel_args};
 
 use super::super::{Factors, Product};
-use super::numeric::{Args, Queues, TASK_BITS, Tasks, likely_tasks, turn_bytes};
+use super::tasks::{BLOCK, Queues, Tasks, Turns, Values, defines};
+use super::{FactorsArg, grid_for_queue};
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
-use crate::format::PatternView;
+use crate::format::{PatternArg, PatternView};
+use crate::kernel::{grid_of_threads, grid_of_warps, program};
+
+static RECORDING: Program<Args> = program!(
+    "spgemm recording",
+    ["portable.cuh", "scalar.cuh", "pattern.cuh", "search.cuh", "warp.cuh"],
+    ["factors.cuh", "batch.cuh", "tasks.cuh", "piece.cuh", "recording.cu"]
+);
+
+kernel_args! {
+    #[derive(Default)]
+    struct Args {
+        factors: FactorsArg,
+        c: PatternArg,
+        tasks: Tasks,
+        /// For the first row of each task, how many rows share it.
+        spans: Address as "u8*",
+        /// Of the codes, and of the parts.
+        totals: Address as "u64*",
+        jobs: Address as "Job*",
+        parts: Address as "Part*",
+        codes: Address as "u16*",
+        job_count: usize,
+        cut_jobs: usize,
+        values: Values,
+        turns: Turns,
+    }
+}
 
 pub struct Recording {
-    /// The queues, the starts and the places.
-    memory: Buffer,
-    tasks: Tasks,
-    starts: Address,
-    places: Address,
-    task_count: usize,
-    has_tiny_rows: bool,
+    /// The jobs, the parts and the codes.
+    buffers: [Buffer; 3],
+    job_count: usize,
+    /// Those of rows that are cut, which come first.
+    cut_jobs: usize,
     /// Zero if no row is cut.
     scratch_bytes: usize,
 }
 
+fn job_bytes<X: Indices>() -> usize {
+    (24 + 5 * size_of::<X::Offset>()).next_multiple_of(8)
+}
+
+unsafe fn launch<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    entry: &'static str,
+    grid: Grid,
+    args: &Args,
+) -> Result<()> {
+    let defines = defines::<T, X>(&[Define::Int("JOB_BYTES", job_bytes::<X>() as u32)]);
+    // SAFETY: the caller vouches for the arrays.
+    Ok(unsafe { gpu.launch(gpu.kernel(&RECORDING, &defines, entry)?, grid, args) }?)
+}
+
 impl Recording {
-    /// `c` is the pattern of the product. This waits once, to learn the number of terms.
+    /// `c` is the pattern of the product. This waits to learn the number of tasks, and then of terms.
     pub unsafe fn new<T: Scalar, X: Indices>(
         gpu: &Gpu,
         factors: Factors<'_, X>,
         c: PatternView<'_, X>,
     ) -> Result<Self> {
-        let (rows, mut args) = (c.shape.0, Args::of_patterns(factors, c.into()));
-        let queues = Queues::new::<X>(gpu, rows, 0)?;
-        (args.tasks, args.terms) = (queues.tasks, queues.zeros.address() + 16);
-        // SAFETY: see the module's contract. With no sums and no starts, these only queue and count.
-        unsafe {
-            args.launch_tiny::<T, X>(gpu, rows)?;
-            args.launch_tasks::<T, X>(gpu, "record", likely_tasks(factors))?;
-        }
-        let [whole, cut, terms] =
-            queues.zeros.read::<u64, { Queues::COUNTERS }>()?.map(|count| count as usize);
-        let (cut_rows, task_count) = (cut >> TASK_BITS, whole + cut % (1 << TASK_BITS));
+        let rows = c.shape.0;
+        let (queues, spans) = (Queues::new::<X>(gpu, rows, 0)?, gpu.allocate::<u8>(rows)?);
+        let totals = gpu.zeroed::<u64>(2)?;
+        let mut args = Args {
+            factors: factors.into(),
+            c: c.into(),
+            tasks: queues.tasks,
+            spans: spans.address(),
+            totals: totals.address(),
+            ..Args::default()
+        };
+        // SAFETY: see the module's contract. Each step has the room that the one before counted.
+        let run = |entry, grid, args: &Args| unsafe { launch::<T, X>(gpu, entry, grid, args) };
+        run("queue_rows", grid_of_threads(rows, BLOCK), &args)?;
 
-        // The queues move to an allocation that is just large enough.
-        let column = size_of::<X::Column>();
-        let sizes =
-            [16, 8 * cut_rows, 8 * task_count, column * whole, column * cut_rows, 2 * terms];
-        let memory = gpu.allocate::<u8>(sizes.iter().sum())?;
-        let [counts, first_tasks, starts, whole_rows, first_cut_row, places] =
-            std::array::from_fn(|index| {
-                memory.address() + sizes[..index].iter().sum::<usize>() as Address
-            });
-        let from = queues.tasks;
-        args.tasks = Tasks { counts, rows: whole_rows, cut_rows_end: places, first_tasks };
-        (args.starts, args.places) = (starts, places);
-        // SAFETY: the sizes are those that the kernels counted.
-        unsafe {
-            gpu.copy(counts, from.counts, sizes[0])?;
-            gpu.copy(first_tasks, from.first_tasks, sizes[1])?;
-            gpu.copy(whole_rows, from.rows, sizes[3])?;
-            gpu.copy(first_cut_row, from.cut_rows_end - sizes[4] as Address, sizes[4])?;
-            gpu.fill(args.terms, 0, 8)?;
-            args.launch_tasks::<T, X>(gpu, "record", task_count)?;
-        }
-        Ok(Self {
-            memory,
-            tasks: args.tasks,
-            starts,
-            places,
-            task_count,
-            has_tiny_rows: whole + cut_rows < rows,
-            scratch_bytes: if cut_rows > 0 { turn_bytes(factors.a.nnz()) } else { 0 },
-        })
+        let [job_count, cut_jobs] = queues.counts()?;
+        let (jobs, grid) = (
+            gpu.allocate::<u8>(job_count * job_bytes::<X>())?,
+            grid_for_queue(gpu, job_count, BLOCK),
+        );
+        args.jobs = jobs.address();
+        run("describe", grid, &args)?;
+
+        let [codes, parts] = totals.read::<u64, 2>()?.map(|count| count as usize);
+        let buffers = [jobs, gpu.allocate::<[X::Offset; 3]>(parts)?, gpu.allocate::<u16>(codes)?];
+        [args.jobs, args.parts, args.codes] = buffers.each_ref().map(Buffer::address);
+        run("record", grid, &args)?;
+        let scratch_bytes = if cut_jobs > 0 { Turns::bytes(factors.a.nnz()) } else { 0 };
+        Ok(Self { buffers, job_count, cut_jobs, scratch_bytes })
     }
 
     pub fn bytes(&self) -> usize {
-        self.memory.bytes()
+        self.buffers.iter().map(Buffer::bytes).sum()
     }
 
     pub fn scratch_bytes(&self) -> usize {
@@ -85,21 +111,26 @@ impl Recording {
     pub unsafe fn replay<T: Scalar, X: Indices>(
         &self,
         product: Product<'_, T, X>,
-        c: PatternView<'_, X>,
         scratch: SliceMut<'_, T>,
         sums: SliceMut<'_, T>,
     ) -> Result<()> {
-        let gpu = c.device().as_gpu().expect("the plan admitted the device");
-        let mut args =
-            Args::summing(product, c.into(), sums.address()).taking_turns(scratch.address());
+        let gpu = product.a.device().as_gpu().expect("the plan admitted the device");
+        let [jobs, parts, codes] = self.buffers.each_ref().map(Buffer::address);
+        let args = Args {
+            factors: product.factors().into(),
+            jobs,
+            parts,
+            codes,
+            job_count: self.job_count,
+            cut_jobs: self.cut_jobs,
+            values: Values::of(product, sums.address()),
+            turns: Turns::at(scratch.address()),
+            ..Args::default()
+        };
         // SAFETY: the caller vouches for the patterns and the scratch, which only cut rows use.
         unsafe {
             gpu.fill(scratch.address(), 0, self.scratch_bytes)?;
-            if self.has_tiny_rows {
-                args.launch_tiny::<T, X>(gpu, c.shape.0)?;
-            }
-            (args.tasks, args.starts, args.places) = (self.tasks, self.starts, self.places);
-            args.launch_tasks::<T, X>(gpu, "replay", self.task_count)
+            launch::<T, X>(gpu, "replay", grid_of_warps(gpu, self.job_count, BLOCK), &args)
         }
     }
 }

@@ -23,26 +23,40 @@ struct Args {
     }
 };
 
-// Queues the rows that are not tiny. With offsets, it also counts those that are.
-KERNEL(sift_rows, BLOCK) {
+// Queues a row that is not tiny. With offsets, it counts one that is.
+template <int N> DEVICE void sift_row(const Args& args, Merged merged) {
     const i64 row = thread_in_grid();
-    const bool exists = row < args.factors.a.rows;
-    Merge merge(args.factors, row, exists);
-    const i64 index = reserve(args.for_warps.len, exists && !merge.is_tiny);
-    if (exists && !merge.is_tiny) args.for_warps.rows[index] = row;
+    Merge<N> merge(args.factors, row, merged);
+    const bool is_queued = row < args.factors.a.rows && !merge.is_tiny;
+    const i64 index = reserve(args.for_warps.len, is_queued);
+    if (is_queued) args.for_warps.rows[index] = row;
     if (!merge.is_tiny || !args.offsets) return;
     int count = 0;
-    for (Column column = merge.least(); column != ENDED; column = merge.least()) merge.pass(column), count++;
+    for (Head head = merge.least(); head != ENDED; head = merge.least()) merge.pass(head), count++;
     args.counted(row, count);
+}
+
+KERNEL(sift_rows, BLOCK) {
+    const Merged merged(args.factors, thread_in_grid());
+    merged.are_all_few(args.factors) ? sift_row<FEW_LISTS>(args, merged) : sift_row<LISTS>(args, merged);
+}
+
+template <int N> DEVICE void write_if_tiny(const Args& args, Merged merged, Stage<Column>& stage) {
+    const i64 row = thread_in_grid();
+    Merge<N> merge(args.factors, row, merged);
+    const auto make = [&](int item, Offset) {
+        const Head head = merge.least();
+        merge.pass(head);
+        stage[threadIdx.x][item] = merge.column_of(head);
+    };
+    const auto write = [&](int thread, int item, Offset place) { args.columns[place] = stage[thread][item] + args.base; };
+    in_rounds(merge.is_tiny ? List{args.place_of(row), args.place_of(row + 1)} : List{}, make, write);
 }
 
 KERNEL(write_tiny_rows, BLOCK) {
     SHARED(Stage<Column>, stage);
-    const i64 row = thread_in_grid();
-    Merge merge(args.factors, row, row < args.factors.a.rows);
-    const auto make = [&](int item, Offset) { merge.pass(stage[threadIdx.x][item] = merge.least()); };
-    const auto write = [&](int thread, int item, Offset place) { args.columns[place] = stage[thread][item] + args.base; };
-    in_rounds(merge.is_tiny ? List{args.place_of(row), args.place_of(row + 1)} : List{}, make, write);
+    const Merged merged(args.factors, thread_in_grid());
+    merged.are_all_few(args.factors) ? write_if_tiny<FEW_LISTS>(args, merged, stage) : write_if_tiny<LISTS>(args, merged, stage);
 }
 
 KERNEL(pack, BLOCK) {

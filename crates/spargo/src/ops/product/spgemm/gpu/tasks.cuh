@@ -20,16 +20,23 @@ struct Cut {
     DEVICE i64 tasks() const { return pieces * slices; }
 };
 
+// Which of a piece's slices a task has, and the flag by which they take turns.
+struct Slice {
+    u32 flag;
+    u16 number, count;
+
+    DEVICE bool is_last() const { return number + 1 == count; }
+};
+
 struct Task {
     i64 row;
     // The entries of A whose lists it sums, and the entries of C that it sums them for.
     List entries, piece;
     bool is_whole_row;
-    int slice, slices;
-    i64 flag;
+    Slice slice;
 
     DEVICE Task(const Factors& factors, const Pattern& c, i64 row, bool is_cut, i64 number)
-        : row(row), entries(row_of(factors.a, row)), piece(row_of(c, row)), is_whole_row(true), slice(0), slices(1), flag(0) {
+        : row(row), entries(row_of(factors.a, row)), piece(row_of(c, row)), is_whole_row(true), slice{0, 0, 1} {
         if (!is_cut) return;
         const Cut cut(entries.len(), piece.len());
         const auto share = [](List whole, i64 part, i64 parts) {
@@ -38,9 +45,8 @@ struct Task {
             return List{from, (Offset)(from + each + (part < rest))};
         };
         is_whole_row = cut.pieces == 1;
-        slices = cut.slices, slice = number % slices;
-        flag = entries.from / FLAG_SPACING + number / slices;
-        entries = share(entries, slice, slices), piece = share(piece, number / slices, cut.pieces);
+        slice = {(u32)(entries.from / FLAG_SPACING + number / cut.slices), (u16)(number % cut.slices), (u16)cut.slices};
+        entries = share(entries, slice.number, slice.count), piece = share(piece, number / cut.slices, cut.pieces);
     }
 };
 

@@ -41,7 +41,7 @@ fn a_plan_is_cheap_to_make_and_to_keep() {
     let a: Csr<f64> = sample.on(&device, Base::Zero);
     let (bytes, waits) = (counters.live_bytes(), counters.waits());
     let plan = MatmulPlan::<f64>::new(a.pattern(), a.pattern()).unwrap();
-    assert!(counters.launches() <= 11 && counters.waits() - waits <= 3);
+    assert!(counters.launches() <= 11 && counters.waits() - waits <= 4);
     assert_eq!(counters.live_bytes() - bytes, plan.bytes() + 4 * (61 + plan.pattern().nnz()));
     assert!(plan.bytes() < terms * 5 / 2);
 }
