@@ -19,30 +19,50 @@ template <class Item> struct Board {
         for (int i = 0; i < WORDS; i++) store_live(words(at) + i, bits[i] == BLANK ? BLANK - 1 : bits[i]);
     }
 
-    // Loads N items side by side, and says whether all are there. A negative place gives zero.
-    template <int N> DEVICE bool peek(const Array<i64, N>& places, Array<Item, N>& items) const {
+    // Items on their way. A negative place gives zero.
+    template <int N> struct Awaited {
         Array<Array<Word, WORDS>, N> bits;
-        bool is_whole = true;
+
+        template <class Place> DEVICE Awaited(const Array<Place, N>& places) {
 #pragma unroll
-        for (int n = 0; n < N; n++)
+            for (int n = 0; n < N; n++)
 #pragma unroll
-            for (int i = 0; i < WORDS; i++) bits[n][i] = places[n] < 0 ? 0 : load_live(words(places[n]) + i);
+                for (int i = 0; i < WORDS; i++) bits[n][i] = places[n] < 0 ? 0 : BLANK;
+        }
+
+        // Loads those that are missing side by side, and says whether all are there now.
+        template <class Place> DEVICE bool look(const Board& board, const Array<Place, N>& places) {
+            bool is_whole = true;
 #pragma unroll
-        for (int n = 0; n < N; n++)
+            for (int n = 0; n < N; n++)
 #pragma unroll
-            for (int i = 0; i < WORDS; i++) is_whole &= bits[n][i] != BLANK;
-        items = bit_cast<Array<Item, N>>(bits);
+                for (int i = 0; i < WORDS; i++)
+                    if (bits[n][i] == BLANK) bits[n][i] = load_live(board.words(places[n]) + i);
+#pragma unroll
+            for (int n = 0; n < N; n++)
+#pragma unroll
+                for (int i = 0; i < WORDS; i++) is_whole &= bits[n][i] != BLANK;
+            return is_whole;
+        }
+    };
+
+    // Loads N items, and says whether all are there.
+    template <int N> DEVICE bool peek(const Array<i64, N>& places, Array<Item, N>& items) const {
+        Awaited<N> awaited(places);
+        const bool is_whole = awaited.look(*this, places);
+        items = bit_cast<Array<Item, N>>(awaited.bits);
         return is_whole;
     }
 
-    // Waits for N items, which no lane of this warp may be the one to publish.
-    template <int N> DEVICE Array<Item, N> wait(const Array<i64, N>& places) const {
-        Array<Item, N> items;
-        while (!peek(places, items)) back_off();
+    // Each lane of a warp waits for N items, which none of them may be the one to publish. They leave
+    // together: lanes that left one by one would each run what follows alone.
+    template <class Place, int N> DEVICE Array<Item, N> wait(const Array<Place, N>& places) const {
+        Awaited<N> awaited(places);
+        while (ballot(!awaited.look(*this, places))) back_off();
 #pragma unroll
         for (int n = 0; n < N; n++)
             if (places[n] >= 0) end_wait((const u32*)words(places[n]));
-        return items;
+        return bit_cast<Array<Item, N>>(awaited.bits);
     }
 
     // Hands out `count` tickets in order, each to a whole block. The work of a ticket may wait for that

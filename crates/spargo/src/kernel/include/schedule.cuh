@@ -30,6 +30,8 @@ struct Schedule {
 
     DEVICE i64 tiles() const { return (task_count + BLOCK / WARP - 1) / (BLOCK / WARP); }
 
+    DEVICE Column level_at(i64 place) const { return load_cached(keys + place) >> width_bits; }
+
     // This thread's team, when its block takes a tile: a task for each warp.
     DEVICE Team team_in(i64 tile) const {
         const i64 task = smaller(tile * (BLOCK / WARP) + warp_in_block(), task_count);

@@ -11,8 +11,8 @@ struct Args {
         return is_lower ? diagonal.end_of_lower() - a.start_of(row) : a.start_of(row + 1) - diagonal.start_of_upper();
     }
 
-    DEVICE int width_at(i64 place) const { return keys[place] & ((1 << width_bits) - 1); }
-    DEVICE bool starts_task(i64 place) const { return place % (WARP >> width_at(place)) == 0 || keys[place] != keys[place - 1]; }
+    DEVICE int width_at(i64 place) const { return schedule.keys[place] & ((1 << schedule.width_bits) - 1); }
+    DEVICE bool starts_task(i64 place) const { return place % (WARP >> width_at(place)) == 0 || schedule.keys[place] != schedule.keys[place - 1]; }
 };
 
 // Leaves the complement of the first row with no diagonal entry in the first finding.
@@ -30,18 +30,19 @@ KERNEL(find_diagonals, BLOCK) {
     if (lane_id() == lowest_bit(lanes)) atomic_max(args.findings, absent);
 }
 
-// Leaves the highest label in the second finding.
+// Leaves the highest label in the second finding, and the most entries on either side of a diagonal in the third.
 KERNEL(label, BLOCK) {
     const Labelling labelling = {args.a, args.board, args.is_lower ? 1 : -1};
-    Column highest = 0;
+    Column highest = 0, longest = 0;
     args.board.by_ticket((args.a.rows + BLOCK - 1) / BLOCK, [&](i64 ticket) {
         const i64 turn = ticket * BLOCK + threadIdx.x;
         const i64 row = turn >= args.a.rows ? -1 : args.is_lower ? turn : args.a.rows - 1 - turn;
         const i64 len = row < 0 ? 0 : args.len_of(row), from = row < 0 ? 0 : args.diagonal_of(row).farthest(args.is_lower, len);
         highest = larger(highest, labelling.label(row, from, len, args.is_colour));
+        if (row >= 0) longest = larger<i64>(longest, larger(len, args.a.start_of(row + 1) - args.a.start_of(row) - len - 1));
     });
-    highest = warp_reduce(highest, [](Column a, Column b) { return larger(a, b); });
-    if (lane_id() == 0) atomic_max(args.findings + 1, highest);
+    highest = -warp_min(-highest), longest = -warp_min(-longest);
+    if (lane_id() == 0) atomic_max(args.findings + 1, highest), atomic_max(args.findings + 2, longest);
 }
 
 // A key is a row's label, above the logarithm of its team's width.
@@ -49,9 +50,9 @@ KERNEL(make_keys, BLOCK) {
     const i64 row = thread_in_grid();
     if (row >= args.a.rows) return;
     int width = 0;
-    if (args.width_bits)
+    if (args.schedule.width_bits)
         for (const i64 len = args.len_of(row); 1 << width < WARP && ITEMS << width < len;) width++;
-    args.keys[row] = *(const Column*)args.board.words(row) << args.width_bits | width;
+    args.keys[row] = *(const Column*)args.board.words(row) << args.schedule.width_bits | width;
 }
 
 KERNEL(invert, BLOCK) {

@@ -30,12 +30,12 @@ kernel_args! {
         a: PatternArg,
         schedule: ScheduleArg,
         board: Address as "Board<Column>",
+        /// Of each row, to be sorted.
         keys: Address as "Column*",
         task_numbers: Address as "Column*",
         findings: Address as "u64*",
-        is_lower: u16,
-        is_colour: u16,
-        width_bits: u32,
+        is_lower: u32,
+        is_colour: u32,
     }
 }
 
@@ -43,8 +43,6 @@ kernel_args! {
 struct Draft<'a, X: Indices> {
     gpu: &'a Gpu,
     schedule: Schedule<X>,
-    /// The key of each place.
-    keys: Vector<X::Column>,
     first_absent: Option<usize>,
     args: Args,
 }
@@ -58,7 +56,6 @@ pub fn schedule<X: Indices>(
     let (device, len) = (a.device(), a.shape.0);
     let mut draft = Draft::sorted(gpu, a, is_lower, false)?;
     let mut task_numbers = Vector::<X::Column>::unwritten(device, len + 1)?;
-    draft.args.keys = draft.keys.as_slice().address();
     draft.args.task_numbers = task_numbers.as_slice().address();
     draft.schedule.offsets = Vector::unwritten(device, len + 1)?;
     draft.schedule.diagonals = Vector::unwritten(device, len)?;
@@ -93,6 +90,9 @@ impl<'a, X: Indices> Draft<'a, X> {
         let schedule = Schedule {
             tasks: Vector::unwritten(device, 0)?,
             levels: 0,
+            longest: 0,
+            keys: columns(len)?,
+            width_bits: 0,
             rows: columns(len)?,
             places: columns(len)?,
             diagonals_by_row: offsets(len)?,
@@ -109,30 +109,30 @@ impl<'a, X: Indices> Draft<'a, X> {
             is_colour: is_colour.into(),
             ..Args::default()
         };
-        let mut draft = Self { gpu, schedule, keys: columns(len)?, first_absent: None, args };
+        let mut draft = Self { gpu, schedule, first_absent: None, args };
 
-        let [absent, highest] = counters(gpu, |findings| {
+        let [absent, highest, longest] = counters(gpu, |findings| {
             draft.args.findings = findings;
             draft.for_each("find_diagonals", len)?;
             draft
                 .for_each("label", len.min(gpu.info().multiprocessors as usize * LABELLING_THREADS))
         })?;
-        (draft.first_absent, draft.schedule.levels) =
-            ((absent != 0).then_some(!absent), highest + 1);
+        draft.first_absent = (absent != 0).then_some(!absent);
+        (draft.schedule.levels, draft.schedule.longest) = (highest + 1, longest);
 
         // With hundreds of millions of levels a key has no room for a width, and each row gets one lane.
         if !is_colour && highest < X::Column::MAX >> WIDTH_BITS {
-            draft.args.width_bits = WIDTH_BITS;
+            draft.schedule.width_bits = WIDTH_BITS;
         }
         draft.for_each("make_keys", len)?;
         let (rows, nothing) = (counting(device, len)?, &mut vec![(); len]);
         sort::<X::Offset, X::Column, ()>(
             gpu,
             RunIf::ALWAYS,
-            draft.schedule.levels << draft.args.width_bits,
+            draft.schedule.levels << draft.schedule.width_bits,
             (keys.as_slice(), rows.as_slice(), Slice::from(&vec![(); len])),
             (
-                draft.keys.as_mut_slice(),
+                draft.schedule.keys.as_mut_slice(),
                 draft.schedule.rows.as_mut_slice(),
                 SliceMut::from(nothing),
             ),

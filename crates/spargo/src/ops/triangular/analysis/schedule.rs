@@ -18,6 +18,11 @@ pub struct Schedule<X: Indices> {
     /// Each task's first place, above three bits for the logarithm of its teams' width. One more marks the end.
     pub tasks: Vector<i64>,
     pub levels: usize,
+    /// The most entries that a row has on either side of its diagonal.
+    pub longest: usize,
+    /// For each place, its level above `width_bits` bits for the width of its team.
+    pub keys: Vector<X::Column>,
+    pub width_bits: u32,
     /// The row at each place, and the place of each row.
     pub rows: Vector<X::Column>,
     pub places: Vector<X::Column>,
@@ -35,6 +40,8 @@ kernel_args! {
     pub struct ScheduleArg as Schedule {
         tasks: Address as "i64*",
         task_count: usize,
+        keys: Address as "Column*",
+        width_bits: usize,
         rows: Address as "Column*",
         places: Address as "Column*",
         diagonals_by_row: Address as "Offset*",
@@ -55,6 +62,8 @@ impl<X: Indices> Schedule<X> {
         ScheduleArg {
             tasks: self.tasks.as_slice().address(),
             task_count: self.tasks.len().saturating_sub(1),
+            keys: self.keys.as_slice().address(),
+            width_bits: self.width_bits as usize,
             rows: self.rows.as_slice().address(),
             places: self.places.as_slice().address(),
             diagonals_by_row: self.diagonals_by_row.as_slice().address(),
@@ -65,7 +74,7 @@ impl<X: Indices> Schedule<X> {
         }
     }
 
-    fn tiles(&self, gpu: &Gpu) -> usize {
+    pub fn tiles(&self, gpu: &Gpu) -> usize {
         (self.tasks.len() - 1).div_ceil((Self::BLOCK / gpu.info().warp_width) as usize)
     }
 
@@ -74,10 +83,10 @@ impl<X: Indices> Schedule<X> {
         grid_of_tiles(self.tiles(gpu), Self::BLOCK)
     }
 
-    /// Blocks that take tickets for `copies` of each tile: enough to hold about `levels` levels, so that
-    /// a row's loads are done when its turn comes. More would only crowd the polling.
-    pub fn waiting_grid(&self, gpu: &Gpu, levels: usize, copies: usize) -> Grid {
-        let (tiles, units) = (self.tiles(gpu) * copies, gpu.info().multiprocessors as usize);
+    /// Blocks that take so many tickets: enough to hold about `levels` levels, so that a row's loads are
+    /// done when its turn comes. More would only crowd the polling.
+    pub fn waiting_grid(&self, gpu: &Gpu, levels: usize, tiles: usize) -> Grid {
+        let units = gpu.info().multiprocessors as usize;
         let (fewest, most) = BLOCKS_PER_MULTIPROCESSOR;
         let blocks = (tiles * levels / self.levels.max(1)).clamp(fewest * units, most * units);
         grid_of_tiles(blocks.min(tiles), Self::BLOCK)
@@ -85,7 +94,7 @@ impl<X: Indices> Schedule<X> {
 
     pub fn bytes(&self) -> usize {
         8 * self.tasks.len()
-            + size_of::<X::Column>() * (2 * self.rows.len() + self.columns.len())
+            + size_of::<X::Column>() * (3 * self.rows.len() + self.columns.len())
             + size_of::<X::Offset>() * 3 * self.offsets.len()
     }
 }

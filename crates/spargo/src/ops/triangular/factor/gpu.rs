@@ -10,8 +10,10 @@ use crate::format::{PatternArg, PatternView};
 use crate::kernel::{IndexTypes, ValueType, program};
 use crate::ops::triangular::analysis::{Board, Schedule, ScheduleArg};
 
-/// The levels that the launch holds at once. A row takes a step for each earlier one, so it starts early.
-const LEVELS_IN_FLIGHT: usize = 32;
+/// The levels that the launch holds at once.
+const LEVELS_IN_FLIGHT: usize = 6;
+/// A row with so many entries on one side would hold up a narrow team for long.
+const HUB: usize = 256;
 
 static FACTOR: Program<Args> = program!(
     "factor",
@@ -26,7 +28,7 @@ static FACTOR: Program<Args> = program!(
         "board.cuh",
         "schedule.cuh"
     ],
-    ["factor.cu"]
+    ["steps.cuh", "factor.cu"]
 );
 
 kernel_args! {
@@ -68,17 +70,32 @@ pub fn factor<T: Scalar, X: Indices>(
         is_strict: rules.is_strict.into(),
     };
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
+    let (lanes, taken) = team_for(schedule);
     let defines = [
         value.real,
         value.complex,
         index.offset,
         index.column,
         Define::Int("BLOCK", Schedule::<X>::BLOCK),
-        // The entries that a lane can stage: its share of both sides of a row, and the diagonal.
-        Define::Int("ROOM", 2 * Schedule::<X>::ITEMS + 1),
+        Define::Int("LANES", lanes),
+        Define::Int("TAKEN", taken),
     ];
     let kernel =
         gpu.kernel(&FACTOR, &defines, if rules.is_cholesky { "cholesky" } else { "lu" })?;
+    let tiles = a.shape.0.div_ceil((Schedule::<X>::BLOCK / lanes) as usize);
+    let grid = schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, tiles);
     // SAFETY: the schedule is of this canonical pattern, and the values and the board have a place for each entry.
-    Ok(unsafe { gpu.launch(kernel, schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, 1), &args) }?)
+    Ok(unsafe { gpu.launch(kernel, grid, &args) }?)
+}
+
+/// The lanes of a team, and the entries of an earlier row that each takes. They cover the sides of most rows.
+fn team_for<X: Indices>(schedule: &Schedule<X>) -> (u32, u32) {
+    let longest = schedule.longest;
+    let lanes = match longest.min(2 * schedule.columns.len() / schedule.rows.len().max(1)) {
+        ..=4 if longest < HUB => 4,
+        ..=11 if longest < HUB => 8,
+        ..=31 => 16,
+        _ => 32,
+    };
+    (lanes, if lanes >= 16 && longest > lanes as usize { 2 } else { 1 })
 }

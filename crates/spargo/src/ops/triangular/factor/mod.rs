@@ -1,8 +1,8 @@
 //! Incomplete LU and Cholesky factors with no fill, in place.
 //!
 //! Each row is eliminated with the rows left of its diagonal, in ascending order. A step needs the
-//! columns that two rows share. It walks the shorter row and searches the longer, so a hub costs its
-//! neighbours little.
+//! columns that two rows share. Where one is far longer, it walks the other and searches that one, so a
+//! hub costs its neighbours little.
 
 mod cpu;
 mod gpu;

@@ -7,11 +7,13 @@ use super::values::Packed;
 use super::{Operands, strides};
 use crate::base::{Indices, Result, Scalar};
 use crate::device::{Coefficient, Scratch, Slice, SliceMut};
-use crate::kernel::{CoefficientArg, IndexTypes, ValueType, program};
+use crate::kernel::{CoefficientArg, IndexTypes, ValueType, flag, program};
 use crate::ops::triangular::analysis::{Board, Schedule, ScheduleArg};
 
 /// The levels that a launch holds at once. A row's own loads take about as long as five levels do.
-const LEVELS_IN_FLIGHT: usize = 8;
+const LEVELS_IN_FLIGHT: usize = 6;
+/// A longer row is a hub. The kernel that hurries through those takes twice the registers.
+const HUB: usize = 4096;
 /// The most columns that a launch solves side by side. Each needs room on the board.
 const MOST_COLUMNS: usize = 16;
 
@@ -90,9 +92,9 @@ pub fn in_place<T: Scalar, X: Indices>(
             ..Args::default()
         };
         launch::<T, X>(
-            gpu,
+            (gpu, schedule),
             "substitute",
-            schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, width),
+            schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, schedule.tiles(gpu) * width),
             &args,
         )?;
     }
@@ -116,7 +118,7 @@ pub fn pack<T: Scalar, X: Indices>(
         conjugates_a: is_conjugated.into(),
         ..Args::default()
     };
-    launch::<T, X>(gpu, "pack", schedule.grid(gpu), &args)
+    launch::<T, X>((gpu, schedule), "pack", schedule.grid(gpu), &args)
 }
 
 /// Computes x ← U⁻¹·L⁻¹·b. The first solve leaves its result only on its board, where `links` says the
@@ -148,15 +150,15 @@ pub fn both<T: Scalar, X: Indices>(
             is_unit: packed.reciprocals.is_empty().into(),
             ..Args::default()
         };
-        let grid = schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, 1);
-        launch::<T, X>(gpu, "substitute", grid, &args).map(|()| board)
+        let grid = schedule.waiting_grid(gpu, LEVELS_IN_FLIGHT, schedule.tiles(gpu));
+        launch::<T, X>((gpu, schedule), "substitute", grid, &args).map(|()| board)
     };
     let between = solve(lower, b.address(), lower.0.rows.as_slice(), 0)?;
     solve(upper, between.items(), links, x.address()).map(drop)
 }
 
 fn launch<T: Scalar, X: Indices>(
-    gpu: &Gpu,
+    (gpu, schedule): (&Gpu, &Schedule<X>),
     entry: &'static str,
     grid: Grid,
     args: &Args,
@@ -169,6 +171,7 @@ fn launch<T: Scalar, X: Indices>(
         index.column,
         Define::Int("BLOCK", Schedule::<X>::BLOCK),
         Define::Int("ITEMS", Schedule::<X>::ITEMS),
+        flag("HAS_HUBS", schedule.longest > HUB),
     ];
     // SAFETY: each caller passes arrays of the sizes that the schedule was made for.
     Ok(unsafe { gpu.launch(gpu.kernel(&SUBSTITUTE, &defines, entry)?, grid, args) }?)

@@ -1,4 +1,4 @@
-constexpr int PREFETCH_TURNS = 4;
+constexpr int HUB_ITEMS = 128 / sizeof(Value) < 16 ? 8 : 16, PREFETCH_TURNS = 3;
 
 struct Args {
     FIELDS(Args)
@@ -12,6 +12,33 @@ struct Args {
     DEVICE Value pivot_at(i64 place) const {
         const Diagonal diagonal = {load_cached(schedule.diagonals + place)};
         return diagonal.is_stored() ? conjugate_if(conjugates_a, load_cached(values + diagonal.code)) : Value{};
+    }
+};
+
+// The entries of a row, beside its diagonal.
+struct Terms {
+    const Args& args;
+    const Column* places;
+    const Value* values;
+    i64 len;
+    // Where the unknowns of this column of x start on the board.
+    i64 origin;
+
+    // Takes up to N of them from the sum.
+    template <int N> DEVICE void subtract(Value& sum, i64 first, int stride) const {
+        Array<Column, N> loaded;
+        Array<Value, N> factors;
+        Array<i64, N> awaited;
+#pragma unroll
+        for (int i = 0; i < N; i++) {
+            const i64 k = first + i * stride;
+            loaded[i] = k < len ? load_cached(places + k) : -1, factors[i] = k < len ? load_cached(values + args.step * k) : Value{};
+        }
+#pragma unroll
+        for (int i = 0; i < N; i++) awaited[i] = loaded[i] < 0 ? -1 : origin + loaded[i];
+        const auto unknowns = args.board.wait(awaited);
+#pragma unroll
+        for (int i = 0; i < N; i++) sum = sum - conjugate_if(args.conjugates_a, factors[i]) * unknowns[i];
     }
 };
 
@@ -36,22 +63,15 @@ KERNEL(substitute, BLOCK) {
             if (!equals(alpha, 1)) sum = alpha * sum;
             if (!args.is_unit) pivot = args.is_packed ? load_cached(args.reciprocals + team.place) : args.pivot_at(team.place);
         }
-        for (i64 first = team.lane; first < len; first += ITEMS * team.lanes) {
-            // A warp goes through a hub's row alone, so it asks for entries well before it needs them.
-            const i64 later = first + (ITEMS - 1) * team.lane + PREFETCH_TURNS * ITEMS * WARP;
-            if (later < len) prefetch(schedule.columns + start + later), prefetch(values + args.step * later);
-            Array<i64, ITEMS> places;
-            Array<Value, ITEMS> factors;
-#pragma unroll
-            for (int i = 0; i < ITEMS; i++) {
-                const i64 k = first + i * team.lanes;
-                places[i] = k < len ? load_cached(schedule.columns + start + k) + column * schedule.len : -1;
-                factors[i] = k < len ? conjugate_if(args.conjugates_a, load_cached(values + args.step * k)) : Value{};
-            }
-            const auto unknowns = args.board.wait(places);
-#pragma unroll
-            for (int i = 0; i < ITEMS; i++) sum = sum - factors[i] * unknowns[i];
+        const Terms terms = {args, schedule.columns + start, values, len, column * schedule.len};
+        i64 first = team.lane;
+        // A warp goes through a hub's row alone, so it takes more at a time.
+        for (; HAS_HUBS && team.lanes == WARP && first - team.lane + HUB_ITEMS * WARP < len; first += HUB_ITEMS * WARP) {
+            const i64 later = first + (HUB_ITEMS - 1) * team.lane + PREFETCH_TURNS * HUB_ITEMS * WARP;
+            if (later < len) prefetch(terms.places + later), prefetch(values + args.step * later);
+            terms.subtract<HUB_ITEMS>(sum, first, WARP);
         }
+        for (; ballot(first < len); first += ITEMS * team.lanes) terms.subtract<ITEMS>(sum, first, team.lanes);
         sum = team.sum(sum);
         if (!leads) return;
         if (!args.is_unit) sum = args.is_packed ? sum * pivot : divided(sum, usable(pivot));

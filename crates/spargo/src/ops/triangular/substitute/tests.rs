@@ -74,6 +74,7 @@ cases! {
             ("short rows", (0..500).map(|_| rng.usize(0..6)).collect(), Columns::Anywhere),
             ("every width of team", (0..150).collect(), Columns::Anywhere),
             ("hubs", (0..700).map(|row| if row % 233 == 0 { 2500 } else { 1 }).collect(), Columns::Anywhere),
+            ("a great hub", (1..=4500).map(|row| if row == 4500 { 20_000 } else { 0 }).collect(), Columns::Anywhere),
         ];
         for (turn, (name, lengths, columns)) in shapes.into_iter().enumerate() {
             let given = exactly_solvable::<T>(rng, &lengths, columns);
