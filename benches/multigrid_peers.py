@@ -1,9 +1,10 @@
 """Multigrid with CG to 1e-8, set-up included, beside PyAMG's smoothed aggregation.
 
     pip install numpy scipy pyamg scikit-fem .
-    python benches/multigrid_peers.py [--unknowns 1000000] [--device cuda] [--alone]
+    python benches/multigrid_peers.py [--device cuda] [--large] [--alone]
 
-The grids have about so many unknowns, and the meshes fewer. Each time is the best of `--rounds`.
+The grids have up to a million unknowns, or with `--large` up to eight million. Each time is the
+best of `--rounds`.
 """
 
 import argparse
@@ -46,26 +47,27 @@ def unstructured(side: int) -> Any:
     return laplace.assemble(skfem.Basis(mesh, skfem.ElementTriP1()))[inner][:, inner]
 
 
-def problems(unknowns: int, has_meshes: bool) -> Iterator[tuple[str, Any, Any]]:
+def problems(is_large: bool, has_meshes: bool) -> Iterator[tuple[str, Any, Any]]:
     """Each name, matrix and set of near-null vectors."""
-    square, cube = round(unknowns ** (1 / 2)), round(unknowns ** (1 / 3))
-    yield "5-point", laplacian(square, [1, 1]), None
-    yield "7-point", laplacian(cube, [1, 1, 1]), None
-    yield "anisotropic", laplacian(square // 2, [1, 1e-3]), None
-    yield "27-point", box(cube * 5 // 8), None
+    sides = (2000, 200, 2000, 128) if is_large else (1000, 100, 500, 62)
+    yield "5-point", laplacian(sides[0], [1, 1]), None
+    yield "7-point", laplacian(sides[1], [1, 1, 1]), None
+    yield "anisotropic", laplacian(sides[2], [1, 1e-3]), None
+    yield "27-point", box(sides[3]), None
     if has_meshes:
-        yield "unstructured", unstructured(square // 3), None
+        yield "unstructured", unstructured(sides[0] // 3), None
         beam = runpy.run_path(str(Path(__file__).parents[1] / "examples/elasticity.py"))["beam"]
-        stiffness, _, places = beam(max(cube // 7, 2))
+        stiffness, _, places = beam(sides[1] // 7)
         yield "elasticity", stiffness, spargo.rigid_body_modes(places)
 
 
-def best(rounds: int, work: Callable[[], Any]) -> tuple[float, Any]:
+def fastest(rounds: int, device: str, work: Callable[[], Any]) -> tuple[float, Any]:
     """The least milliseconds, and the last result."""
     times = []
     for _ in range(rounds):
         start = time.perf_counter()
         result = work()
+        spargo.synchronize(device)
         times.append(1e3 * (time.perf_counter() - start))
     return min(times), result
 
@@ -83,36 +85,36 @@ def compare(given: Any, modes: Any, options: argparse.Namespace) -> list[str]:
     a, block = spargo.csr_array(given, device=options.device), 1 if modes is None else 3
     b = np.random.default_rng(0).random(a.shape[0])
     library = np if options.device == "cpu" else __import__("cupy")
-    right = library.asarray(b)
+    right, best = library.asarray(b), partial(fastest, options.rounds, options.device)
 
     def check(x: Any) -> None:
         if np.linalg.norm(b - given @ x) > 2 * RTOL * np.linalg.norm(b):
             raise SystemExit("a solution is wrong")
 
-    set_up, m = best(options.rounds, lambda: spargo.amg(a, modes, block))
-    update, _ = best(options.rounds, lambda: m.update(a))
-    solve, (x, report) = best(options.rounds, lambda: spargo.cg(a, right, M=m, rtol=RTOL))
+    set_up, m = best(lambda: spargo.amg(a, modes, block))
+    update, _ = best(lambda: m.update(a))
+    solve, (x, report) = best(lambda: spargo.cg(a, right, M=m, rtol=RTOL))
     check(x if library is np else x.get())
     ours = [f"{a.shape[0]:,}", f"{m.complexity:.2f}", str(report.iterations)]
-    ours += [f"{ms:.0f}" for ms in (set_up, solve, update)]
+    ours += [f"{ms:.1f}" for ms in (set_up, solve, update)]
     if options.alone:
         return ours
     theirs = a.tobsr((3, 3)).to_scipy() if block > 1 else a.to_scipy()
-    total, (x, iterations) = best(options.rounds, lambda: pyamg_solve(theirs, modes, b))
+    total, (x, iterations) = best(lambda: pyamg_solve(theirs, modes, b))
     check(x)
     return [*ours, str(iterations), f"{total:.0f}", f"{total / (set_up + solve):.1f}"]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--unknowns", type=int, default=1_000_000)
+    parser.add_argument("--large", action="store_true")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--rounds", type=int, default=2)
     parser.add_argument("--alone", action="store_true", help="only the grids, and without PyAMG")
     options = parser.parse_args()
     print("problem | unknowns | complexity | iterations | set-up ms | solve ms | update ms", end="")
     print("" if options.alone else " | PyAMG's iterations | PyAMG's ms | ratio")
-    for name, matrix, modes in problems(options.unknowns, not options.alone):
+    for name, matrix, modes in problems(options.large, not options.alone):
         print(name, *compare(sp.csr_array(matrix), modes, options), sep=" | ", flush=True)
 
 

@@ -156,7 +156,7 @@ def main() -> None:
     parser.add_argument("matrices", nargs="*", help=f"default: {', '.join(NAMES)}")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--entries", type=int, help="default: 15 million, or on a card the suite's")
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     if options.job == "table":
         table([Path(name) for name in options.matrices], options.device)
         return

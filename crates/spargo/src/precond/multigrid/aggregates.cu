@@ -2,13 +2,15 @@
 
 constexpr u32 OUT = 0, ROOT = ~0u;
 
+DEVICE bool is_open(u32 key) { return key != OUT && key != ROOT; }
+
 struct Args {
     FIELDS(Args)
 
     // Calls `finish(node, key)` with the largest of `keys` at each node for which `wants` holds, and at its neighbours.
     template <class Wants, class Finish> DEVICE void spread(const u32* keys, Wants wants, Finish finish) const {
-        const auto term = [&](i64 node, i64 at) { return Largest<u32>{wants(node) ? load_cached(keys + links.column_at(at)) : 0}; };
-        total_rows(links, teams, term, [&](i64 node, Largest<u32> key) { finish(node, larger(key.number, load_cached(keys + node))); });
+        const auto term = [&](i64, i64 at) { return Largest<u32>{load_cached(keys + links.column_at(at))}; };
+        total_some_rows(links, teams, wants, term, [&](i64 node, Largest<u32> key) { finish(node, larger(key.number, load_cached(keys + node))); });
     }
 };
 
@@ -18,24 +20,24 @@ DEVICE u32 priority(u32 node) {
 }
 
 KERNEL(start, BLOCK) {
-    sweep(args.links.rows, [&](i64 node) { args.keys[node] = args.links.start_of(node + 1) - args.links.start_of(node) > 1 ? priority(node) : OUT; });
+    sweep(args.links.rows, [&](i64 node) {
+        args.near[node] = priority(node);
+        args.keys[node] = args.links.start_of(node + 1) - args.links.start_of(node) > 1 ? priority(node) : OUT;
+    });
 }
 
 KERNEL(look_near, BLOCK) {
-    const auto wants = [&](i64 node) { return args.near[node] != ROOT; };
-    args.spread(args.keys, wants, [&](i64 node, u32 key) {
-        if (wants(node)) args.near[node] = key;
-    });
+    args.spread(args.keys, [&](i64 node) { return is_open(args.near[node]); }, [&](i64 node, u32 key) { args.near[node] = key; });
 }
 
 KERNEL(decide, BLOCK) {
-    const auto is_open = [&](i64 node) { return args.keys[node] != OUT && args.keys[node] != ROOT; };
-    args.spread(args.near, is_open, [&](i64 node, u32 key) {
-        if (!is_open(node)) return;
+    bool is_any_open = false;
+    args.spread(args.near, [&](i64 node) { return is_open(args.keys[node]); }, [&](i64 node, u32 key) {
         if (key == ROOT) args.keys[node] = OUT;
         else if (key == args.keys[node]) args.keys[node] = ROOT;
-        else store_live(args.is_any_open, 1);
+        else is_any_open = true;
     });
+    if (ballot(is_any_open) && lane_id() == 0) store_live(args.is_any_open, 1);
 }
 
 KERNEL(flag_roots, BLOCK) {
@@ -51,5 +53,9 @@ KERNEL(join, BLOCK) {
         const u32 aggregate = load_cached(args.keys + args.links.column_at(at));
         return Largest<u64>{aggregate ? (u64)bit_cast<u32>(load_cached(args.strengths + at)) << 32 | aggregate : 0};
     };
-    total_rows(args.links, args.teams, term, [&](i64 node, Largest<u64> best) { args.near[node] = args.keys[node] ? args.keys[node] : (u32)best.number; });
+    const auto has_none = [&](i64 node) { return load_cached(args.keys + node) == 0; };
+    total_some_rows(args.links, args.teams, has_none, term, [&](i64 node, Largest<u64> best) { args.near[node] = best.number; });
+    sweep(args.links.rows, [&](i64 node) {
+        if (!has_none(node)) args.near[node] = args.keys[node];
+    });
 }

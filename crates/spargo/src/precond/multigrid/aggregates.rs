@@ -80,9 +80,10 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
         &|node, _| if entries(node).len() > 1 { priority(node) } else { OUT },
         |_| false,
     );
-    let is_any_open = AtomicBool::new(true);
+    update(&mut near, &|node, _| priority(node), |_| false);
+    let (is_any_open, is_closed) = (AtomicBool::new(true), |key| key == OUT || key == ROOT);
     while is_any_open.swap(false, Relaxed) {
-        update(&mut near, &|node, _| spread(&keys, node), |near| near == ROOT);
+        update(&mut near, &|node, _| spread(&keys, node), is_closed);
         let decide = |node, key| match spread(&near, node) {
             ROOT => OUT,
             highest if highest == key => ROOT,
@@ -93,7 +94,7 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
                 key
             }
         };
-        update(&mut keys, &decide, |key| key == OUT || key == ROOT);
+        update(&mut keys, &decide, is_closed);
     }
 
     let mut count = 0;
@@ -115,7 +116,7 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
 fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
     let (device, nodes) = (links.device(), links.shape().0);
     let (mut keys, mut near) =
-        (Vector::unwritten(device, nodes)?, Vector::<u32>::zeros(device, nodes)?);
+        (Vector::unwritten(device, nodes)?, Vector::<u32>::unwritten(device, nodes)?);
     let mut ranks = Vector::<i32>::unwritten(device, nodes + 1)?;
     let ((teams, by_teams), by_nodes) =
         (Teams::new(gpu, nodes, links.nnz()), grid_striding(gpu, nodes, Teams::BLOCK));

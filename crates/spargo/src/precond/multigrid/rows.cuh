@@ -1,11 +1,21 @@
-// Totals `term(row, position)` over each row's entries, and calls `finish(row, total)`.
-template <class Term, class Finish> DEVICE void total_rows(const Pattern& a, Teams teams, Term term, Finish finish) {
+// Totals `term(row, position)` over the entries of each row that it `wants`, and calls `finish(row, total)`.
+template <class Wants, class Term, class Finish> DEVICE void total_some_rows(const Pattern& a, Teams teams, Wants wants, Term term, Finish finish) {
+    typedef decltype(term(0, 0)) Total;
     const auto fold = [&](i64 row, u32 first, u32 stride) {
-        decltype(term(0, 0)) total = {};
+        Total total = {};
+        if (!wants(row)) return total;
+#pragma unroll 4
         for (i64 at = a.start_of(row) + first, end = a.start_of(row + 1); at < end; at += stride) total = total + term(row, at);
         return total;
     };
-    reduce_rows(a.rows, teams, [&](i64 row) { return a.start_of(row + 1) - a.start_of(row); }, fold, finish);
+    const auto count = [&](i64 row) { return a.start_of(row + 1) - a.start_of(row); };
+    reduce_rows(a.rows, teams, count, fold, [&](i64 row, Total total) {
+        if (wants(row)) finish(row, total);
+    });
+}
+
+template <class Term, class Finish> DEVICE void total_rows(const Pattern& a, Teams teams, Term term, Finish finish) {
+    total_some_rows(a, teams, [](i64) { return true; }, term, finish);
 }
 
 // Calls `visit(row, position)` for each entry.
