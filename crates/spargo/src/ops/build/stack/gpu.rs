@@ -9,7 +9,7 @@ use crate::base::{Indices, Result, Scalar};
 use crate::device::Vector;
 use crate::format::phases::Arrays;
 use crate::format::{Blocking, Blocks, BlocksArg, Walk};
-use crate::kernel::{grid_striding, program};
+use crate::kernel::{grid_of_threads, grid_striding, program};
 
 const WALK: Walk = Walk { items: 4 };
 
@@ -70,7 +70,8 @@ pub fn stack<T: Scalar, X: Indices>(
         for (at, piece) in pieces.iter().enumerate() {
             let to = pieces.get(at + 1).map_or(rows + 1, |next| next.0);
             let args = Args { before, rows: [from, to], ..args(piece, &mut offsets) };
-            launch("copy_piece", striding(piece.2.nnz().max(to - from)), args)?;
+            let threads = piece.2.nnz().max(to - from).div_ceil(WALK.items as usize);
+            launch("copy_piece", grid_of_threads(threads, Walk::BLOCK), args)?;
             (before, from) = (before + piece.2.nnz(), to);
         }
         return Ok(Arrays { offsets, columns, values });

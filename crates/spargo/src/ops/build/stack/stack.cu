@@ -4,18 +4,18 @@ struct Args { FIELDS(Args) };
 KERNEL(copy_piece, BLOCK) {
     for (i64 row = args.rows[0] + thread_in_grid(); row < args.rows[1]; row += threads_in_grid())
         args.cursors[row] = args.to_base + args.before + args.piece.start_of(smaller(larger<i64>(row - args.top, 0), args.piece.rows));
-    const i64 count = args.piece.count(), step = threads_in_grid();
-    for (i64 first = thread_in_grid(); first < count; first += ITEMS * step) {
+    const i64 count = args.piece.count();
+    for (i64 first = (i64)blockIdx.x * (ITEMS * BLOCK) + threadIdx.x; first < count; first += ITEMS * threads_in_grid()) {
         Column columns[ITEMS];
         Value values[ITEMS];
 #pragma unroll
         for (int k = 0; k < ITEMS; k++) {
-            const i64 at = smaller(first + k * step, count - 1);
+            const i64 at = smaller(first + k * BLOCK, count - 1);
             columns[k] = args.piece.column_at(at) + args.left + args.to_base, values[k] = load_streamed(args.values + at);
         }
 #pragma unroll
         for (int k = 0; k < ITEMS; k++)
-            if (const i64 at = first + k * step; at < count) args.to_columns[args.before + at] = columns[k], args.to_values[args.before + at] = values[k];
+            if (const i64 at = first + k * BLOCK; at < count) args.to_columns[args.before + at] = columns[k], args.to_values[args.before + at] = values[k];
     }
 }
 

@@ -26,6 +26,19 @@ KERNEL(number_keys, BLOCK) {
     for_items(args, [&](i64 place) { args.keys[load_streamed(args.to_columns + place)] = place; });
 }
 
+// Raises the flag if the list has a repeat, which lost its key to the other.
+KERNEL(find_repeats, BLOCK) {
+    for_items(args, [&](i64 place) {
+        if (load_cached(args.keys + load_streamed(args.to_columns + place)) != place) store_live(args.flag, 1);
+    });
+}
+
+KERNEL(find_long_rows, BLOCK) {
+    for_items(args, [&](i64 row) {
+        if (args.a.start_of(row + 1) - args.a.start_of(row) > MAX_RANKED_ROW) store_live(args.flag, 1);
+    });
+}
+
 KERNEL(mark, BLOCK) {
     Offset keys[ITEMS];
 #pragma unroll
@@ -62,4 +75,17 @@ KERNEL(compact, BLOCK) {
         const i64 to = args.kept_before(item(k));
         args.to_columns[to] = columns[k] + (Column)args.a.base, args.to_values[to] = values[k];
     }
+}
+
+// Sorts short rows that have no repeat. Each entry counts the lesser columns of its row.
+KERNEL(rank, BLOCK) {
+    for_items(args, [&](i64 entry) {
+        const i64 row = load_streamed(args.rows + entry), start = args.a.start_of(row);
+        const Column column = load_cached(args.a.columns + entry), *const columns = args.a.columns + start;
+        const Value value = load_streamed(args.values + entry);
+        int rank = 0;
+#pragma unroll 8
+        for (int k = 0, len = args.a.start_of(row + 1) - start; k < len; k++) rank += load_cached(columns + k) < column;
+        args.to_columns[start + rank] = column, args.to_values[start + rank] = value;
+    });
 }

@@ -4,15 +4,17 @@
 use spargo_gpu::{Address, Define, Gpu, Program, kernel_args};
 
 use crate::algo::scan::scan;
-use crate::base::{Indices, Result, Scalar};
+use crate::base::{Base, Indices, Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::format::phases::Arrays;
 use crate::format::{CsrView, PatternArg};
-use crate::kernel::{IndexTypes, ValueType, grid_of_threads, program};
+use crate::kernel::{IndexTypes, ValueType, counters, grid_of_threads, program};
 
 const BLOCK: u32 = 256;
 /// The entries that a thread takes, whose loads are in flight together.
 const ITEMS: u32 = 4;
+/// Sorting a row by counting takes time by the square of its length. Past this, two transpositions are faster.
+const MAX_RANKED_ROW: u32 = 512;
 
 static FILTER: Program<Args> =
     program!("filter", ["portable.cuh", "scalar.cuh", "pattern.cuh"], ["filter.cu"]);
@@ -32,6 +34,9 @@ kernel_args! {
         to_offsets: Address as "Offset*",
         to_columns: Address as "Column*",
         to_values: Address as "Value*",
+        /// Of each entry.
+        rows: Address as "const Column*",
+        flag: Address as "u64*",
         len: usize,
     }
 }
@@ -47,7 +52,8 @@ unsafe fn launch<T: Scalar, X: Indices>(
 ) -> Result<()> {
     let (value, index) = (ValueType::of::<T>(), IndexTypes::of::<X>());
     let (block, items) = (Define::Int("BLOCK", BLOCK), Define::Int("ITEMS", ITEMS));
-    let defines = [value.real, value.complex, index.offset, index.column, block, items];
+    let longest = Define::Int("MAX_RANKED_ROW", MAX_RANKED_ROW);
+    let defines = [value.real, value.complex, index.offset, index.column, block, items, longest];
     let grid = grid_of_threads(len.div_ceil((BLOCK * ITEMS) as usize) * BLOCK as usize, BLOCK);
     // SAFETY: the caller vouches for the arrays.
     Ok(unsafe { gpu.launch(gpu.kernel(&FILTER, &defines, entry)?, grid, &Args { len, ..args }) }?)
@@ -57,7 +63,7 @@ unsafe fn launch<T: Scalar, X: Indices>(
 ///
 /// # Safety
 ///
-/// The list has no repeat, and there is a key for each column that it names.
+/// There is a key for each column that the list names.
 pub unsafe fn invert<T: Scalar, X: Indices>(
     gpu: &Gpu,
     list: Slice<'_, X::Column>,
@@ -69,6 +75,53 @@ pub unsafe fn invert<T: Scalar, X: Indices>(
         launch::<T, X>(gpu, "clear_keys", keys.len(), args)?;
         launch::<T, X>(gpu, "number_keys", list.len(), args)
     }
+}
+
+/// Whether [`filter`] and [`sorted`] can take the columns of a list that does not ascend: it has no repeat,
+/// and the rows are short. It waits for the answer.
+///
+/// # Safety
+///
+/// The keys are those that [`invert`] wrote for the list.
+pub unsafe fn can_shuffle<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: CsrView<'_, T, X>,
+    list: Slice<'_, X::Column>,
+    keys: Slice<'_, X::Offset>,
+) -> Result<bool> {
+    let (keys, to_columns) = (keys.address(), list.address());
+    let args = Args { a: a.pattern.into(), keys, to_columns, ..Args::default() };
+    // SAFETY: the caller vouches for the keys, and the matrix is valid.
+    let look = |flag| unsafe {
+        launch::<T, X>(gpu, "find_repeats", list.len(), Args { flag, ..args })?;
+        launch::<T, X>(gpu, "find_long_rows", a.shape().0, Args { flag, ..args })
+    };
+    Ok(counters(gpu, look)? == [0])
+}
+
+/// The arrays of a matrix, with each row's columns in order.
+///
+/// # Safety
+///
+/// No row has a column twice.
+pub unsafe fn sorted<T: Scalar, X: Indices>(
+    gpu: &Gpu,
+    a: CsrView<'_, T, X>,
+) -> Result<Arrays<T, X>> {
+    let (device, rows) = (a.device(), a.pattern.rows_of_entries(gpu, Base::Zero)?);
+    let (mut columns, mut values) =
+        (Vector::unwritten(device, a.nnz())?, Vector::unwritten(device, a.nnz())?);
+    let args = Args {
+        a: a.pattern.into(),
+        values: a.values.address(),
+        rows: rows.as_slice().address(),
+        to_columns: columns.as_mut_slice().address(),
+        to_values: values.as_mut_slice().address(),
+        ..Args::default()
+    };
+    // SAFETY: the ranks of a row's entries differ, so each place is written once.
+    unsafe { launch::<T, X>(gpu, "rank", a.nnz(), args) }?;
+    Ok(Arrays { offsets: Vector::from_slice(device, a.pattern.offsets)?, columns, values })
 }
 
 /// The entries whose keys are not negative.

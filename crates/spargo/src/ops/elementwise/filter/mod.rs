@@ -46,7 +46,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     }
 
     /// The columns of a canonical matrix that `list` names, in its order. This gives nothing if the list
-    /// has a repeat, or on a GPU if it does not ascend.
+    /// has a repeat, or on a GPU if it does not ascend and a row is long.
     ///
     /// # Safety
     ///
@@ -58,12 +58,22 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     ) -> Result<Option<Self>> {
         let (a, (rows, width)) = (self.view(), self.shape());
         let arrays = match self.device().as_gpu() {
-            Some(_) if !ascends => None,
             // SAFETY: the caller vouches for the list, and there is a key for each column.
             Some(gpu) => unsafe {
                 let mut keys = Vector::unwritten(self.device(), width)?;
                 gpu::invert::<T, X>(gpu, list, keys.as_mut_slice())?;
-                Some(gpu::filter(gpu, a, keys.as_slice(), None)?)
+                if !ascends && !gpu::can_shuffle(gpu, a, list, keys.as_slice())? {
+                    return Ok(None);
+                }
+                let arrays = gpu::filter(gpu, a, keys.as_slice(), None)?;
+                if ascends {
+                    Some(arrays)
+                } else {
+                    let Arrays { offsets, columns, values } = arrays;
+                    let shape = (rows, list.len());
+                    let pattern = Pattern::trusted(shape, a.pattern.base, offsets, columns, false);
+                    Some(gpu::sorted(gpu, Self::from_pattern(pattern, values)?.view())?)
+                }
             },
             None => cpu::filter_columns(a, list.host(), ascends)?,
         };

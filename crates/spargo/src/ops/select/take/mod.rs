@@ -4,8 +4,8 @@
 //! list of rows, a range of columns and a band are all the same work: measure a run for each row of the
 //! result, scan the lengths, and copy the runs, which a GPU shares out by entries.
 //!
-//! A list of columns filters and renumbers the entries. If it repeats a column, or on a GPU is not in
-//! order, they are taken as rows of the transpose.
+//! A list of columns filters and renumbers the entries. If it repeats a column, or on a GPU shuffles
+//! long rows, they are taken as rows of the transpose.
 #![allow(unsafe_code)]
 
 mod cpu;
