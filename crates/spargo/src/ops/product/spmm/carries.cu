@@ -16,9 +16,12 @@ DEVICE Sums sum_carries(const Args& args, u32 number, u32 skipped, u32 stride) {
     return sums;
 }
 
-DEVICE void add_to_row(const Args& args, u32 number, const Sums& sums) {
+// Half precision would round the last tile's part of the row, so that waits in a carry too.
+DEVICE void add_to_row(const Args& args, u32 number, Sums sums) {
     const Job job(args, number);
-    if (job.has_columns) job.store(args, args.cuts[job.tile].row, args.alpha.get(), sums, Value{1});
+    if (!job.has_columns) return;
+    if (IS_HALF) sums += args.carry(args.shape.jobs + number);
+    job.store(args, args.cuts[job.tile].row, args.alpha.get(), sums, IS_HALF ? args.beta.get() : Value{1});
 }
 
 KERNEL(add_carries, BLOCK) {

@@ -4,11 +4,11 @@
 use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 
 use super::Operands;
-use crate::base::{Indices, Result, Scalar};
-use crate::device::Temporary;
-use crate::format::{Blocking, Blocks, BlocksArg, BsrView};
+use crate::base::{Element, Indices, Result, Scalar};
+use crate::device::{Coefficient, Device, Scratch, Temporary};
+use crate::format::{Blocking, Blocks, BlocksArg, BsrView, DenseView, DenseViewMut, PatternView};
 use crate::kernel::{
-    CoefficientArg, IndexTypes, RunIf, ValueType, grid_of_threads, grid_of_tiles, grid_striding,
+    CoefficientArg, IndexTypes, RunIf, StoredType, grid_of_threads, grid_of_tiles, grid_striding,
     program,
 };
 
@@ -41,12 +41,20 @@ const MAX_SKEW: usize = 4;
 
 static SWEEP: Program<Args> = program!(
     "spmm sweep",
-    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "run_if.cuh"],
+    ["portable.cuh", "scalar.cuh", "stored.cuh", "search.cuh", "blocks.cuh", "run_if.cuh"],
     ["tiles.cuh", "sweep.cu"]
 );
 static SPMM: Program<Args> = program!(
     "spmm",
-    ["portable.cuh", "scalar.cuh", "search.cuh", "blocks.cuh", "run_if.cuh", "long_rows.cuh"],
+    [
+        "portable.cuh",
+        "scalar.cuh",
+        "stored.cuh",
+        "search.cuh",
+        "blocks.cuh",
+        "run_if.cuh",
+        "long_rows.cuh"
+    ],
     ["tiles.cuh", "multiply.cu", "carries.cu"]
 );
 
@@ -64,7 +72,7 @@ kernel_args! {
         beta: CoefficientArg as "Coefficient<Value>",
         /// One for each tile, and one more.
         cuts: Address as "Cut*",
-        /// A team's for each job.
+        /// A team's for each job, and in half precision as many again.
         carries: Address as "Sums*",
         /// Not set if sweep.cu does the work.
         skewed: RunIf,
@@ -89,18 +97,47 @@ kernel_args! {
     }
 }
 
+/// A matrix of any types, as the launches take it.
+#[derive(Clone, Copy)]
+pub struct Factor {
+    arg: BlocksArg,
+    index: IndexTypes,
+    blocking: Blocking,
+    blocks: usize,
+}
+
+impl Factor {
+    pub fn new<X: Indices>(blocking: Blocking, pattern: PatternView<'_, X>) -> Self {
+        let arg = Blocks::new(blocking, pattern).into();
+        Self { arg, index: IndexTypes::of::<X>(), blocking, blocks: pattern.nnz() }
+    }
+}
+
 pub fn multiply<T: Scalar, X: Indices>(
     gpu: &Gpu,
     a: BsrView<'_, T, X>,
     Operands { alpha, x, beta, y, scratch }: Operands<'_, T>,
 ) -> Result<()> {
+    let factor = (Factor::new(a.blocking, a.pattern), a.values.address());
+    multiply_stored(gpu, (a.device(), scratch), [alpha, beta], factor, x, y)
+}
+
+/// X and Y are by rows, and may be of half precision. A's values are at the given address.
+pub fn multiply_stored<S: Element>(
+    gpu: &Gpu,
+    (device, scratch): (&Device, Option<&Scratch>),
+    [alpha, beta]: [Coefficient<'_, S::Accumulator>; 2],
+    (a, values): (Factor, Address),
+    x: DenseView<'_, S>,
+    y: DenseViewMut<'_, S>,
+) -> Result<()> {
     let args = Args {
-        a: Blocks::from(a).into(),
-        values: a.values.address(),
+        a: a.arg,
+        values,
         x: x.values.address(),
         y: y.values.address(),
-        x_stride: x.frame.leading.wrapping_mul(size_of::<T>()),
-        y_stride: y.frame.leading.wrapping_mul(size_of::<T>()),
+        x_stride: x.frame.leading.wrapping_mul(size_of::<S>()),
+        y_stride: y.frame.leading.wrapping_mul(size_of::<S>()),
         columns: x.shape().1,
         alpha: alpha.into(),
         beta: beta.into(),
@@ -109,32 +146,27 @@ pub fn multiply<T: Scalar, X: Indices>(
         skewed: RunIf::ALWAYS,
         shape: Shape::default(),
     };
-    let (types, band) =
-        ((ValueType::of::<T>(), IndexTypes::of::<X>()), BAND_BYTES / size_of::<T>());
+    let band = BAND_BYTES / size_of::<S>();
     (0..args.columns).step_by(band).try_for_each(|first| {
         let (skipped, columns) =
-            ((first * size_of::<T>()) as Address, band.min(args.columns - first));
+            ((first * size_of::<S>()) as Address, band.min(args.columns - first));
         let args = Args { x: args.x + skipped, y: args.y + skipped, columns, ..args };
-        let room = &|bytes| Temporary::new(scratch, a.device(), bytes);
-        launch(gpu, room, types, align_of::<T>(), (a.blocking, a.block_count()), args)
+        let room = &|bytes| Temporary::new(scratch, device, bytes);
+        launch(gpu, room, StoredType::of::<S>(), a, args)
     })
 }
 
 fn launch(
     gpu: &Gpu,
     room: &dyn Fn(usize) -> Result<Temporary<u8>>,
-    (value, index): (ValueType, IndexTypes),
-    value_alignment: usize,
-    (blocking, blocks): (Blocking, usize),
+    stored: StoredType,
+    Factor { index, blocking, blocks, .. }: Factor,
     args: Args,
 ) -> Result<()> {
-    // A lane takes 16 bytes if every row allows it, and else one value.
-    let strides = args.x_stride | args.y_stride;
-    let is_aligned =
-        (((args.columns * value.bytes) | strides) as u64 | args.x | args.y).is_multiple_of(16);
-    let alignment = if is_aligned { 16 } else { value_alignment };
-    let pack_bytes = alignment.max(value.bytes);
-    let packs = args.columns * value.bytes / pack_bytes;
+    let (value, strides) = (stored.value, args.x_stride | args.y_stride);
+    let row_bytes = args.columns * stored.dtype.bytes();
+    let (items, pack) = stored.packed((row_bytes | strides) as u64 | args.x | args.y);
+    let (packs, pack_bytes) = (args.columns / pack, pack * stored.dtype.bytes());
     let (block, warp) = (BLOCK as usize, gpu.info().warp_width as usize);
     let lanes = packs.next_power_of_two().min(TEAM_BYTES as usize / pack_bytes).min(warp);
 
@@ -145,7 +177,7 @@ fn launch(
     let tiles = (blocks * blocking.block.1 + blocking.grid().0).div_ceil(tile);
     let strips = blocking.block.0.div_ceil(strip);
     let jobs = grid_of_tiles(tiles * strips * packs.div_ceil(lanes), BLOCK);
-    let (slack, team_bytes) = (tile / 8, lanes * strip * pack_bytes);
+    let (slack, team_bytes) = (tile / 8, lanes * strip * pack * value.bytes);
     // A multiple of 8 keeps what follows in shared memory aligned.
     let most_items = (tile + slack + UNROLL as usize).next_multiple_of(8);
     let helpers = gpu.info().multiprocessors.min(jobs.blocks);
@@ -161,12 +193,11 @@ fn launch(
     };
     // The scratch holds a flag, the cuts and the carries.
     let to_carries = (16 + (tiles + 1) * size_of::<[u64; 3]>()).next_multiple_of(16);
-    let scratch = room(to_carries + jobs.blocks as usize * team_bytes)?;
+    let carries = jobs.blocks as usize * if stored.dtype.is_scalar() { 1 } else { 2 };
+    let scratch = room(to_carries + carries * team_bytes)?;
     let [flag, cuts, carries] =
         [0, 16, to_carries].map(|at| scratch.as_slice().address() + at as Address);
     let types = [
-        value.real,
-        value.complex,
         index.offset,
         index.column,
         // With 32 bits a row's address takes one instruction.
@@ -175,8 +206,8 @@ fn launch(
             if u32::try_from(strides).is_ok() { "unsigned" } else { "unsigned long long" },
         ),
         Define::Int("STRIP", strip as u32),
-        Define::Int("ALIGNMENT", alignment as u32),
     ];
+    let types = [items, types].concat();
     let slabs = packs.div_ceil(lanes);
     let is_swept =
         strip == 1 && sweep(gpu, &types, (blocking.shape.0, blocks), (slabs, lanes), flag, args)?;

@@ -19,6 +19,7 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use gpu::{Factor, multiply_stored};
 pub use operands::MANY_COLUMNS;
 use operands::{Operands, prefers_columns};
 pub use plan::SpmmPlan;

@@ -141,7 +141,7 @@ RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
             while (at + u == row_end) finish_row();
             if (!is_term(u)) continue;
 #pragma unroll
-            for (int k = 0; k < STRIP * PACK; k++) sums.at(k) = sums.at(k) + own[u].values[k / PACK] * packs[u].at[k % PACK];
+            for (int k = 0; k < STRIP * PACK; k++) sums.at(k) = sums.at(k) + own[u].values[k / PACK] * packs[u][k % PACK];
         }
     }
     while (row < last_row) finish_row();
@@ -149,7 +149,8 @@ RESIDENT_KERNEL(multiply, BLOCK, RESIDENT) {
     const Sums earlier = earlier_sums(args, sums, first_row < last_row, warp_tails);
     if (first_row < last_row) {
         head += earlier;
-        job.store(args, from.row + first_row, alpha, head, beta);
+        if (IS_HALF && first_row == 0 && from.carries) args.carry(args.shape.jobs + blockIdx.x) = head;
+        else job.store(args, from.row + first_row, alpha, head, beta);
     } else {
         sums += earlier;
     }

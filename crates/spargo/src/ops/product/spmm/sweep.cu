@@ -56,7 +56,7 @@ RESIDENT_KERNEL(sweep, BLOCK, RESIDENT) {
                 const Value value = from_lane(held.values[u / LANES], (step + u) * TEAMS + team);
                 if ((step + u) * TEAMS + team >= left) continue;
 #pragma unroll
-                for (int k = 0; k < PACK; k++) sums.at(k) = sums.at(k) + value * packs[u].at[k];
+                for (int k = 0; k < PACK; k++) sums.at(k) = sums.at(k) + value * packs[u][k];
             }
         }
     }

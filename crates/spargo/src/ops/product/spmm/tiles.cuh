@@ -6,15 +6,10 @@
 // each pack of a slab, so it reads a row of X together.
 
 constexpr bool BLOCKED = STRIP > 1;
-constexpr int PACK = ALIGNMENT > sizeof(Value) ? ALIGNMENT / sizeof(Value) : 1;
-
-struct alignas(ALIGNMENT) Pack {
-    Value at[PACK];
-};
 
 // A lane's share of a strip of Y.
 struct Sums {
-    Pack rows[STRIP];
+    Terms rows[STRIP];
 
     DEVICE void operator+=(const Sums& other) {
 #pragma unroll
@@ -61,10 +56,10 @@ struct Job {
             const Line row = BLOCKED ? block_row * args.a.height.value + first_row + i : block_row;
             if (BLOCKED && (first_row + i >= args.a.height.value || row >= (Line)args.a.rows)) break;
             Pack* const to = (Pack*)(y + (u64)row * (Stride)args.y_stride);
-            Pack result = {};
-            if (!equals(beta, 0)) result = *to;
+            Pack old = {}, result;
+            if (!equals(beta, 0)) old = *to;
 #pragma unroll
-            for (int k = 0; k < PACK; k++) result.at[k] = alpha * sums.rows[i].at[k] + beta * result.at[k];
+            for (int k = 0; k < PACK; k++) result.put(k, alpha * sums.rows[i].at[k] + beta * old[k]);
             *to = result;
         }
     }
