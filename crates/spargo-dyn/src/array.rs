@@ -109,6 +109,12 @@ impl<'a> Slice<'a> {
         copy.as_mut_slice().copy_from(self).map(|()| copy)
     }
 
+    /// The same items as those of another stream of their card, with no order between the two.
+    pub(crate) unsafe fn awaited_on(self, device: &'a Device) -> Self {
+        // SAFETY: the caller orders the streams.
+        unsafe { Self::from_raw_parts(device, self.dtype, self.as_ptr(), self.len()) }
+    }
+
     /// The same bytes as items of another type, which is no more aligned.
     pub(crate) fn reinterpreted(self, dtype: Dtype) -> Self {
         Self { dtype, ..self }
@@ -276,6 +282,12 @@ impl Vector {
     /// Moves the items to `device`, which costs nothing if they are there.
     pub fn into_device(self, device: &Device) -> Result<Self> {
         if self.device == *device { Ok(self) } else { self.as_slice().to_device(device) }
+    }
+
+    /// A share of the items, as [`Slice::awaited_on`] has them.
+    pub(crate) unsafe fn awaited_on(&self, device: &Device) -> Self {
+        // SAFETY: the owner keeps the items, and the caller orders the streams.
+        unsafe { Self::adopt(self.as_slice().awaited_on(device), self.owner.clone()) }
     }
 
     /// Lends the items for reading.

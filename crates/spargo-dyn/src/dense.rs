@@ -1,7 +1,7 @@
 //! Dense matrices, and the operations on vectors.
 
 use spargo::internal::in_other_layout;
-use spargo::{Layout, Result, Scalar};
+use spargo::{Element, Layout, Result};
 
 use crate::array::{Coefficient, Slice, SliceMut, Vector};
 use crate::dispatch::with_scalar;
@@ -51,13 +51,13 @@ impl<'a> DenseView<'a> {
         )))
     }
 
-    pub(crate) fn typed<T: Scalar>(self, name: &str) -> Result<spargo::DenseView<'a, T>> {
+    pub(crate) fn typed<T: Element>(self, name: &str) -> Result<spargo::DenseView<'a, T>> {
         spargo::DenseView::strided(self.shape, self.layout, self.leading, self.values.typed(name)?)
     }
 }
 
 impl<'a> DenseViewMut<'a> {
-    pub(crate) fn typed<T: Scalar>(self, name: &str) -> Result<spargo::DenseViewMut<'a, T>> {
+    pub(crate) fn typed<T: Element>(self, name: &str) -> Result<spargo::DenseViewMut<'a, T>> {
         spargo::DenseViewMut::strided(
             self.shape,
             self.layout,

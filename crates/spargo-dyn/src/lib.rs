@@ -26,6 +26,7 @@ mod entries;
 #[cfg(feature = "files")]
 pub mod files;
 mod frozen;
+pub mod graph;
 mod host;
 mod matmul;
 mod matrix;
@@ -36,6 +37,7 @@ pub mod phases;
 mod precond;
 mod product;
 mod solve;
+mod streams;
 mod triangular;
 mod view;
 
@@ -46,6 +48,7 @@ pub use direct::DirectFactors;
 pub use dispatch::Width;
 pub use entries::Pick;
 pub use frozen::{Facts, Frozen};
+pub use graph::sddmm;
 pub use host::HostRows;
 pub use matmul::MatmulPlan;
 pub use matrix::Matrix;

@@ -31,7 +31,7 @@ impl Matrix {
     ) -> Result<Self> {
         let (block, layout) = format.block();
         let grid = Blocking::new(shape, block, layout)?.grid();
-        let pattern = Pattern::new(values.as_slice().device(), grid, offsets, columns)?;
+        let pattern = Pattern::narrowed(values.as_slice().device(), grid, offsets, columns)?;
         let given = Self { shape, format, pattern, values };
         with_types!(given.dtype(), given.width(), |T, X| match (
             format,
@@ -43,6 +43,18 @@ impl Matrix {
             (Format::Blocks(..), false) =>
                 given.bsr::<T, X>()?.to_bsr(block, layout).map(Self::of_bsr),
         })
+    }
+
+    /// The general CSR matrix of a canonical pattern, and a value on its device for each entry.
+    pub fn of_pattern(pattern: Pattern, values: Vector) -> Result<Self> {
+        let (shape, items) = (pattern.view().shape(), values.as_slice());
+        if !pattern.is_canonical()
+            || !items.dtype().is_scalar()
+            || (items.len(), items.device()) != (pattern.view().columns().len(), pattern.device())
+        {
+            return Err(Error::invalid_argument("values", "they do not fit the pattern".into()));
+        }
+        Ok(Self { shape, format: Format::GENERAL, pattern, values })
     }
 
     /// [`Csr::from_triplets`]. The rows and the columns are both `i32` or both `i64`.
@@ -132,7 +144,7 @@ impl Matrix {
         MatrixView {
             shape: self.shape,
             format: self.format,
-            pattern: self.pattern.view(),
+            pattern: self.pattern.view().awaited_on(self.device()),
             values: self.values(),
         }
     }

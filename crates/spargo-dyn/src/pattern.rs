@@ -5,10 +5,12 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
+use spargo::internal::{Edges, adopt, transposed_with_sources};
 use spargo::{Base, Device, Dtype, Error, I32, I64, I64I32, Indices, Op, Result, Structure};
 
-use crate::array::Slice;
-use crate::dispatch::{Width, with_exact_indices};
+use crate::array::{Slice, Vector};
+use crate::dispatch::{Width, with_exact_indices, with_indices};
+use crate::streams::check_warm;
 
 /// A valid pattern that counts from 0. Clones share the arrays and the plans.
 #[derive(Clone)]
@@ -20,6 +22,7 @@ struct Shared {
     own: Owned,
     /// A copy that is made when a result or another operand needs it.
     wide: OnceLock<spargo::Pattern<I64>>,
+    transposed: OnceLock<(Pattern, Vector)>,
 }
 
 /// A borrowed pattern.
@@ -50,7 +53,8 @@ macro_rules! pairs {
 
         $(impl Known for $X {
             fn erase(pattern: spargo::Pattern<Self>) -> Pattern {
-                Pattern(Arc::new(Shared { plans: ArcSwap::default(), own: Owned::$X(pattern), wide: OnceLock::new() }))
+                let (plans, own) = (ArcSwap::default(), Owned::$X(pattern));
+                Pattern(Arc::new(Shared { plans, own, wide: OnceLock::new(), transposed: OnceLock::new() }))
             }
 
             fn erase_view(view: spargo::PatternView<'_, Self>) -> PatternView<'_> {
@@ -81,6 +85,18 @@ macro_rules! pairs {
             /// Its index types.
             pub fn width(self) -> Width {
                 match self.0 { $(Borrowed::$X(_) => Width::$X),* }
+            }
+
+            /// The pattern as one of any stream of its card, with no order between the two.
+            pub(crate) fn awaited_on(self, device: &'a Device) -> Self {
+                match self.0 {
+                    $(Borrowed::$X(own) if own.device() != device => $X::erase_view(own.awaited_on(device)),)*
+                    _ => self,
+                }
+            }
+
+            pub(crate) fn edges(self) -> Edges<'a> {
+                match self.0 { $(Borrowed::$X(own) => own.into()),* }
             }
 
             /// The numbers of rows and of columns.
@@ -149,6 +165,51 @@ impl Pattern {
         })
     }
 
+    /// As [`new`](Self::new), but 64-bit arrays on that device are narrowed if the matrix allows it.
+    pub fn narrowed(
+        device: &Device,
+        shape: (usize, usize),
+        offsets: Slice<'_>,
+        columns: Slice<'_>,
+    ) -> Result<Self> {
+        if width_of(offsets, columns)? != Width::I64
+            || Width::fitting(shape, columns.len()) != Width::I32
+            || [offsets.device(), columns.device()] != [device; 2]
+        {
+            return Self::new(device, shape, offsets, columns);
+        }
+        // A wrong index could pass for a right one once it is narrow, so both forms are validated.
+        // SAFETY: these vectors are only read, and end here.
+        let lent = |items: Slice<'_>| {
+            items.typed("the indices").map(|it| unsafe { adopt(it, Arc::new(())) })
+        };
+        spargo::Pattern::<I64>::new(shape, Base::Zero, lent(offsets)?, lent(columns)?)?;
+        let narrow = |items: Slice<'_>| items.cast(Dtype::I32)?.typed("the indices");
+        spargo::Pattern::new(shape, Base::Zero, narrow(offsets)?, narrow(columns)?).map(I32::erase)
+    }
+
+    /// Where the arrays are.
+    pub fn device(&self) -> &Device {
+        self.view().offsets().device()
+    }
+
+    /// The transposed pattern, and for each of its entries the position in this one. They are made on first
+    /// use, and kept. The host waits for them only if their `user` is another stream than the pattern's.
+    pub fn transposed(&self, user: &Device) -> Result<&(Self, Vector)> {
+        if let Some(transposed) = self.0.transposed.get() {
+            return Ok(transposed);
+        }
+        check_warm(user)?;
+        let made = with_indices!(self.width(), |X| {
+            let (pattern, sources) = transposed_with_sources(X::of(self)?.view())?;
+            (X::erase(pattern), Vector::of(sources))
+        });
+        if user != self.device() {
+            self.device().synchronize()?;
+        }
+        Ok(self.0.transposed.get_or_init(|| made))
+    }
+
     /// Whether the two are clones of one pattern.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)
@@ -158,12 +219,13 @@ impl Pattern {
         self.view().width()
     }
 
-    pub(crate) fn is_canonical(&self) -> bool {
+    /// Whether every row's columns ascend, with none repeated.
+    pub fn is_canonical(&self) -> bool {
         with_exact_indices!(self.width(), |X| X::of(self).is_ok_and(spargo::Pattern::is_canonical))
     }
 
     pub(crate) fn to_device(&self, device: &Device) -> Result<Self> {
-        if self.view().offsets().device() == device {
+        if self.device() == device {
             return Ok(self.clone());
         }
         with_exact_indices!(self.width(), |X| X::of(self)?.to_device(device).map(X::erase))
@@ -183,6 +245,8 @@ impl Pattern {
             return Ok(wide);
         }
         let wide = with_exact_indices!(self.width(), |X| X::of(self)?.cast())?;
+        // Any stream may read it next.
+        self.device().synchronize()?;
         Ok(self.0.wide.get_or_init(|| wide))
     }
 

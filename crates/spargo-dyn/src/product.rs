@@ -162,9 +162,11 @@ impl Matrix {
         }
         with_types!(a.dtype(), a.pattern.width(), |T, X| {
             let (purpose, a) = ((a.dtype(), op, a.format.structure(), true), a.csr::<T, X>()?);
-            let plan = self
-                .pattern
-                .plan(purpose, &|| Ok(Arc::new(spargo::SpmmPlan::with_op(a, op, columns)?)))?;
+            let plan = self.pattern.plan(purpose, &|| {
+                let own = self.to_analyse()?;
+                let a = own.unmixed_view()?.csr::<T, X>()?;
+                Ok(Arc::new(spargo::SpmmPlan::with_op(a, op, columns)?))
+            })?;
             let plan: &spargo::SpmmPlan<T, X> =
                 plan.downcast_ref().expect("a purpose fixes the plan's type");
             plan.run(
@@ -179,7 +181,7 @@ impl Matrix {
 
     pub(crate) fn spmv_plan(&self, op: Op) -> Result<SpmvPlan> {
         let (op, dtype) = (self.simplest(op), self.dtype());
-        let make = || SpmvPlan::new(self.view(), op).map(|plan| plan.typed);
+        let make = || SpmvPlan::new(self.to_analyse()?.view(), op).map(|plan| plan.typed);
         Ok(SpmvPlan {
             typed: self.pattern.plan((dtype, op, self.format.structure(), false), &make)?,
             dtype,
@@ -195,6 +197,6 @@ impl Matrix {
     /// A view whose offsets and columns have one type.
     fn unmixed_view(&self) -> Result<MatrixView<'_>> {
         let pattern = with_indices!(self.width(), |X| X::erase_view(X::of(&self.pattern)?.view()));
-        Ok(MatrixView { pattern, ..self.view() })
+        Ok(MatrixView { pattern: pattern.awaited_on(self.device()), ..self.view() })
     }
 }

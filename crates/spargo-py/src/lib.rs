@@ -5,8 +5,10 @@
 #![cfg(feature = "python")]
 
 mod array;
+mod deferred;
 mod error;
 mod matrix;
+mod pattern;
 mod queue;
 mod solve;
 mod vector;
@@ -21,6 +23,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::array::Array;
+    #[pymodule_export]
+    use crate::deferred::Deferred;
     use crate::error::raise;
     #[pymodule_export]
     use crate::matrix::build::{block_diagonal, from_blocks, from_diagonals, full, kron, reshape};
@@ -33,6 +37,8 @@ mod _native {
         AddPlan, DirectFactors, Frozen, MatmulPlan, Matrix, balance, generate, matmul, percentile,
         read, read_share, split,
     };
+    #[pymodule_export]
+    use crate::pattern::Pattern;
     use crate::queue;
     #[pymodule_export]
     use crate::solve::{Preconditioner, TriangularPlan, copy_row, solve};

@@ -14,10 +14,14 @@ def _unwrapped(item):
     return item.items if isinstance(item, ndarray) else item
 
 
+class _Card(contextlib.nullcontext):
+    id = 0
+
+
 class ndarray(np.lib.mixins.NDArrayOperatorsMixin):
     """An array on the emulated card. `items` is numpy's view of it."""
 
-    device = contextlib.nullcontext()
+    device = _Card()
 
     def __init__(self, items):
         self.items, self.shape, self.dtype, self.ndim = items, items.shape, items.dtype, items.ndim
@@ -107,8 +111,11 @@ def issparse(matrix):
     return isinstance(matrix, SimpleNamespace)
 
 
-cuda = SimpleNamespace(Device=contextlib.nullcontext)
+# Tests make another stream current by setting its handle here.
+stream = SimpleNamespace(ptr=0)
+cuda = SimpleNamespace(Device=contextlib.nullcontext, get_current_stream=lambda _: stream)
 
 
 def install():
+    sys.modules["cupy.cuda"] = cuda
     sys.modules["cupy"] = sys.modules["cupyx.scipy.sparse"] = sys.modules[__name__]

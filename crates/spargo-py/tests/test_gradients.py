@@ -54,20 +54,17 @@ def test_other_gradients_are_refused(torch_place):
     late = spargo.csr_array((values, [0], [0, 1]), (1, 3))
     values.requires_grad_()
     for call in [
-        lambda: spargo.csr_array(tracked(REAL)),
-        lambda: spargo.csr_array(tracked(REAL).to_sparse()),
-        lambda: spargo.csr_array((tracked([1.0]), ([0], [0]))),
-        lambda: setattr(matrix, "data", tracked(np.ones(4))),
-        lambda: matrix * tracked(2.0),
-        lambda: matrix.matvec(x, alpha=tracked(2.0)),
+        lambda: spargo.bsr_array(tracked(REAL), blocksize=(2, 2)),
+        lambda: setattr(matrix, "data", tracked(np.ones(8))[::2]),
         lambda: matrix.matvec(tracked(np.ones(3)), out=y),
         lambda: matrix.matvec(x, out=tracked(np.ones(2))),
-        lambda: late @ x,
-        lambda: late.T @ tracked([1.0]),
-        lambda: late + late,
+        lambda: late @ matrix.T,
+        lambda: late.prune(0.5),
+        lambda: late.toarray(),
     ]:
         with pytest.raises(NotImplementedError, match="a gradient is asked of"):
             call()
+    assert torch_place.torch.autograd.grad(late @ (3 * x), values)[0].tolist() == [3]
     with torch_place.torch.no_grad():
         assert_equal(late @ tracked(np.ones(3)), np.ones(1))
 

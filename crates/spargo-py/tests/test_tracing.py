@@ -59,7 +59,7 @@ def test_a_tracer_is_refused_what_it_would_miss(torch_place, tracer):
         lambda x: spargo.vdot(x, x),
         lambda x: spargo.cg(matrix, x)[0],
         lambda x: spargo.csr_array((x, [0, 1], [0, 1, 2])) @ x,
-        lambda x: (2 * shared) @ x,
+        lambda x: shared.prune(0.5) @ x,
     ]:
         with pytest.raises(NotImplementedError, match="PyTorch is tracing"):
             TRACERS[tracer](torch, function, torch_place.array([1.0, 2]))
@@ -83,7 +83,9 @@ def test_a_backward_pass_alone_can_be_traced(torch_place):
 
 def test_compiled_code_calls_the_product(torch_place):
     matrix = torch_place.matrix(np.array([[1.0, 2], [0, 3]]))
-    compiled = torch_place.torch.compile(lambda x: (matrix @ (2 * x)).sum(), backend="aot_eager")
+    compiled = torch_place.torch.compile(
+        lambda x: (matrix @ (2 * x)).sum(), fullgraph=True, backend="aot_eager"
+    )
     for scale in 1, 10:
         x = torch_place.array([5.0, 7]).requires_grad_()
         y = compiled(x)

@@ -7,6 +7,9 @@
 array([3., 3.])
 """
 
+import importlib as _importlib
+import typing as _typing
+
 from ._add import AddPlan, add
 from ._building.blocks import (
     block_array,
@@ -52,6 +55,7 @@ from ._formats import (
 from ._frozen import frozen_array
 from ._interop.device_array import DeviceArray
 from ._interop.devices import get_num_threads, set_num_threads, synchronize
+from ._layers import aggregate, sddmm, softmax
 from ._matmul import MatmulPlan, matmul
 from ._matrix import bsr_array, csr_array, sparray, sparse_view
 from ._native import __version__
@@ -76,6 +80,7 @@ __all__ = [
     "TriangularPlan",
     "__version__",
     "add",
+    "aggregate",
     "amg",
     "axpby",
     "bicgstab",
@@ -129,7 +134,9 @@ __all__ = [
     "read",
     "rigid_body_modes",
     "save_npz",
+    "sddmm",
     "set_num_threads",
+    "softmax",
     "solve",
     "sparray",
     "sparse_vector",
@@ -146,6 +153,13 @@ __all__ = [
     "vstack",
     "write",
 ]
+
+
+def __getattr__(name: str) -> _typing.Any:
+    if name == "torch":  # It imports PyTorch, so it is loaded only when it is asked for.
+        return _importlib.import_module(".torch", __name__)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
 
 # Pickles and messages then use the public names, which outlast any private module's.
 for _class in map(globals().get, __all__):

@@ -6,6 +6,7 @@ from typing import Any, overload
 from . import _native
 from ._distributed import Distributed
 from ._interop.numbers import Dtype, promoted, scalar
+from ._interop.tensors import is_tracked
 from ._matrix import as_sparray, bsr_array, combine, csr_array, sparray, wrap
 from ._ops.add import check_terms
 from ._ops.convert import cast
@@ -27,7 +28,17 @@ def add(A: Any, B: Any, alpha: Any = 1, beta: Any = 1) -> Any:
     """
     if isinstance(A, Distributed):
         return A._add(alpha, beta, B)
-    return combine(scalar(alpha, "alpha"), as_sparray(A), scalar(beta, "beta"), as_sparray(B))
+    a, b = as_sparray(A), as_sparray(B)
+    if (
+        a._storage.needs_torch()
+        or b._storage.needs_torch()
+        or is_tracked(alpha)
+        or is_tracked(beta)
+    ):
+        from .torch._matrices import combined
+
+        return combined(alpha, a, beta, b)
+    return combine(scalar(alpha, "alpha"), a, scalar(beta, "beta"), b)
 
 
 class AddPlan:

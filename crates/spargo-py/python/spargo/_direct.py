@@ -9,7 +9,8 @@ from ._distributed import Distributed
 from ._interop import dense
 from ._interop.libraries import lend, library_of
 from ._interop.numbers import promoted
-from ._matrix import as_sparray, sparray
+from ._interop.tensors import is_tracked
+from ._matrix import as_sparray, follows_torch, sparray
 from ._native import Array
 from ._ops.convert import cast
 from ._ops.multiply import ADJOINT, PLAIN, TRANSPOSE
@@ -102,6 +103,14 @@ def spsolve(A: Any, b: Any) -> Any:
     array([1., 2.])
     """
     a = _square(A)
+    if follows_torch(a) or is_tracked(b):
+        from .torch._solves import solution
+
+        def solver_for(own: sparray) -> Any:
+            factors = DirectFactors(own, refine=True)
+            return lambda b, is_adjoint: factors.solve(b, "H" if is_adjoint else "N")
+
+        return solution(a, b, solver_for)
     _right_side(b, a.shape[0], a.device)  # A wrong b should not cost a factorisation.
     return DirectFactors(a, refine=True).solve(b)
 

@@ -9,7 +9,7 @@ from numpy.typing import DTypeLike
 
 from ._interop.numbers import Pair, is_scalar, pair
 from ._interop.readers import reader
-from ._matrix import bsr_array, compressed, csr_array, load, sparray
+from ._matrix import bsr_array, compressed, csr_array, follows_torch, load, sparray
 from ._methods.base import KINDS, bound
 from ._native import Array, Matrix
 from ._ops.construct import is_sparse
@@ -43,6 +43,8 @@ class csc_array(compressed, kind="csc"):
             storage = load(source, flipped, device, dtype, copy, Matrix.general)
         elif issparse(source) and getattr(source, "format", None) == "csc":
             storage = load(source.T, flipped, device, dtype, copy, Matrix.general)
+        elif follows_torch(source, dtype):
+            storage = csr_array(source, shape, device, dtype=dtype).T.tocsr()._storage
         else:
             storage = load(source, shape, device, dtype, copy, lambda it: it.general().transposed())
         self._bind(storage, transposed=True)

@@ -12,6 +12,7 @@ from ._interop.devices import device_name
 from ._interop.indices import host_indices
 from ._interop.libraries import NUMPY, Library
 from ._interop.numbers import Pair, held_dtype, holds_bool, named_dtype, pair, scalar
+from ._interop.overrides import TorchFunction
 from ._interop.readers import reader
 from ._interop.tensors import is_tensor
 from ._methods.base import KINDS, bound, kind_of, sparse_operand
@@ -19,9 +20,10 @@ from ._methods.indexing import Indexing
 from ._native import Array, Matrix
 from ._ops import convert, elementwise, multiply
 from ._ops.add import added, check_terms
-from ._ops.construct import Wanted, apart, build
+from ._ops.construct import Wanted, apart, build, is_sparse
 from ._ops.convert import Order
 from ._ops.matmul import operated
+from ._ops.tensor_product import times_tensor
 from ._storage import Storage
 
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]
@@ -33,6 +35,8 @@ class sparray(Indexing):
     A matrix's pattern is always sorted and free of duplicates. Its values may change at any time,
     and the next operation sees them.
     """
+
+    __torch_function__ = TorchFunction()
 
     def _matrix(self) -> Matrix:
         """The native matrix that this stands for. A view's is made anew."""
@@ -54,19 +58,27 @@ class sparray(Indexing):
         >>> spargo.eye_array(2).matvec(np.array([1.0, 2.0]), alpha=2, beta=1, out=y)
         array([12., 24.])
         """
-        if (is_torch := is_tensor(x)) and tensors.is_compiled():
-            return tensors.outside_compiler(self.matvec)(x, alpha, beta, out)
+        if is_tensor(x):
+            is_new = out is None and not is_tensor(beta) and beta == 0
+            storage, is_compiled = self._storage, tensors.is_compiled()
+            if is_compiled and not is_new:
+                return tensors.outside_compiler(self.matvec)(x, alpha, beta, out)
+            if is_new and (
+                storage.needs_torch()
+                or tensors.is_watched(x)
+                or tensors.is_tracked(alpha)
+                or tensors.is_autocast()
+            ):
+                from .torch._products import product
+
+                result = product(self, x)
+                return result if not is_tensor(alpha) and alpha == 1 else alpha * result
         alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
         if self._storage.is_boolean and holds_bool(x) and elementwise.hold_booleans(self._storage):
             raise TypeError(
                 "the matrix and x both hold booleans, whose product in scipy is logical; to count, "
                 "use A.astype(float)"
             )
-        if is_torch and out is None and beta == 0 and tensors.is_watched(x):
-            from .torch._autograd import product
-
-            result = product(self._storage, self._transposed, self._conjugated, x)
-            return result if alpha == 1 else alpha * result
         return multiply.multiply(self._multiplied(), self._op, alpha, x, beta, out)
 
     def freeze(self) -> Any:
@@ -95,6 +107,12 @@ class sparray(Indexing):
             y = np.empty(self._shape[0], x.dtype)
             storage.matrix().multiply(self._op, 1 + 0j, items, 0j, Array.from_buffer(y))
             return y
+        if is_tensor(x) and not is_sparse(x):
+            is_plain = not (self._transposed or self._conjugated or storage.needs_torch())
+            if is_plain and not (tensors.is_watched(x) or tensors.is_autocast()):
+                y = times_tensor(storage.matrix(), storage.dtype, storage.device, self._shape, x)
+                return self.matvec(x) if y is None else y
+            return self.matvec(x)
         if type(x) is np.ndarray or (other := sparse_operand(x)) is None:
             return self.matvec(x)
         if len(x.shape) == 1:
@@ -159,6 +177,7 @@ class csr_array(compressed, kind="csr"):
         the source's values are.
     dtype
         By default the source's. Integers and booleans become float64, and half precision float32.
+        With ``torch.float16`` or ``torch.bfloat16``, the values are a tensor of that type.
     copy
         By default a source is copied, but for the data of ``(data, indices, indptr)``, which is
         shared if it can be. True always copies. False shares, or raises ``ValueError``: it takes
@@ -264,6 +283,8 @@ def wrap(matrix: Matrix, origin: Library = NUMPY) -> csr_array | bsr_array:
 
 def as_sparray(matrix: Any) -> sparray:
     """Any source as a matrix that may share its values, to be read during one call."""
+    if not isinstance(matrix, sparray) and follows_torch(matrix):
+        return csr_array(matrix)
     sparse = sparse_operand(matrix)
     return stored_in(build(matrix, Wanted())) if sparse is None else sparse
 
@@ -283,6 +304,37 @@ def load(
     arrange: Callable[[Matrix], Matrix],
 ) -> Storage:
     """The storage of a new matrix, which `arrange` takes from the source's format to its own."""
+    if tensors.is_compiled():
+        storage: Storage = tensors.outside_compiler(load)(
+            source, shape, device, dtype, copy, arrange
+        )
+        return storage
+    if follows_torch(source, dtype):
+        from .torch._building import loaded
+
+        return loaded(source, shape, dtype, copy, partial(_load, device, arrange))
+    return _load(device, arrange, source, shape, dtype, copy)
+
+
+def follows_torch(source: Any, dtype: Any = None) -> bool:
+    """Whether PyTorch differentiates or maps a source's values, or must hold them in its type."""
+    if tensors.is_half(dtype):
+        return True
+    if isinstance(source, sparray):
+        held = source._storage.holds
+        source = source._storage.values.tensor if held is None else held
+    values = source[0] if isinstance(source, tuple) and source else source
+    return is_tensor(values) and (tensors.is_tracked(values) or tensors.is_transformed(values))
+
+
+def _load(
+    device: object,
+    arrange: Callable[[Matrix], Matrix],
+    source: Any,
+    shape: Any,
+    dtype: Any,
+    copy: bool | None,
+) -> Storage:
     is_boolean = dtype is not None and named_dtype(dtype).kind == "b"
     wanted = Wanted(
         None if shape is None else pair(shape, "shape"),

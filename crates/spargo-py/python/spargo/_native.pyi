@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from os import PathLike
 from typing import Any, TypeAlias, final
 
@@ -7,10 +7,12 @@ import numpy as np
 __all__ = [
     "AddPlan",
     "Array",
+    "Deferred",
     "DirectFactors",
     "Frozen",
     "MatmulPlan",
     "Matrix",
+    "Pattern",
     "Preconditioner",
     "TriangularPlan",
     "__version__",
@@ -52,6 +54,8 @@ __all__ = [
 _Pair: TypeAlias = tuple[int, int]
 _Path: TypeAlias = str | PathLike[str]
 _Pick: TypeAlias = tuple[int, int, int] | Array
+_Items: TypeAlias = tuple[int, str, int]
+_Heads: TypeAlias = tuple[bool, float, Sequence[int]]
 
 __version__: str
 
@@ -90,6 +94,8 @@ class Array:
     def is_matrix(self) -> bool: ...
     @property
     def span(self) -> _Pair: ...
+    @property
+    def items(self) -> _Items: ...
     def keeping(self, pin: object) -> Array: ...
     def overlaps(self, other: Array) -> bool: ...
     def transposed(self) -> Array: ...
@@ -126,6 +132,10 @@ class Matrix:
     def structure(self) -> str: ...
     @property
     def values(self) -> Array: ...
+    @property
+    def pattern(self) -> Pattern | None: ...
+    @staticmethod
+    def of_pattern(pattern: Pattern, values: Array) -> Matrix: ...
     def indices(self, of_columns: bool, device: str) -> Array: ...
     def with_values(self, values: Array) -> Matrix: ...
     def declared(self, structure: str) -> Matrix: ...
@@ -140,8 +150,80 @@ class Matrix:
     def count_blocks(self, block: _Pair) -> int: ...
     def pruned(self, cut: float, is_percent: bool, block: _Pair | None) -> Matrix: ...
     def add(self, alpha: complex, beta: complex, other: Matrix) -> Matrix: ...
-    def multiply(self, op: int, alpha: complex, x: Array, beta: complex, y: Array) -> None: ...
+    def multiply(
+        self, op: int, alpha: complex, x: Array, beta: complex, y: Array, stream: int = 0
+    ) -> None: ...
+    def multiply_at(self, stream: int, x: int, y: int, width: int) -> None: ...
     def write(self, path: _Path) -> _Pair: ...
+
+@final
+class Pattern:
+    def __new__(cls, shape: _Pair, offsets: Array, columns: Array) -> Pattern: ...
+    @property
+    def shape(self) -> _Pair: ...
+    @property
+    def nnz(self) -> int: ...
+    @property
+    def device(self) -> str: ...
+    @property
+    def widths(self) -> tuple[bool, bool]: ...
+    def copy_indices(self, stream: int | None, offsets: _Items, columns: _Items) -> None: ...
+    def transposed(self) -> tuple[Pattern, Array]: ...
+    def multiply(
+        self,
+        stream: int | None,
+        is_transposed: bool,
+        width: int,
+        values: _Items,
+        x: _Items,
+        y: _Items,
+    ) -> None: ...
+    def sddmm(
+        self, stream: int | None, width: int, u: _Items, v: _Items, values: _Items
+    ) -> None: ...
+    def softmax(self, stream: int | None, scores: _Items, weights: _Items) -> None: ...
+    def aggregate(
+        self,
+        stream: int | None,
+        reduce: str,
+        width: int,
+        values: _Items,
+        x: _Items,
+        y: _Items,
+        ties: _Items | None,
+    ) -> None: ...
+    def extreme_gradient(
+        self,
+        stream: int | None,
+        is_to_values: bool,
+        width: int,
+        inputs: Sequence[_Items],
+        to: _Items,
+    ) -> None: ...
+    def attend(
+        self,
+        stream: int | None,
+        heads: _Heads,
+        inputs: Sequence[_Items],
+        result: _Items,
+        normalisers: _Items,
+    ) -> None: ...
+    def attention_gradients(
+        self,
+        stream: int | None,
+        heads: _Heads,
+        inputs: Sequence[_Items],
+        kept: Sequence[_Items],
+        to: Sequence[_Items],
+    ) -> None: ...
+
+@final
+class Deferred:
+    def __new__(cls, reference: Callable[[], object]) -> Deferred: ...
+    @property
+    def places(self) -> Any: ...
+    @property
+    def values(self) -> Any: ...
 
 @final
 class Frozen:

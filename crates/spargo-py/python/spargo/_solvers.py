@@ -9,7 +9,8 @@ from ._distributed import Distributed
 from ._interop import dense
 from ._interop.libraries import lend
 from ._interop.numbers import Dtype, promoted
-from ._matrix import as_sparray, sparray
+from ._interop.tensors import is_tracked
+from ._matrix import as_sparray, follows_torch, sparray
 from ._native import Array
 from ._ops.convert import cast
 from ._solving import system
@@ -54,7 +55,8 @@ def solve(
         raise TypeError("solve takes a whole matrix; on several processes use cg or gmres")
     a = A if is_operator(A) else as_sparray(A)
     if rtol is None:
-        rtol = 1e-5 if _operator_dtype(a, b, x0).char in "fF" else 1e-8
+        lent = (it.detach() if is_tracked(it) else it for it in (b, x0))
+        rtol = 1e-5 if _operator_dtype(a, *lent).char in "fF" else 1e-8
     return _solve(a, b, x0, ("auto", rtol, atol, maxiter, "jacobi"), None)
 
 
@@ -209,6 +211,8 @@ def _solve(
         solution: tuple[Any, SolveReport] = A._solve(b, x0, options)
         return solution
     m, a = options[4], A if is_operator(A) else as_sparray(A)
+    if isinstance(a, sparray) and (follows_torch(a) or is_tracked(b)):
+        return _differentiated(a, b, x0, options, watcher)
     is_jacobi = _is_named(m, "jacobi") and hasattr(a, "diagonal")
     settings = Settings(*options[:4], "jacobi" if is_jacobi else None, *options[5:])  # type: ignore[call-arg]
     if isinstance(a, sparray):
@@ -227,6 +231,38 @@ def _solve(
         diagonal = system.lend_vector(a.diagonal(), "A's diagonal", rows, device)
         callbacks.diagonal = dense.packed(diagonal, dtype)
     return system.solve(callbacks, settings, b, x0, rows, dtype, device, inverse, watcher)
+
+
+def _differentiated(
+    a: sparray, b: Any, x0: Any, options: tuple[Any, ...], watcher: Watcher
+) -> tuple[Any, SolveReport]:
+    """A solve whose backward pass solves the adjoint system, by the same method."""
+    from .torch._solves import solution
+
+    method, rtol, _, maxiter, m, *rest = options
+    is_hermitian, reports = method in ("cg", "minres"), list[SolveReport]()
+    # A gradient has another size than b, so only a relative tolerance means the same for both.
+    rtol = rtol or (1e-5 if a.dtype.char in "fF" else 1e-8)
+
+    def solver_for(own: sparray) -> Callable[[Any, bool], Any]:
+        def solver(right: Any, is_adjoint: bool) -> Any:
+            if not reports:
+                start = x0.detach() if is_tracked(x0) else x0
+                x, report = _solve(own, right, start, options, watcher)
+                reports.append(report)
+                return x
+            is_other = is_adjoint and not is_hermitian
+            # A preconditioner that was made for A is none for its adjoint.
+            inverse = m if not is_other or m is None or isinstance(m, str) else "jacobi"
+            settings = method, rtol, 0.0, maxiter, inverse, *rest
+            x, report = _solve(own.H.tocsr() if is_other else own, right, None, settings, None)
+            if not report.converged:
+                raise RuntimeError(f"the solve for the gradient failed: {report}")
+            return x
+
+        return solver
+
+    return solution(a, b, solver_for), reports[0]
 
 
 def _dtype_of(given: Any) -> Dtype:

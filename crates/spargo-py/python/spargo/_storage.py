@@ -2,15 +2,16 @@
 
 import math
 import weakref
+from functools import cached_property
 from typing import Any, Literal, TypeVar
 
 from ._interop import dense
 from ._interop.device_array import DeviceArray
 from ._interop.libraries import NUMPY, TORCH, Library, library_for
 from ._interop.numbers import Dtype
-from ._interop.owners import Owner, Tensor
-from ._interop.tensors import note_change, refuse_gradient, refuse_tracer
-from ._native import Array, Matrix, coordinates
+from ._interop.owners import Converted, Owner, Tensor
+from ._interop.tensors import is_compiled, is_tracked, note_change, refuse_gradient, refuse_tracer
+from ._native import Array, Deferred, Matrix, coordinates
 
 T = TypeVar("T")
 
@@ -101,7 +102,16 @@ class Storage:
     `unchecked` is that matrix for questions about its pattern. Its values may be freed memory,
     unless it comes from `current` or `matrix`. `origin` is the library of the source, and
     `is_boolean` says that the values stand for a source's booleans.
+
+    A storage may instead be made of tensors: the `places` of a general CSR matrix, and the values
+    that it `holds`. PyTorch's tracers can follow that, since the native matrix is made only when
+    something asks for it. Any other storage lends itself as tensors through `deferred`.
     """
+
+    places: Any = None
+    holds: Any = None
+    # What `deferred` has made of the values, and the items that it made that from.
+    lent: tuple[Array, Any] | None = None
 
     def __init__(
         self,
@@ -110,10 +120,36 @@ class Storage:
         values: Values | None = None,
         is_boolean: bool = False,
     ) -> None:
-        self.origin, self.device = origin, matrix.values.device
+        self.origin, self.device, self.shape = origin, matrix.values.device, matrix.shape
         self.replace(matrix, values or Values(matrix.values))
         self.is_boolean = is_boolean
         self._host_indices: dict[str, dense.Host] = {}
+        self.deferred = Deferred(weakref.ref(self))
+
+    @staticmethod
+    def of_tensors(places: Any, values: Any) -> "Storage":
+        storage = Storage.__new__(Storage)
+        storage.places, storage.holds, storage.shape = places, values, places.shape
+        storage.origin, storage.is_boolean, storage._shown = TORCH, False, None
+        storage._host_indices = {}
+        return storage
+
+    @cached_property
+    def _native(self) -> tuple[Matrix, Values]:
+        from .torch._lending import native_of
+
+        return native_of(self.places, self.holds)
+
+    # Only a storage of tensors gets as far as these.
+    unchecked: Matrix = cached_property(lambda self: self._native[0])  # type: ignore[assignment]
+    values: Values = cached_property(lambda self: self._native[1])  # type: ignore[assignment]
+    dtype: Dtype = cached_property(lambda self: self._native[0].values.dtype)  # type: ignore[assignment]
+    device: str = cached_property(lambda self: self._native[0].values.device)  # type: ignore[assignment]
+    _items: Array | None = None
+
+    def needs_torch(self) -> bool:
+        """Whether work on the values must be PyTorch's own, to keep their type or their history."""
+        return self.holds is not None or is_compiled() or is_tracked(self.values.tensor)
 
     def replace(self, matrix: Matrix, values: Values) -> None:
         """Take a matrix of the same pattern, and its values."""
@@ -121,10 +157,14 @@ class Storage:
         self.is_boolean = False
         self._items = values.items
         self._shown: Any = None
+        if self.holds is not None:
+            self.device, self.holds = matrix.values.device, None
+            self.deferred = Deferred(weakref.ref(self))
 
     def repattern(self, matrix: Matrix) -> None:
         """Take a matrix of another pattern, whose values are new. Every view follows."""
         is_boolean, self._host_indices = self.is_boolean, {}
+        self.shape, self.places = matrix.shape, None
         self.replace(matrix, Values(matrix.values))
         self.is_boolean = is_boolean
 
@@ -166,6 +206,8 @@ class Storage:
 
     def matrix(self) -> Matrix:
         """The matrix, for an operation that PyTorch can neither differentiate nor trace."""
+        if self.holds is not None:
+            refuse_tracer(self.holds, "the matrix's values")
         if self.values.owner is None:
             return self.unchecked
         if (tensor := self.values.tensor) is not None:
@@ -176,6 +218,8 @@ class Storage:
     def prepare_write(self, name: str = "the matrix") -> Matrix:
         """The matrix, whose values the caller is about to overwrite."""
         matrix, values = self.matrix(), self.values
+        if isinstance(values.owner, Converted):
+            raise TypeError(f"{name} holds {values.tensor.dtype}; edit its data instead")
         if not matrix.values.writable:
             raise ValueError(f"{name} is read-only, as is the array that it shares; use copy()")
         values.end_version()

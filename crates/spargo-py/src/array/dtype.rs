@@ -15,6 +15,11 @@ const KINDS: [(Kind, char, u8, &[&[u8]]); 5] = [
 
 const NATIVE_ORDER: char = if cfg!(target_endian = "little") { '<' } else { '>' };
 
+/// By the library's own name: `bf16`.
+pub fn from_name(name: &str) -> PyResult<Dtype> {
+    Dtype::ALL.iter().copied().find(|dtype| dtype.name() == name).ok_or_else(|| unsupported(name))
+}
+
 fn unsupported(name: impl std::fmt::Display) -> PyErr {
     PyTypeError::new_err(format!(
         "an array of {name} is not supported; use booleans, integers, or floating-point or complex \

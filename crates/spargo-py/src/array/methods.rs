@@ -141,6 +141,13 @@ impl Array {
         (span.start, span.end)
     }
 
+    /// The address, type and number of a packed array's items, as a `Pattern` takes them.
+    #[getter(items)]
+    fn described(&self) -> PyResult<(usize, &'static str, usize)> {
+        self.check_packed("the array", self.dtype())?;
+        Ok((self.layout.address, self.dtype().name(), self.layout.len()))
+    }
+
     /// The same items, which also keep `pin` alive for as long as any view of them lives.
     fn keeping(&self, pin: Py<PyAny>) -> Self {
         let (device, layout) = (self.device().clone(), self.layout.clone());

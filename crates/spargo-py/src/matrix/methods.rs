@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use spargo::{Among, Extreme, Layout, Op, Structure};
-use spargo_dyn::{Axis, Cut, Format, Number};
+use spargo_dyn::{Axis, Cut, Dense, Format, Number, Width};
 
 use super::{Matrix, files};
 use crate::array::{Array, dtype};
 use crate::error::raise;
+use crate::pattern::{Items, Pattern};
 use crate::queue;
 
 type Pair = (usize, usize);
@@ -80,13 +81,10 @@ impl Matrix {
                 rows.items().to_device(values.device())?,
                 columns.items().to_device(values.device())?,
             );
-            spargo_dyn::Matrix::from_triplets(
-                shape,
-                rows.as_slice(),
-                columns.as_slice(),
-                values.items(),
-            )
-            .map(Self::new)
+            let (rows, columns) = (rows.as_slice(), columns.as_slice());
+            let a = spargo_dyn::Matrix::from_triplets(shape, rows, columns, values.items())?;
+            let is_narrow = Width::fitting(shape, a.nnz()) == Width::I32;
+            if is_narrow { a.with_width(Width::I32) } else { Ok(a) }.map(Self::new)
         })
     }
 
@@ -135,6 +133,24 @@ impl Matrix {
     #[getter]
     fn values(&self) -> Array {
         self.values.clone()
+    }
+
+    /// The pattern of a general CSR matrix.
+    #[getter]
+    fn pattern(&self) -> Option<Pattern> {
+        let is_general = matches!(
+            self.inner.format(),
+            Format::Entries(Structure::General | Structure::Triangular)
+        );
+        is_general.then(|| Pattern(self.inner.pattern().clone()))
+    }
+
+    /// The general CSR matrix that shares a pattern and these values.
+    #[staticmethod]
+    fn of_pattern(pattern: &Pattern, values: &Array) -> PyResult<Self> {
+        values.check_packed("the value array", values.dtype())?;
+        let inner = spargo_dyn::Matrix::of_pattern(pattern.0.clone(), values.adopted());
+        Ok(Self { inner: inner.map_err(raise)?, values: values.clone() })
     }
 
     /// A copy on `device` of the columns, or else of the offsets.
@@ -242,7 +258,9 @@ impl Matrix {
     }
 
     /// y ← α·op(A)·x + β·y for packed vectors or for dense matrices. `op` is 0 for
-    /// A, 1 for its transpose and 2 for its conjugate transpose.
+    /// A, 1 for its transpose and 2 for its conjugate transpose. `stream` is the current one of x's library.
+    #[pyo3(signature = (op, alpha, x, beta, y, stream = 0))]
+    #[allow(clippy::too_many_arguments)]
     fn multiply(
         &self,
         py: Python<'_>,
@@ -251,6 +269,7 @@ impl Matrix {
         x: &Array,
         beta: Number,
         y: &Array,
+        stream: usize,
     ) -> PyResult<()> {
         let op = match op {
             0 => Op::None,
@@ -261,13 +280,50 @@ impl Matrix {
         let check = if is_dense { Array::check_matrix } else { Array::check_packed };
         check(x, "x", self.values.dtype()).and(check(y, "y", self.values.dtype()))?;
         y.check_output("out", &[("x", x), ("the matrix", &self.values)])?;
-        // SAFETY: y was checked against x and the values, and no array reaches the indices.
-        self.run(py, |a| unsafe {
-            match is_dense {
-                true => a.multiply_dense(op, alpha.into(), x.matrix(), beta.into(), y.matrix_mut()),
-                false => a.multiply(op, alpha.into(), x.items(), beta.into(), y.items_mut()),
-            }
-        })
+        let home = self.inner.device();
+        if x.device() != home || y.device() != home {
+            return Err(PyValueError::new_err(format!("x and y are not both on {home}")));
+        }
+        let (alpha, beta) = (alpha.into(), beta.into());
+        // SAFETY: y was checked against x and the values, no array reaches the indices, and the queue orders
+        // the streams, of which a current one is live.
+        unsafe {
+            queue::run_on_current(py, home, stream, |stream| {
+                let a = self.inner.on(stream);
+                if !is_dense {
+                    let (x, y) = (Items::of(x.items()), Items::of(y.items()));
+                    return a.multiply(op, alpha, x.on(stream), beta, y.mutable_on(stream));
+                }
+                let (x, Dense { shape, layout, leading, values }) = (x.matrix(), y.matrix());
+                let x = Dense { values: Items::of(x.values).on(stream), ..x };
+                let y =
+                    Dense { shape, layout, leading, values: Items::of(values).mutable_on(stream) };
+                a.multiply_dense(op, alpha, x, beta, y)
+            })
+        }
+    }
+
+    /// Y ← A·X for packed arrays of the matrix's type and `width` columns, by the rules of a `Pattern`'s methods.
+    fn multiply_at(
+        &self,
+        py: Python<'_>,
+        stream: usize,
+        x: usize,
+        y: usize,
+        width: usize,
+    ) -> PyResult<()> {
+        let ((rows, cols), dtype) = (self.inner.shape(), self.inner.dtype());
+        let [x, y] = [(x, cols), (y, rows)].map(|(address, height)| Items {
+            address,
+            dtype,
+            len: height * width,
+        });
+        // SAFETY: the Python half vouches for the arrays and the stream.
+        unsafe {
+            queue::run_on(py, self.inner.device(), stream, |stream| {
+                self.inner.on(stream).multiply_rows((x.on(stream), width), y.mutable_on(stream))
+            })
+        }
     }
 
     fn write(&self, py: Python<'_>, path: PathBuf) -> PyResult<Pair> {

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._native import Array
-from .dense import Host, to_numpy
+from .dense import Host, packed, to_numpy
 from .libraries import lend
 from .numbers import Pair
 
@@ -32,6 +32,19 @@ def host_indices(array: Any, name: str, offsets: Host | None = None) -> Host:
             "64-bit integer"
         )
     return whole
+
+
+def card_indices(shape: Pair | None, device: str, **arrays: Any) -> tuple[Array, Array] | None:
+    """Two arrays in one width, if both are signed integers that need not leave a matrix's card."""
+    if shape is None or device == "cpu":
+        return None
+    lent = [lend(array, name) for name, array in arrays.items()]
+    if any((it.device, len(it.shape), it.dtype.kind) != (device, 1, "i") for it in lent):
+        return None
+    sizes = [*shape, *(it.shape[0] for it in lent)]
+    is_narrow = max(sizes) <= _NARROW.max and all(it.dtype.itemsize <= 4 for it in lent)
+    first, second = (packed(it, np.dtype(np.int32 if is_narrow else np.int64)) for it in lent)
+    return first, second
 
 
 def extent(indices: Host) -> int:

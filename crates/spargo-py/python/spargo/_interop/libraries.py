@@ -11,7 +11,14 @@ from .._native import Array
 from . import dense
 from .device_array import DeviceArray
 from .numbers import Dtype
-from .tensors import is_tensor, note_change, refuse_gradient, refuse_tracer, wait_for_sharing
+from .tensors import (
+    check_storage,
+    current_stream,
+    is_tensor,
+    note_change,
+    refuse_gradient,
+    refuse_tracer,
+)
 
 _DLPACK_VERSION = (1, 0)
 # For each of DLPack's device types that has streams, its number for the default one.
@@ -32,6 +39,10 @@ class Library(ABC):
     @abstractmethod
     def allocate(self, like: Any, device: str, shape: tuple[int, ...], dtype: Dtype) -> Any:
         """Room for a result, and its items."""
+
+    def stream(self, like: Any) -> int:
+        """The handle of the library's current stream on this array's card, or 0 for the default."""
+        return 0
 
     def settle(self, device: str) -> None:  # noqa: B027
         """Order the library's later work after ours, where the native half has not."""
@@ -82,6 +93,9 @@ class Cupy(Library):
             result = sys.modules["cupy"].empty(shape, dtype)
         return result, Array.from_dlpack(result.__dlpack__(stream=-1), mutable=True, fresh=True)
 
+    def stream(self, like: Any) -> int:
+        return int(sys.modules["cupy"].cuda.get_current_stream(like.device.id).ptr)
+
     def wrap(self, array: Array) -> Any:
         cupy = sys.modules["cupy"]
         with cupy.cuda.Device(array.dlpack_device()[1]):
@@ -97,7 +111,7 @@ class Torch(Library):
             raise TypeError(f"{name} has the layout {array.layout}, not a dense one")
         if array._is_zerotensor():  # Autograd's zeros have no memory.
             array = torch.zeros(array.shape, dtype=array.dtype, device=array.device)
-        _check_storage(array, name)
+        check_storage(array, name)
         if array.dtype == torch.bfloat16:
             array = array.float()
         # A tensor may only note that it is conjugated or negated, which DLPack cannot pass on.
@@ -120,21 +134,11 @@ class Torch(Library):
         result = like.new_empty(shape, dtype=getattr(torch, dtype.type.__name__))
         return result, Array.from_dlpack(torch.to_dlpack(result), mutable=True, fresh=True)
 
+    def stream(self, like: Any) -> int:
+        return current_stream(like.get_device())
+
     def wrap(self, array: Array) -> Any:
         return sys.modules["torch"].from_dlpack(DeviceArray(array))
-
-
-def _check_storage(tensor: Any, name: str) -> None:
-    """Refuse a tensor whose storage was shrunk under it, as sharded training does to free it."""
-    if not (count := tensor.numel()):
-        return
-    if not tensor.is_contiguous():
-        axes = zip(tensor.shape, tensor.stride(), strict=True)
-        count = 1 + sum((length - 1) * step for length, step in axes)
-    needed = (tensor.storage_offset() + count) * tensor.element_size()
-    wait_for_sharing(storage := tensor.untyped_storage())
-    if (held := storage.nbytes()) < needed:
-        raise RuntimeError(f"{name} needs {needed} bytes, but its storage was resized to {held}")
 
 
 class Foreign(Library):

@@ -50,7 +50,7 @@ class Tensor(Owner):
         if form == self._form and place == self._place:
             return None
         self.check_form()
-        items = TORCH.lend(self.tensor, "the tensor that holds the matrix's values")
+        items = TORCH.lend(self.tensor.detach(), "the tensor that holds the matrix's values")
         self._place = place
         return items
 
@@ -64,6 +64,16 @@ class Tensor(Owner):
     def _look(self) -> tuple[tuple[Any, ...], tuple[int, int]]:
         wait_for_sharing(storage := self.tensor.untyped_storage())
         return self._current_form(), (self.tensor.data_ptr(), storage.nbytes())
+
+
+class Converted(Owner):
+    """A tensor of a type or a layout that no native matrix has. The items are a copy of it."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.tensor = tensor
+
+    def moved_to(self) -> Array:
+        return TORCH.lend(self.tensor.detach(), "the tensor that holds the matrix's values")
 
 
 class ViewOfTensor(Owner):
@@ -85,12 +95,15 @@ class ViewOfTensor(Owner):
             )
 
 
-def borrow(source: Any, name: str) -> tuple[Array, Owner | None]:
-    """The items of an array, to keep. They have no owner if they had to be copied."""
+def borrow(source: Any, name: str, may_track: bool = False) -> tuple[Array, Owner | None]:
+    """The items of an array, to keep. They have no owner if they had to be copied.
+
+    A tensor that needs a gradient is refused, unless the caller `may_track` it through its owner.
+    """
     library = library_of(source)
     if library is NUMPY:
         return _borrow_host(source, name)
-    items = library.lend(source, name)
+    items = library.lend(source.detach() if may_track and library is TORCH else source, name)
     if library is not TORCH:
         return items, Owner()
     return items, Tensor(source) if items.span[0] == source.data_ptr() else None

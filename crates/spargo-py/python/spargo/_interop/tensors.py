@@ -25,8 +25,8 @@ def is_tracked(value: Any) -> bool:
 def refuse_gradient(value: object, name: str) -> None:
     if is_tracked(value):
         raise NotImplementedError(
-            f"a gradient is asked of {name}, but spargo differentiates only A @ x with respect "
-            "to x; use detach() or torch.no_grad()"
+            f"a gradient is asked of {name}, but spargo cannot differentiate this call; use "
+            "detach() or torch.no_grad()"
         )
 
 
@@ -48,12 +48,18 @@ def is_traced(tensor: Any) -> bool:
 
 def is_compiled() -> bool:
     """Whether ``torch.compile`` is reading this code, and not running it."""
-    return bool(sys.modules["torch"].compiler.is_dynamo_compiling())
+    torch = sys.modules.get("torch")
+    return torch is not None and bool(torch.compiler.is_dynamo_compiling())
 
 
 def outside_compiler(function: Any) -> Any:
     """The function as one that ``torch.compile`` runs as it is, between two graphs."""
     return sys.modules["torch"].compiler.disable(function)
+
+
+def is_transformed(tensor: Any) -> bool:
+    """Whether a transform of ``torch.func`` has wrapped this tensor, which then has no memory."""
+    return bool(sys.modules["torch"]._C._functorch.is_functorch_wrapped_tensor(tensor))
 
 
 def is_watched(tensor: Any) -> bool:
@@ -62,10 +68,40 @@ def is_watched(tensor: Any) -> bool:
     return is_transformed or is_traced(tensor) or is_tracked(tensor)
 
 
+def is_autocast() -> bool:
+    """Whether PyTorch runs products in half precision on some kind of device."""
+    return bool(sys.modules["torch"]._C._is_any_autocast_enabled())
+
+
+def is_half(dtype: object) -> bool:
+    """Whether this is one of PyTorch's types of half precision."""
+    torch = sys.modules.get("torch")
+    return torch is not None and (dtype is torch.float16 or dtype is torch.bfloat16)
+
+
+def current_stream(card: int) -> int:
+    """The handle of PyTorch's current stream on a card. -1 is the CPU."""
+    # The public way builds an object, which takes as long as launching a product.
+    return 0 if card < 0 else int(sys.modules["torch"]._C._cuda_getCurrentRawStream(card))
+
+
+def check_storage(tensor: Any, name: str) -> None:
+    """Refuse a tensor whose storage was shrunk under it, as sharded training does to free it."""
+    if not (count := tensor.numel()):
+        return
+    if not tensor.is_contiguous():
+        axes = zip(tensor.shape, tensor.stride(), strict=True)
+        count = 1 + sum((length - 1) * step for length, step in axes)
+    needed = (tensor.storage_offset() + count) * tensor.element_size()
+    wait_for_sharing(storage := tensor.untyped_storage())
+    if (held := storage.nbytes()) < needed:
+        raise RuntimeError(f"{name} needs {needed} bytes, but its storage was resized to {held}")
+
+
 def refuse_tracer(tensor: Any, name: str) -> None:
     if is_traced(tensor):
         raise NotImplementedError(
-            f"PyTorch is tracing {name}, but can see only A @ x of spargo's work; make this call "
+            f"PyTorch is tracing {name}, but cannot see this part of spargo's work; make this call "
             "outside the traced function"
         )
 

@@ -19,9 +19,11 @@ from .._interop.numbers import (
     scalar,
     value_dtype,
 )
+from .._interop.tensors import is_tensor, is_watched
 from .._native import Matrix, apply
 from .._ops import convert, elementwise
 from .._ops.add import added, check_terms
+from .._ops.construct import is_sparse
 from .._storage import Storage
 from .base import bound, kind_of, sparse_operand
 from .conversion import Conversion
@@ -56,6 +58,12 @@ class Arithmetic(Conversion):
         matrix = convert.scaled(self._storage.matrix(), dtype, factor)
         return self._like(Storage(matrix, self._storage.origin))
 
+    def _follows_torch(self, factor: Any) -> bool:
+        """Whether the product with a number or a dense tensor must be PyTorch's own."""
+        if is_tensor(factor):
+            return not is_sparse(factor) and (self._storage.needs_torch() or is_watched(factor))
+        return isinstance(factor, (int, float, complex)) and self._storage.needs_torch()
+
     def _cast(self, dtype: Dtype) -> Matrix:
         return convert.cast(self._stored(), dtype)
 
@@ -75,6 +83,10 @@ class Arithmetic(Conversion):
         >>> A.multiply(A.T).data, A.multiply([10, 100]).data
         (array([1., 9.]), array([ 10., 200., 300.]))
         """
+        if self._follows_torch(other):
+            from ..torch._matrices import multiplied
+
+            return multiplied(self, other)
         if is_scalar(other):
             return self._scaled(promoted_by(self.dtype, other), scalar(other, "the factor"))
         if (sparse := sparse_operand(other)) is None:
@@ -115,6 +127,8 @@ class Arithmetic(Conversion):
         return self
 
     def __truediv__(self, divisor: Any) -> Any:
+        if self._follows_torch(divisor):
+            return self.multiply(1 / divisor)
         if is_scalar(divisor):
             return self.multiply(reciprocal(divisor))
         if sparse_operand(divisor) is not None:
@@ -125,6 +139,8 @@ class Arithmetic(Conversion):
         return self.__imul__(reciprocal(divisor)) if is_scalar(divisor) else NotImplemented
 
     def __neg__(self) -> Self:
+        if self._storage.needs_torch():
+            return self.with_values(-self._tensor())
         return self._scaled(self.dtype, -1)
 
     def __add__(self, other: Any) -> Any:
@@ -140,6 +156,10 @@ class Arithmetic(Conversion):
 
     def _sum(self, alpha: int, other: Any, beta: int) -> Any:
         if (sparse := sparse_operand(other)) is not None:
+            if self._storage.needs_torch() or sparse._storage.needs_torch():
+                from ..torch._matrices import combined
+
+                return combined(alpha, self, beta, sparse)
             is_boolean = elementwise.hold_booleans(self._storage, sparse._storage)
             if is_boolean and alpha != beta:
                 raise TypeError("booleans cannot be subtracted; to count, use A.astype(float)")
@@ -250,6 +270,8 @@ class Arithmetic(Conversion):
 
 def _holds_numbers(other: Any) -> bool:
     """Whether this is a number, or any array of them. Any other object gets its own turn."""
+    if isinstance(other, (int, float, complex)) or is_tensor(other):
+        return True
     is_operator = hasattr(other, "matvec") and not hasattr(other, "nnz")
     return (
         is_scalar(other)

@@ -61,7 +61,7 @@ class Base(Protocols):
 
     def _bind(self, storage: Storage, transposed: bool = False, conjugated: bool = False) -> None:
         self._storage, self._transposed, self._conjugated = storage, transposed, conjugated
-        rows, columns = storage.unchecked.shape
+        rows, columns = storage.shape
         self._shape = (columns, rows) if transposed else (rows, columns)
         self._op = multiply.op_of(transposed, conjugated)
 
@@ -94,6 +94,12 @@ class Base(Protocols):
     def _derived(self, matrix: Matrix) -> Any:
         """A CSR or block matrix of the same entries, or of some, with values of its own."""
         return bound(kind_of(matrix), apart(self._storage, matrix), old=self._is_old)
+
+    def _tensor(self) -> Any:
+        """`data` as a tensor, with its history."""
+        from ..torch._matrices import data_of
+
+        return data_of(self._storage)
 
     def _shown(self, items: Array) -> Any:
         return library_for(self.device, self._storage.origin).wrap(items)
@@ -130,7 +136,8 @@ class Base(Protocols):
     @property
     def nnz(self) -> int:
         """The number of stored values, zeros included."""
-        return self._storage.unchecked.values.shape[0]
+        storage = self._storage
+        return int((storage.unchecked.values if storage.holds is None else storage.holds).shape[0])
 
     size = nnz
 
@@ -162,6 +169,8 @@ class Base(Protocols):
         CuPy or PyTorch if one is imported, or else a `DeviceArray`. Assigning an array of the same
         shape replaces them, and keeps the pattern's plans. A view then parts from its matrix.
         """
+        if self._storage.holds is not None:
+            return self._storage.holds
         keeps = reader(self.device).keeps_values
         return self._storage.data().copy() if keeps else self._storage.data()
 
@@ -177,6 +186,24 @@ class Base(Protocols):
             self._storage = Storage(matrix, storage.origin, values)
         else:
             storage.replace(matrix, values)
+
+    def with_values(self, values: Any) -> Self:
+        """A matrix with this one's pattern and plans, and other values in the place of `data`.
+
+        It shares them if it can. PyTorch's gradients flow to them, and a tensor may be of half
+        precision.
+
+        >>> import spargo
+        >>> spargo.csr_array([[1.0, 0.0, 2.0]]).with_values([5.0, 7.0]).toarray()
+        array([[5., 0., 7.]])
+        """
+        storage = self._storage
+        if is_tensor(values):
+            from ..torch._matrices import with_values
+
+            return self._like(with_values(storage, values))
+        matrix, shared = elementwise.with_data(storage, values)
+        return self._like(Storage(matrix, storage.origin, shared))
 
     if not TYPE_CHECKING:
 

@@ -9,9 +9,11 @@ from .. import _native
 from .._interop.devices import device_name
 from .._interop.numbers import Pair, named_dtype, pair
 from .._interop.readers import reader
+from .._interop.tensors import is_half
 from .._ops import convert, elementwise, export, extract
 from .._ops.construct import Wanted, apart, build
 from .._ops.convert import Order
+from .._storage import Storage
 from .base import KINDS, Base, bound, kind_of
 
 if TYPE_CHECKING:
@@ -31,7 +33,8 @@ class Conversion(Base):
         return self._viewed(not self._transposed, not self._conjugated)
 
     def _viewed(self, transposed: bool, conjugated: bool) -> "sparray":
-        kind = "view" if transposed or conjugated else kind_of(self._storage.unchecked)
+        stored = "csr" if self._storage.holds is not None else None
+        kind = "view" if transposed or conjugated else stored or kind_of(self._storage.unchecked)
         kind = "coo" if self._kind == "coo" and not conjugated else kind
         return cast("sparray", bound(kind, self._storage, transposed, conjugated))
 
@@ -44,11 +47,15 @@ class Conversion(Base):
     def copy(self) -> Self:
         """A matrix with its own values. It shares the pattern, and so the plans."""
         storage = self._storage
+        if storage.needs_torch():
+            return self.with_values(self._tensor().clone())
         return self._like(storage.derived(convert.scaled(storage.matrix())))
 
     def conj(self, copy: bool = True) -> Self:
         """The conjugate, as a new matrix."""
         storage = self._storage
+        if storage.needs_torch():
+            return self.with_values(self._tensor().conj().clone())
         return self._like(storage.derived(convert.scaled(storage.matrix(), conjugate=True)))
 
     conjugate = conj
@@ -56,8 +63,14 @@ class Conversion(Base):
     def astype(self, dtype: DTypeLike, copy: bool = True) -> Self:
         """The matrix with values of another type. Imaginary parts are never dropped.
 
-        Integers and booleans are held as float64.
+        Integers and booleans are held as float64. With ``torch.float16`` or ``torch.bfloat16``, the
+        values are a tensor of that type.
         """
+        if is_half(dtype) or self._storage.needs_torch():
+            from ..torch._matrices import cast_values
+
+            if (values := cast_values(self._tensor(), dtype, copy)) is not None:
+                return self.with_values(values)
         if reader(self.device).needs_scipy:
             return cast(Self, self.to_scipy().astype(dtype, copy=False))
         named, storage = named_dtype(dtype), self._storage
@@ -78,6 +91,11 @@ class Conversion(Base):
         """The matrix as CSR. A block's zeros stay; ``prune(0)`` removes them."""
         if self._kind == "csr":
             return cast("csr_array", self.copy() if copy else self)
+        if self._storage.needs_torch():
+            from ..torch._matrices import oriented
+
+            places, values = oriented(self)
+            return cast("csr_array", bound("csr", Storage.of_tensors(places, values.clone())))
         return cast("csr_array", self._derived(convert.as_csr(self._matrix())))
 
     def tocsc(self, copy: bool = False) -> "csc_array":
@@ -208,6 +226,8 @@ class Conversion(Base):
         return export.to_torch(self._storage, self._matrix(), copy)
 
     def __copy__(self) -> Self:
+        if self._storage.holds is not None:
+            return self.with_values(self._storage.holds)
         return self._like(self._storage.sharing(self._storage.current()))
 
     def __getstate__(self) -> dict[str, Any]:

@@ -66,6 +66,10 @@ class Reductions(Arithmetic):
         return self._total(by_row, dtype, out, 1 / count if count else math.nan)
 
     def _total(self, by_row: bool | None, dtype: Any, out: Any, factor: float) -> Any:
+        if dtype is None and out is None and self._storage.needs_torch():
+            from ..torch._matrices import total
+
+            return factor * total(self, by_row)
         wanted = self.dtype if dtype is None else chosen_dtype(dtype)
         matrix, is_conjugated = self._storage.matrix(), self._conjugated
         if by_row is not None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from .._interop.dense import usable
-from .._interop.indices import extent, host_indices, of_one_width
+from .._interop.indices import card_indices, extent, host_indices, of_one_width
 from .._interop.libraries import Library, library_of
 from .._interop.numbers import Dtype, Pair, holds_bool, pair, value_dtype
 from .._interop.owners import borrow
@@ -126,12 +126,16 @@ def _from_compressed(data: Any, indices: Any, indptr: Any, wanted: Wanted) -> St
     has_blocks = len(given.shape) == 3
     height, width = given.shape[1:] if has_blocks else (1, 1)
     column_major = has_blocks and not given.is_packed and given.transposed().is_packed
-    offsets = host_indices(indptr, "indptr")
-    columns = host_indices(indices, "indices", offsets)
-    shape = wanted.shape or (max(offsets.size - 1, 0) * height, extent(columns) * width)
+    shape, device = wanted.shape, wanted.device or given.device
+    places = card_indices(shape, device, indptr=indptr, indices=indices)
+    if shape is None or places is None:
+        offsets = host_indices(indptr, "indptr")
+        columns = host_indices(indices, "indices", offsets)
+        shape = shape or (max(offsets.size - 1, 0) * height, extent(columns) * width)
+        places = of_one_width(shape, offsets, columns)
     matrix = Matrix.compressed(
         shape,
-        *of_one_width(shape, offsets, columns),
+        *places,
         wanted.values(given, column_major),
         ((height, width), column_major) if has_blocks else None,
     )
@@ -145,9 +149,12 @@ def _from_triplets(data: Any, row: Any, col: Any, wanted: Wanted) -> Storage:
     given = library.lend(data, "data")
     if len(given.shape) != 1:
         raise ValueError(f"data has shape {given.shape}, not one dimension")
-    rows, columns = host_indices(row, "row"), host_indices(col, "col")
-    shape = wanted.shape or (extent(rows), extent(columns))
-    places = of_one_width(shape, rows, columns)
+    shape = wanted.shape
+    places = card_indices(shape, wanted.device or given.device, row=row, col=col)
+    if shape is None or places is None:
+        rows, columns = host_indices(row, "row"), host_indices(col, "col")
+        shape = shape or (extent(rows), extent(columns))
+        places = of_one_width(shape, rows, columns)
     return _summed(Matrix.triplets(shape, *places, wanted.values(given)), library, given, wanted)
 
 

@@ -6,6 +6,7 @@ from .._interop import dense
 from .._interop.libraries import lend, library_of
 from .._interop.numbers import Dtype, Pair, held_dtype, named_dtype, value_dtype
 from .._interop.owners import borrow
+from .._interop.tensors import refuse_gradient
 from .._native import Array, Matrix, apply, kron, multiply_entries, select
 from .._storage import Storage, Values, flat_values, shaped_values
 from .convert import MIRRORED, cast
@@ -13,11 +14,13 @@ from .convert import MIRRORED, cast
 
 def with_data(storage: Storage, data: Any) -> tuple[Matrix, Values]:
     """The pattern with other values, which are shared if they are packed and of a value type."""
-    matrix, (given, owner) = storage.unchecked, borrow(data, "data")
+    matrix, (given, owner) = storage.unchecked, borrow(data, "data", may_track=True)
     dense.check_device("data", given.device, storage.device)
     if given.shape != (shape := shaped_values(matrix).shape):
         raise ValueError(f"data has shape {given.shape}, not {shape}")
     flat = flat_values(given, value_dtype(given.dtype), storage.device, storage.is_column_major)
+    if owner is None or not flat.overlaps(given):
+        refuse_gradient(data, "data that cannot be shared")
     return matrix.with_values(flat), Values(flat, owner if flat.overlaps(given) else None)
 
 

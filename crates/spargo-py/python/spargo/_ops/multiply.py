@@ -29,8 +29,9 @@ def multiply(matrix: Matrix, op: int, alpha: complex, x: Any, beta: complex, out
     shape, values = matrix.shape if op == PLAIN else matrix.shape[::-1], matrix.values
     own, device = values.dtype, values.device
     source, result, target, dtype = operands(shape, own, device, alpha, x, beta, out)
-    if out is None and source.is_packed and own == source.dtype == dtype:
-        matrix.multiply(op, alpha, source, beta, target)
+    is_usable = all(it.dtype == own and (it.is_packed or it.is_matrix) for it in (source, target))
+    if is_usable and own == dtype and (out is None or not target.overlaps(source)):
+        matrix.multiply(op, alpha, source, beta, target, library_of(x).stream(x))
     else:
         multiply_strided(cast(matrix, dtype), dtype, op, alpha, source, beta, target)
     return finish(x, out, result, device)

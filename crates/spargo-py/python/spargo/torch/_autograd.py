@@ -1,4 +1,4 @@
-"""The product as a function that PyTorch differentiates and maps."""
+"""The product with a native matrix, whose values are constants, as PyTorch differentiates it."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -6,12 +6,13 @@ from typing import Any
 import torch
 
 from .._interop import dense
-from .._interop.libraries import TORCH
-from .._interop.tensors import is_traced
+from .._interop.tensors import current_stream, is_traced, is_watched
+from .._methods.base import bound, kind_of
 from .._native import Matrix
 from .._ops import multiply
+from .._ops.tensor_product import times_tensor
 from .._storage import Storage, Version
-from . import _tracing
+from ._patterns import items, packed, torch_device
 from ._versions import version_of
 
 
@@ -24,30 +25,41 @@ class Factor:
     transposed: bool
     conjugated: bool
 
-    @property
-    def shape(self) -> tuple[int, int]:
-        rows, columns = self.pattern.shape
-        return (columns, rows) if self.transposed else (rows, columns)
-
     def adjoint(self) -> "Factor":
         return replace(self, transposed=not self.transposed, conjugated=not self.conjugated)
 
     def times(self, x: Any) -> Any:
         if not is_traced(x):
-            return Product.apply(x, self)
-        values = _tracing.constant(TORCH.wrap(dense.copied(self.version.items)))
-        return _tracing.product(self.pattern, values, self.transposed, self.conjugated, x)
+            return Product.apply(x, self) if is_watched(x) else self.compute(x)
+        storage = Storage(self.pattern.with_values(dense.copied(self.version.items)))
+        return bound(kind_of(self.pattern), storage, self.transposed, self.conjugated) @ x
+
+    def compute(self, x: Any) -> Any:
+        matrix = self.pattern.with_values(self.version.items)
+        values, pattern = matrix.values, matrix.pattern
+        dtype = getattr(torch, values.dtype.name)
+        if x.dtype is dtype and not (self.conjugated and dtype.is_complex):
+            if not self.transposed:
+                if (
+                    y := times_tensor(matrix, values.dtype, values.device, matrix.shape, x)
+                ) is not None:
+                    return y
+            elif pattern is not None and x.device == torch_device(values.device):
+                # By the transposed pattern, so that a gradient repeats bit for bit.
+                x, y = packed(x), x.new_empty((matrix.shape[1], *x.shape[1:]))
+                stream, width = current_stream(x.get_device()), x.shape[1] if x.ndim > 1 else 1
+                pattern.multiply(stream, True, width, values.items, items(x), items(y))
+                return y
+        view = self.transposed, self.conjugated
+        return multiply.multiply(
+            multiply.factor_of(matrix, *view), multiply.op_of(*view), 1, x, 0, None
+        )
 
 
 def product(storage: Storage, transposed: bool, conjugated: bool, x: Any) -> Any:
-    """A view of the storage times a tensor that PyTorch differentiates, maps or traces."""
-    if is_traced(x):
-        values = _tracing.values_of(storage)
-        return _tracing.product(storage.unchecked, values, transposed, conjugated, x)
+    """A view of the storage times a tensor that PyTorch differentiates or maps."""
     matrix = storage.matrix()
-    factor = Factor(matrix, version_of(storage.values), transposed, conjugated)
-    multiply.check_shape(factor.shape, tuple(x.shape))
-    return Product.apply(x, factor)
+    return Product.apply(x, Factor(matrix, version_of(storage.values), transposed, conjugated))
 
 
 class Product(torch.autograd.Function):  # type: ignore[misc]
@@ -55,9 +67,7 @@ class Product(torch.autograd.Function):  # type: ignore[misc]
 
     @staticmethod
     def forward(x: Any, factor: Factor) -> Any:
-        view = factor.transposed, factor.conjugated
-        matrix = multiply.factor_of(factor.pattern.with_values(factor.version.items), *view)
-        return multiply.multiply(matrix, multiply.op_of(*view), 1, x.detach(), 0, None)
+        return factor.compute(x.detach())
 
     @staticmethod
     def setup_context(context: Any, inputs: tuple[Any, Factor], _: Any) -> None:

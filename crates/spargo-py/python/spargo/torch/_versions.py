@@ -22,11 +22,16 @@ _COPIES_BEFORE_COMPARING = 4
 class _OnCard(Version):
     """A copy in PyTorch's memory, which its allocator reuses from step to step."""
 
-    def __init__(self, items: Array) -> None:
+    def __init__(self, values: Values) -> None:
+        items, owner = values.items, values.tensor
         dtype, (_, card) = getattr(torch, items.dtype.name), items.dlpack_device()
         self.tensor = torch.empty(items.shape, dtype=dtype, device=f"cuda:{card}")
         super().__init__(Array.from_dlpack(torch.to_dlpack(self.tensor), mutable=True, fresh=True))
-        dense.assign(self.items, items)
+        if owner is not None and owner.is_contiguous():
+            # PyTorch's own copy is on the current stream, and can be captured.
+            self.tensor.copy_(owner.detach().view(-1))
+        else:
+            dense.assign(self.items, items)
 
     def equals(self, other: Any) -> bool:
         return bool(torch.equal(self.tensor.view(torch.int32), other.tensor.view(torch.int32)))
@@ -45,8 +50,13 @@ def version_of(values: Values) -> Version:
     else:
         # Inside a transform of torch.func, a new tensor would have no memory.
         with torch._C._DisableFuncTorch():
-            version = _OnCard(items)
-            if len(live) >= _COPIES_BEFORE_COMPARING and version.equals(live[-1]):
+            version = _OnCard(values)
+            is_piling = len(live) >= _COPIES_BEFORE_COMPARING
+            if (
+                is_piling
+                and not torch.cuda.is_current_stream_capturing()
+                and version.equals(live[-1])
+            ):
                 return live[-1]
     values.copies = [*values.copies[1 - _COPIES_BEFORE_COMPARING :], weakref.ref(version)]
     return version
