@@ -29,6 +29,7 @@ def python(*arguments, **options):
         "README.md",
         "crates/spargo-py/README.md",
         "docs/python.md",
+        "docs/pytorch.md",
         "docs/solvers.md",
         "docs/preconditioners.md",
         "docs/direct.md",
@@ -37,6 +38,7 @@ def python(*arguments, **options):
     ],
 )
 def test_the_examples_in_the_documents_run(name, tmp_path):
+    need("torch", "pytorch" not in name or importlib.util.find_spec("torch"), "it is not installed")
     need("readme", (ROOT / name).exists(), f"there is no {name}")
     examples = re.findall(r"^```python\n(.*?)^```", (ROOT / name).read_text(), re.M | re.S)
     assert examples

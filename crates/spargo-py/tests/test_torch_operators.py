@@ -261,6 +261,14 @@ def test_a_matrix_of_half_precision(case):
             matrix *= 2
 
 
+def test_edits_of_a_matrix_do_not_reach_a_backward_pass(case):
+    (c, x), A = case.tensors((), (4,)), case.matrix
+    loss = (A * c).sum() + spargo.aggregate(A, x, "mean").sum()
+    A *= 10
+    loss.backward()
+    assert (c.grad.item(), x.grad.sum().item()) == pytest.approx((ENTRIES, 4))
+
+
 def test_tied_extremes_share_the_gradient(case):
     x = case.torch.tensor([2.0, 2, 0, 1], device=case.device, requires_grad=True)
     spargo.aggregate(case.matrix, x, "max")[0].backward()

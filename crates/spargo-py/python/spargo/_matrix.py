@@ -109,7 +109,9 @@ class sparray(Indexing):
             return y
         if is_tensor(x) and not is_sparse(x):
             is_plain = not (self._transposed or self._conjugated or storage.needs_torch())
-            if is_plain and not (tensors.is_watched(x) or tensors.is_autocast()):
+            if is_plain and not (
+                tensors.is_watched(x) or tensors.is_autocast() or storage.values.may_be_cupys
+            ):
                 y = times_tensor(storage.matrix(), storage.dtype, storage.device, self._shape, x)
                 return self.matvec(x) if y is None else y
             return self.matvec(x)

@@ -1,6 +1,7 @@
 """What a matrix and its views share: a pattern, and values with their owner and their version."""
 
 import math
+import sys
 import weakref
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -53,6 +54,11 @@ class Values:
     def is_private(self) -> bool:
         """Whether no other code can write the values."""
         return self.owner is None and self.host_view is None
+
+    @property
+    def may_be_cupys(self) -> bool:
+        """Whether work on CuPy's current stream may be writing the values."""
+        return self.owner is not None and self.owner.tensor is None and "cupy" in sys.modules
 
     def version(self) -> Version:
         """The present version of private values."""

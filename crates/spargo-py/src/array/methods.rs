@@ -11,6 +11,7 @@ use spargo_gpu::Heap;
 
 use super::{Array, Layout, Reuse, cast, dlpack, dtype};
 use crate::error::raise;
+use crate::pattern::Items;
 use crate::queue;
 
 #[pymethods]
@@ -192,6 +193,23 @@ impl Array {
         let device = if source.device().is_gpu() { source.device() } else { self.device() };
         // SAFETY: the target was checked against the source.
         queue::run(py, device, || unsafe { self.items_mut() }.copy_from(source.items()))
+    }
+
+    /// The same from one on its own card, on the caller's current `stream`.
+    fn copy_on(&self, py: Python<'_>, stream: usize, source: &Self) -> PyResult<()> {
+        self.check_packed("the target", self.dtype())?;
+        source.check_packed("the source", self.dtype())?;
+        self.check_output("the target", &[("the source", source)])?;
+        if source.device() != self.device() {
+            return Err(PyValueError::new_err("the source is on another device"));
+        }
+        let (to, from) = (Items::of(self.items()), Items::of(source.items()));
+        // SAFETY: the target was checked against the source, and a current stream is live.
+        unsafe {
+            queue::run_on_current(py, self.device(), stream, |stream| {
+                to.mutable_on(stream).copy_from(from.on(stream))
+            })
+        }
     }
 
     /// Overwrites an array on a card with `factor` times one of any type and strides, or times its

@@ -85,6 +85,10 @@ class Conversion(Base):
         name, storage = device_name(device), self._storage
         if name == self.device:
             return self
+        if storage.holds is not None:
+            from ..torch._matrices import moved
+
+            return self._like(moved(storage, name))
         return self._like(storage.derived(convert.moved(storage.matrix(), name)))
 
     def tocsr(self, copy: bool = False) -> "csr_array":

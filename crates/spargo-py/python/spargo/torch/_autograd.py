@@ -35,25 +35,29 @@ class Factor:
         return bound(kind_of(self.pattern), storage, self.transposed, self.conjugated) @ x
 
     def compute(self, x: Any) -> Any:
-        matrix = self.pattern.with_values(self.version.items)
+        """The product alone, with no history."""
+        matrix, view = (
+            self.pattern.with_values(self.version.items),
+            (self.transposed, self.conjugated),
+        )
         values, pattern = matrix.values, matrix.pattern
-        dtype = getattr(torch, values.dtype.name)
-        if x.dtype is dtype and not (self.conjugated and dtype.is_complex):
-            if not self.transposed:
-                if (
-                    y := times_tensor(matrix, values.dtype, values.device, matrix.shape, x)
-                ) is not None:
-                    return y
-            elif pattern is not None and x.device == torch_device(values.device):
+        dtype, device = values.dtype, values.device
+        is_own = x.dtype is getattr(torch, dtype.name) and x.device == torch_device(device)
+        if is_own and not (self.conjugated and dtype.kind == "c"):
+            x = packed(x)
+            if self.transposed and pattern is not None:
                 # By the transposed pattern, so that a gradient repeats bit for bit.
-                x, y = packed(x), x.new_empty((matrix.shape[1], *x.shape[1:]))
+                y = x.new_empty((matrix.shape[1], *x.shape[1:]))
                 stream, width = current_stream(x.get_device()), x.shape[1] if x.ndim > 1 else 1
                 pattern.multiply(stream, True, width, values.items, items(x), items(y))
                 return y
-        view = self.transposed, self.conjugated
-        return multiply.multiply(
-            multiply.factor_of(matrix, *view), multiply.op_of(*view), 1, x, 0, None
-        )
+            if (
+                not self.transposed
+                and (y := times_tensor(matrix, dtype, device, matrix.shape, x)) is not None
+            ):
+                return y
+        factor = multiply.factor_of(matrix, *view)
+        return multiply.multiply(factor, multiply.op_of(*view), 1, x, 0, None)
 
 
 def product(storage: Storage, transposed: bool, conjugated: bool, x: Any) -> Any:

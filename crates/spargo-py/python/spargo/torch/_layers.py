@@ -10,7 +10,6 @@ from .._ops.layers import check_real
 from . import _derivatives as derivatives
 from ._matrices import autocast, csr_of, factors, oriented, oriented_places
 from ._operators import summed_in
-from ._products import is_saved
 
 
 def sddmm(matrix: Base, u: Any, v: Any) -> Any:
@@ -19,7 +18,7 @@ def sddmm(matrix: Base, u: Any, v: Any) -> Any:
 
 
 def aggregate(matrix: Base, x: Any, reduce: str) -> Any:
-    places, values = oriented(matrix, is_saved(x))
+    places, values = oriented(matrix, x)
     check_real("aggregate", values.is_complex() or x.is_complex())
     operands = *places.arguments(), *factors(values, x, stays_half=True)
     if reduce == "sum":

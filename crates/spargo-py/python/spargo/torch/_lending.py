@@ -14,8 +14,7 @@ from .._storage import Storage, Values, shaped_values
 from ._patterns import Places, pattern_of, places_of, torch_device, unobserved
 
 
-@torch._disable_dynamo  # type: ignore[untyped-decorator]
-def places_of_storage(storage: Storage) -> Places:
+def lent_places(storage: Storage) -> Places:
     if storage.places is None:
         pattern = storage.unchecked.pattern
         storage.places = _expanded(storage.unchecked) if pattern is None else places_of(pattern)
@@ -23,8 +22,7 @@ def places_of_storage(storage: Storage) -> Places:
     return places
 
 
-@torch._disable_dynamo  # type: ignore[untyped-decorator]
-def values_of_storage(storage: Storage) -> Any:
+def lent_values(storage: Storage) -> Any:
     """The matrix's data, as a tensor that shares it if it can."""
     values = storage.values
     if values.tensor is not None:
@@ -40,6 +38,10 @@ def values_of_storage(storage: Storage) -> Any:
         values.give_away()
         storage.lent = values.items, TORCH.wrap(shaped_values(matrix))
     return storage.lent[1]
+
+
+# A `Deferred` calls these from compiled code, in which they must run as they are.
+places_of_storage, values_of_storage = map(torch._disable_dynamo, (lent_places, lent_values))
 
 
 def native_of(places: Places, tensor: Any) -> tuple[Matrix, Values]:

@@ -5,36 +5,53 @@ from typing import Any
 import torch
 
 from .._interop.numbers import named_dtype
-from .._interop.tensors import is_half
+from .._interop.tensors import is_compiled, is_half, is_tensor
 from .._methods.base import Base, bound
 from .._native import Array, Matrix
 from .._ops import elementwise
 from .._storage import Storage
 from . import _derivatives as derivatives
+from ._lending import lent_places, lent_values
 from ._operators import snapshot, summed_in
-from ._patterns import Places, constant, pattern_of, places_of, transposed, unobserved
+from ._patterns import (
+    Places,
+    constant,
+    keep,
+    pattern_of,
+    places_of,
+    torch_device,
+    transposed,
+    unobserved,
+)
 
 
 def stored_places(storage: Storage) -> Places:
+    if storage.holds is None and not is_compiled():
+        return lent_places(storage)
     places: Places = storage.deferred.places if storage.holds is None else storage.places
     return places
 
 
-def data_of(storage: Storage) -> Any:
-    return constant(storage.deferred.values) if storage.holds is None else storage.holds
+def data_of(storage: Storage, *partners: Any) -> Any:
+    """The stored values. Later edits will not reach a backward pass to one of the `partners`."""
+    if storage.holds is not None:
+        return storage.holds
+    values = storage.deferred.values if is_compiled() else constant(lent_values(storage))
+    # PyTorch notices edits of the tensors that it was given, but not those of our own memory.
+    is_saved = torch.is_grad_enabled() and any(
+        is_tensor(it) and it.requires_grad for it in partners
+    )
+    is_tracked = values.requires_grad or torch.autograd.forward_ad._current_level >= 0
+    return snapshot(values) if is_saved and not is_tracked else values
 
 
-def entries_of(matrix: Base, is_saved: bool = False) -> Any:
-    """The value at each of the `stored_places`. If it `is_saved`, later edits will not reach it."""
-    storage = matrix._storage
-    places, values = stored_places(storage), data_of(storage)
+def entries_of(matrix: Base, *partners: Any) -> Any:
+    """The value at each of the `stored_places`."""
+    places, values = stored_places(matrix._storage), data_of(matrix._storage, *partners)
     if places.positions is not None:
         values = values.flatten().index_select(0, constant(places.positions))
     if places.is_mirrored is not None:
         values = torch.where(constant(places.is_mirrored), values.conj(), values)
-    # PyTorch notices edits of the tensors that it was given, but not those of our own memory.
-    if is_saved and storage.holds is None and not values.requires_grad:
-        values = snapshot(values)
     return values.conj() if matrix._conjugated else values
 
 
@@ -47,9 +64,9 @@ def oriented_places(matrix: Base) -> Places:
     )
 
 
-def oriented(matrix: Base, is_saved: bool = False) -> tuple[Places, Any]:
+def oriented(matrix: Base, *partners: Any) -> tuple[Places, Any]:
     """The places and the values of any matrix or view, as general CSR."""
-    values = entries_of(matrix, is_saved)
+    values = entries_of(matrix, *partners)
     if matrix._transposed:
         values = values.index_select(0, constant(transposed(stored_places(matrix._storage))[1]))
     return oriented_places(matrix), values
@@ -89,6 +106,14 @@ def _with_stored_values(storage: Storage, values: Any) -> Storage:
     return result
 
 
+def moved(storage: Storage, device: str) -> Storage:
+    """A storage of tensors, on another device."""
+    own, target = storage.places, torch_device(device)
+    with unobserved():
+        keep(places := Places(own.indptr.to(target), own.indices.to(target), own.shape))
+    return Storage.of_tensors(places, storage.holds.to(target))
+
+
 def cast_values(values: Any, dtype: Any, copy: bool) -> Any:
     """The values in a type that numpy or PyTorch names, or None if it is no floating one."""
     if not isinstance(dtype, torch.dtype):
@@ -100,19 +125,18 @@ def cast_values(values: Any, dtype: Any, copy: bool) -> Any:
 
 def multiplied(matrix: Base, factor: Any) -> Any:
     """The elementwise product with a number, or with a dense tensor that broadcasts."""
-    is_tensor = isinstance(factor, torch.Tensor)
-    if not is_tensor or factor.ndim == 0:
-        is_complex = factor.is_complex() if is_tensor else isinstance(factor, complex)
+    if not is_tensor(factor) or factor.ndim == 0:
+        is_complex = factor.is_complex() if is_tensor(factor) else isinstance(factor, complex)
         if not is_complex or stored_places(matrix._storage).is_mirrored is None:
             if is_complex and matrix._conjugated:
-                factor = factor.conj() if is_tensor else factor.conjugate()
-            return matrix.with_values(data_of(matrix._storage) * factor)
-        places, values = oriented(matrix)
+                factor = factor.conj() if is_tensor(factor) else factor.conjugate()
+            return matrix.with_values(data_of(matrix._storage, factor) * factor)
+        places, values = oriented(matrix, factor)
         return csr_of(places, values * factor)
     factor = factor if factor.ndim > 1 else factor[None]
     if factor.ndim > 2 or any(factor.shape[at] not in (1, matrix.shape[at]) for at in (0, 1)):
         raise ValueError(f"inconsistent shapes: {matrix.shape} and {tuple(factor.shape)}")
-    places, values = oriented(matrix)
+    places, values = oriented(matrix, factor)
     rows = places.rows() if factor.shape[0] > 1 else 0
     columns = constant(places.indices) if factor.shape[1] > 1 else 0
     return csr_of(places, values * factor[rows, columns])
@@ -133,7 +157,7 @@ def combined(alpha: Any, a: Base, beta: Any, b: Base) -> Any:
     """αA + βB, as CSR."""
     if a.shape != b.shape:
         raise ValueError(f"inconsistent shapes: {a.shape} and {b.shape}")
-    (own, first), (other, second) = oriented(a), oriented(b)
+    (own, first), (other, second) = oriented(a, alpha), oriented(b, beta)
     if first.device != second.device:
         raise ValueError(f"the matrix is on {first.device} but the other is on {second.device}")
     first, second = alpha * first, beta * second

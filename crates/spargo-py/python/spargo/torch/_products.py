@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import torch
-
 from .._interop.tensors import is_traced
 from .._methods.base import Base
 from .._ops.multiply import check_shape
@@ -18,10 +16,5 @@ def product(matrix: Base, x: Any) -> Any:
     if not (storage.needs_torch() or is_traced(x) or is_autocast(x.device.type)):
         # The values are constants, so they need not become a tensor, nor their format CSR.
         return _autograd.product(storage, matrix._transposed, matrix._conjugated, x)
-    values, x = factors(entries_of(matrix, is_saved(x)), x)
+    values, x = factors(entries_of(matrix, x), x)
     return derivatives.multiply(*stored_places(storage).arguments(), values, x, matrix._transposed)
-
-
-def is_saved(x: Any) -> bool:
-    """Whether a backward pass to x will read the matrix's values."""
-    return bool(torch.is_grad_enabled() and x.requires_grad)

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from .._interop import dense
+from .._interop.tensors import current_stream
 from .._native import Array
 from .._storage import Values, Version
 
@@ -22,16 +23,11 @@ _COPIES_BEFORE_COMPARING = 4
 class _OnCard(Version):
     """A copy in PyTorch's memory, which its allocator reuses from step to step."""
 
-    def __init__(self, values: Values) -> None:
-        items, owner = values.items, values.tensor
+    def __init__(self, items: Array) -> None:
         dtype, (_, card) = getattr(torch, items.dtype.name), items.dlpack_device()
         self.tensor = torch.empty(items.shape, dtype=dtype, device=f"cuda:{card}")
         super().__init__(Array.from_dlpack(torch.to_dlpack(self.tensor), mutable=True, fresh=True))
-        if owner is not None and owner.is_contiguous():
-            # PyTorch's own copy is on the current stream, and can be captured.
-            self.tensor.copy_(owner.detach().view(-1))
-        else:
-            dense.assign(self.items, items)
+        self.items.copy_on(current_stream(card), items)
 
     def equals(self, other: Any) -> bool:
         return bool(torch.equal(self.tensor.view(torch.int32), other.tensor.view(torch.int32)))
@@ -50,7 +46,7 @@ def version_of(values: Values) -> Version:
     else:
         # Inside a transform of torch.func, a new tensor would have no memory.
         with torch._C._DisableFuncTorch():
-            version = _OnCard(values)
+            version = _OnCard(items)
             is_piling = len(live) >= _COPIES_BEFORE_COMPARING
             if (
                 is_piling

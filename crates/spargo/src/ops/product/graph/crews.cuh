@@ -46,7 +46,7 @@ template <class Job> DEVICE void walk_rows(const Walk& walk, const Args& args) {
     const Pattern& a = walk.a;
     const u32 slab = blockIdx.x / walk.blocks, block = blockIdx.x % walk.blocks;
     const bool is_piece = block < walk.piece_blocks;
-    const i64 number = (i64)block * (BLOCK / WARP) + warp_in_block(), piece = number / 2;
+    const i64 number = (i64)block * (WALK_BLOCK / WARP) + warp_in_block(), piece = number / 2;
     const bool is_tail = number % 2;
 
     i64 row, begin = 0, end = 0;
@@ -60,7 +60,7 @@ template <class Job> DEVICE void walk_rows(const Walk& walk, const Args& args) {
         if (is_tail && slab == 0 && lane_id() == 0) walk.owners[piece] = is_own ? row : -1;
         begin = larger(begin, low), end = smaller(end, high);
     } else {
-        row = ((i64)(block - walk.piece_blocks) * BLOCK + threadIdx.x) >> walk.crew_bits;
+        row = ((i64)(block - walk.piece_blocks) * WALK_BLOCK + threadIdx.x) >> walk.crew_bits;
         if (row < a.rows) begin = a.start_of(row), end = a.start_of(row + 1);
         is_own = row < a.rows && end - begin <= PIECE;
     }
@@ -120,7 +120,7 @@ template <class Job> DEVICE void join_pieces(const Walk& walk, const Args& args)
 
 // Declares a job's two kernels.
 #define WALK(name, Job)                                                         \
-    KERNEL(name, BLOCK) { walk_rows<Job>(args.walk, args); }                    \
+    KERNEL(name, WALK_BLOCK) { walk_rows<Job>(args.walk, args); }               \
     KERNEL(join_##name, BLOCK) { join_pieces<Job>(args.walk, args); }
 
 // The running total of a softmax: the sum of exp(score - largest).

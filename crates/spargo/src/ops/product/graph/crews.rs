@@ -8,6 +8,9 @@ use crate::base::Result;
 use crate::format::PatternArg;
 use crate::kernel::{grid_of_tiles, helpers};
 
+/// Threads in a block that walks. It lasts as long as its longest row, so it has few.
+const WALK_BLOCK: u32 = 64;
+/// Those in a block that joins the pieces of a long row.
 const BLOCK: u32 = 256;
 /// A row with more entries is split into pieces of this many.
 const PIECE: usize = 256;
@@ -74,7 +77,8 @@ impl<'a> Crews<'a> {
         args: &dyn Fn(Walk) -> A,
     ) -> Result<()> {
         let Self { gpu, heads, head_lanes, held } = self;
-        let (rows, warp, block) = (a.shape().0, gpu.info().warp_width as usize, BLOCK as usize);
+        let (rows, warp, block) =
+            (a.shape().0, gpu.info().warp_width as usize, WALK_BLOCK as usize);
         if rows == 0 || heads == 0 {
             return Ok(());
         }
@@ -89,7 +93,8 @@ impl<'a> Crews<'a> {
         let to_partials = (pieces * size_of::<i64>()).next_multiple_of(16);
         let state_bytes = join.map_or(0, |(_, bytes)| bytes);
         let scratch = gpu.allocate::<u8>(to_partials + 2 * pieces * slabs * team * state_bytes)?;
-        let (grid, helpers) = (grid_of_tiles(blocks * slabs, BLOCK), helpers(gpu, HELPERS, pieces));
+        let (grid, helpers) =
+            (grid_of_tiles(blocks * slabs, WALK_BLOCK), helpers(gpu, HELPERS, pieces));
         let args = &args(Walk {
             a: a.arg(),
             partials: scratch.address() + to_partials as Address,
@@ -105,7 +110,13 @@ impl<'a> Crews<'a> {
             crew_bits: crew.ilog2(),
             unused: 0,
         });
-        let own = [("BLOCK", block), ("PIECE", PIECE), ("UNROLL", unroll), ("HELD", held)];
+        let own = [
+            ("BLOCK", BLOCK as usize),
+            ("WALK_BLOCK", block),
+            ("PIECE", PIECE),
+            ("UNROLL", unroll),
+            ("HELD", held),
+        ];
         let own = own.map(|(name, value)| Define::Int(name, value as u32));
         let defines = [defines, &a.types(), &own].concat();
         // SAFETY: the pattern is valid, the scratch is sized for it, and the caller vouches for the rest.

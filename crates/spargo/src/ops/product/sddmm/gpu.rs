@@ -11,12 +11,12 @@ use crate::ops::product::graph::Edges;
 
 const BLOCK: u32 = 256;
 /// The blocks that should fit a multiprocessor, which bounds a thread's registers.
-const RESIDENT: u32 = 3;
+const RESIDENT: u32 = 4;
 /// The most lanes in a team, and so the loads that each has in flight. Eight read a line of the cache.
 const MAX_LANES: usize = 8;
-/// The most entries that a warp takes. Long tiles repay the search for their first row, and short ones
-/// let neighbouring rows share what they fetch.
-const MAX_TILE: usize = 256;
+/// The most entries of a tile for each lane. Long tiles repay the search for their first row, and short
+/// ones take less shared memory from the nearest cache.
+const HELD: usize = 8;
 /// The warps for each multiprocessor that a small matrix is cut among.
 const FILLING_WARPS: usize = 32;
 
@@ -25,6 +25,8 @@ const SWEEP_BLOCK: u32 = 1024;
 /// The least mean length of rows that are swept, and the most that one of them may be times that.
 const LONG_ROW: usize = 256;
 const MAX_SKEW: usize = 4;
+/// A warp counts its entries in 32 bits.
+const MAX_SWEPT: usize = 1 << 30;
 
 static SDDMM: Program<Args> = program!(
     "sddmm",
@@ -89,7 +91,11 @@ fn launch(gpu: &Gpu, stored: StoredType, a: Edges<'_>, width: usize, args: Args)
         ),
         Define::Int("LANES", if args.packs > 2 { MAX_LANES as u32 } else { 2 }),
         Define::Int("BLOCK", BLOCK),
-        Define::Int("RESIDENT", if stored.value.bytes > 4 { RESIDENT - 1 } else { RESIDENT }),
+        Define::Int("HELD", HELD as u32),
+        Define::Int(
+            "RESIDENT",
+            if stored.value.bytes > 4 { RESIDENT.div_ceil(2) } else { RESIDENT },
+        ),
         Define::Int("SWEEP_BLOCK", SWEEP_BLOCK),
     ];
     let defines = [&items[..], &a.types(), &own].concat();
@@ -102,11 +108,12 @@ fn launch(gpu: &Gpu, stored: StoredType, a: Edges<'_>, width: usize, args: Args)
     let may_sweep = nnz >= LONG_ROW * rows && 2 * sweep.blocks as usize > multiprocessors;
     let flag = may_sweep.then(|| gpu.zeroed::<u64>(1)).transpose()?;
     let skewed = flag.as_ref().map_or(RunIf::ALWAYS, RunIf::set);
-    let tile = (nnz / (multiprocessors * FILLING_WARPS) + 1).next_multiple_of(warp).min(MAX_TILE);
+    let tile =
+        (nnz / (multiprocessors * FILLING_WARPS) + 1).next_multiple_of(warp).min(HELD * warp);
     // SAFETY: the pattern is valid, and the arrays have the sizes that it implies.
     unsafe {
         if may_sweep {
-            let args = &Args { skewed, tile: nnz / rows * MAX_SKEW, ..args };
+            let args = &Args { skewed, tile: (nnz / rows * MAX_SKEW).min(MAX_SWEPT), ..args };
             gpu.launch(kernel("find_skew")?, grid_striding(gpu, rows, BLOCK), args)?;
             gpu.launch(kernel("sweep")?, sweep, args)?;
         }

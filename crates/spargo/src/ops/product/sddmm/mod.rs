@@ -1,6 +1,6 @@
 //! The sampled product of two dense matrices (SDDMM): each entry of a pattern gets U[i]·V[j].
 //!
-//! On a GPU a warp takes a tile of entries, 32 or 64 at a time. A team of up to eight lanes takes as
+//! On a GPU a warp takes a tile of entries, one for each lane at a time. A team of up to eight lanes takes as
 //! many entries, reads their rows of V together, and shares one reduction among them. If its entries lie
 //! in one row or two, it reads those of U only once. Many long rows of like lengths take a warp each
 //! instead of a tile, and so pass over V together.

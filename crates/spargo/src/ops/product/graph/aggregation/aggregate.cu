@@ -130,4 +130,4 @@ struct ToValues {
 WALK(mean, Mean)
 WALK(extreme, Extreme)
 WALK(to_x, ToX)
-KERNEL(to_values, BLOCK) { walk_rows<ToValues>(args.walk, args); }
+KERNEL(to_values, WALK_BLOCK) { walk_rows<ToValues>(args.walk, args); }

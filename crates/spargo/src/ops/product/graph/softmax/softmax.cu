@@ -40,4 +40,4 @@ struct Weigh : Scores {
 };
 
 WALK(total, Total)
-KERNEL(weigh, BLOCK) { walk_rows<Weigh>(args.walk, args); }
+KERNEL(weigh, WALK_BLOCK) { walk_rows<Weigh>(args.walk, args); }
