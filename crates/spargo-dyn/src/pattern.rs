@@ -179,8 +179,8 @@ impl Pattern {
             return Self::new(device, shape, offsets, columns);
         }
         // A wrong index could pass for a right one once it is narrow, so both forms are validated.
-        // SAFETY: these vectors are only read, and end here.
         let lent = |items: Slice<'_>| {
+            // SAFETY: the vector is only read, and ends with the validation.
             items.typed("the indices").map(|it| unsafe { adopt(it, Arc::new(())) })
         };
         spargo::Pattern::<I64>::new(shape, Base::Zero, lent(offsets)?, lent(columns)?)?;

@@ -1,12 +1,14 @@
 """PyTorch's operators: their derivatives, types, transforms and compilation, beside dense work."""
 
 import io
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
 import spargo
-from support import Torch, need_gpu
+from support import Torch, library, need_gpu
 
 MASK = np.array([[1, 1, 0, 1], [0, 0, 0, 0], [0, 1, 0, 0], [1, 0, 1, 1], [0, 1, 1, 0]], bool)
 ENTRIES = int(MASK.sum())
@@ -366,3 +368,14 @@ def test_a_warm_step_is_captured():
     x.data.normal_()
     graph.replay()
     assert torch.equal(found, step())
+
+
+def test_compiled_code_may_be_the_first_to_need_the_operators():
+    library("torch")
+    script = """
+import torch, spargo
+A, x = spargo.csr_array([[1.0, 2], [0, 3]]), torch.ones(2, 1).double()
+layer = lambda x: A @ spargo.torch.attention(A, x, x, A @ x)
+assert torch.compile(layer, fullgraph=True, backend="eager")(x).tolist() == [[9], [9]]
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

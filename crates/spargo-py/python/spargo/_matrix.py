@@ -23,7 +23,7 @@ from ._ops.add import added, check_terms
 from ._ops.construct import Wanted, apart, build, is_sparse
 from ._ops.convert import Order
 from ._ops.matmul import operated
-from ._ops.tensor_product import times_tensor
+from ._ops.tensor_product import plain_product
 from ._storage import Storage
 
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]
@@ -107,14 +107,12 @@ class sparray(Indexing):
             y = np.empty(self._shape[0], x.dtype)
             storage.matrix().multiply(self._op, 1 + 0j, items, 0j, Array.from_buffer(y))
             return y
-        if is_tensor(x) and not is_sparse(x):
-            is_plain = not (self._transposed or self._conjugated or storage.needs_torch())
-            if is_plain and not (
-                tensors.is_watched(x) or tensors.is_autocast() or storage.values.may_be_cupys
-            ):
-                y = times_tensor(storage.matrix(), storage.dtype, storage.device, self._shape, x)
-                return self.matvec(x) if y is None else y
-            return self.matvec(x)
+        if is_tensor(x):
+            is_stored = not (self._transposed or self._conjugated)
+            if is_stored and (y := plain_product(storage, x)) is not None:
+                return y
+            if not is_sparse(x):
+                return self.matvec(x)
         if type(x) is np.ndarray or (other := sparse_operand(x)) is None:
             return self.matvec(x)
         if len(x.shape) == 1:

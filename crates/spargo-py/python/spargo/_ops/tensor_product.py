@@ -7,6 +7,7 @@ from typing import Any
 from .._interop.numbers import Dtype, Pair
 from .._interop.tensors import check_storage, current_stream
 from .._native import Matrix
+from .._storage import Storage
 
 
 @functools.cache
@@ -21,6 +22,34 @@ def _form(dtype: Dtype, device: str) -> tuple[Any, Any, int]:
 def _stream(card: int, handle: int) -> Any:
     """PyTorch's object for the current stream, which has this handle."""
     return sys.modules["torch"].cuda.current_stream(card)
+
+
+def plain_product(storage: Storage, x: Any) -> Any:
+    """A·x for a tensor, or None if anything in PyTorch may be watching or x needs more care."""
+    torch = sys.modules["torch"]
+    native = torch._C
+    if torch.compiler.is_dynamo_compiling() or storage.holds is not None:
+        return None
+    values = storage.values
+    shared = None if values.owner is None else values.owner.tensor
+    if (
+        type(x) is not torch.Tensor
+        or x.layout is not torch.strided
+        or (
+            native.is_grad_enabled()
+            and (x.requires_grad or (shared is not None and shared.requires_grad))
+        )
+        or native._are_functorch_transforms_active()
+        or native._len_torch_dispatch_stack()
+        or native._is_torch_function_mode_enabled()
+        or native._is_tracing()
+        or native._is_any_autocast_enabled()
+        or torch.autograd.forward_ad._current_level >= 0
+        or (values.owner is not None and values.may_be_cupys)
+    ):
+        return None
+    matrix = storage.unchecked if values.owner is None else storage.current()
+    return times_tensor(matrix, storage.dtype, storage.device, storage.shape, x)
 
 
 def times_tensor(matrix: Matrix, own: Dtype, home: str, size: Pair, x: Any) -> Any:

@@ -24,9 +24,7 @@ pub trait Real: Scalar + PartialOrd + Div<Output = Self> {
     }
 
     /// Whether it is NaN.
-    fn is_unordered(self) -> bool {
-        self.partial_cmp(&self).is_none()
-    }
+    fn is_unordered(self) -> bool;
 }
 
 macro_rules! floats {
@@ -50,6 +48,10 @@ macro_rules! reals {
             #[inline(always)]
             fn exp(self) -> Self {
                 self.exp()
+            }
+            #[inline(always)]
+            fn is_unordered(self) -> bool {
+                self.is_nan()
             }
         }
     )*};

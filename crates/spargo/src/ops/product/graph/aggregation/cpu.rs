@@ -1,5 +1,7 @@
 //! Aggregation on the CPU. One thread takes a row, so the bits are the same for any number of them.
 
+use std::hint::select_unpredictable;
+
 use super::super::Float;
 use super::super::edges::shares;
 use super::super::float::{Real, add_scaled, flush};
@@ -39,6 +41,24 @@ fn term<S: Float>(value: S::Accumulator, item: S) -> S::Accumulator {
     S::nearest(value * item.accumulated()).accumulated()
 }
 
+/// Takes in a row's terms. NaN wins, and then nothing else does. No step may branch, or none is vectorised.
+#[inline(always)]
+fn offer<S: Float>(
+    best: &mut [S::Accumulator],
+    counts: &mut [S::Accumulator],
+    value: S::Accumulator,
+    x: &[S],
+) {
+    let (zero, one) = (S::Accumulator::ZERO, S::Accumulator::ONE);
+    for ((best, count), &item) in best.iter_mut().zip(counts).zip(x) {
+        let (term, old) = (term(value, item), *best);
+        let wins = (term > old) | term.is_unordered();
+        let kept = select_unpredictable(wins, zero, *count);
+        *count = kept + select_unpredictable(wins | (term == old), one, zero);
+        *best = select_unpredictable(wins, term, old);
+    }
+}
+
 pub fn extremes<S: Float>(
     given: Aggregation<'_, S>,
     reduce: Reduce,
@@ -62,12 +82,7 @@ pub fn extremes<S: Float>(
                     for at in a.entries(row) {
                         a.foresee(at, x, width, width);
                         let (value, x) = (sign * values[at], &x[a.column(at) * width..][..width]);
-                        for ((best, count), &item) in best.iter_mut().zip(&mut counts).zip(x) {
-                            let term = term(value, item);
-                            let wins = (term > *best) | term.is_unordered();
-                            let tied = *count + if term == *best { one } else { zero };
-                            (*best, *count) = if wins { (term, one) } else { (*best, tied) };
-                        }
+                        offer(&mut best, &mut counts, value, x);
                     }
                     take(&mut ties, counted).copy_from_slice(&counts[..counted]);
                     flush(take(&mut y, width), if is_empty { one } else { sign }, &mut best);
@@ -101,7 +116,7 @@ pub fn gradient_to_x<S: Float>(
                         for (k, sum) in sums[..width].iter_mut().enumerate() {
                             let (share, won) =
                                 (gradient[k], term(value, x[k]) == y[k].accumulated());
-                            *sum += if won { value * share } else { zero };
+                            *sum += select_unpredictable(won, value * share, zero);
                         }
                     }
                     flush(take(&mut to_x, width), Scalar::ONE, &mut sums);
