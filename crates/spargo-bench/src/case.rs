@@ -9,7 +9,7 @@ use crate::arena::Arena;
 use crate::measurement::Measurement;
 use crate::plain::{Block, Conversion};
 use crate::spmv::Product;
-use crate::{blocks, editing, frozen, matmul, spmm, spmv, triangular};
+use crate::{blocks, editing, frozen, matmul, sddmm, spmm, spmv, triangular};
 
 /// What to time.
 #[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
@@ -24,6 +24,8 @@ pub enum Operation {
     SpmvFrozen,
     /// Y = A·X, for a dense X
     Spmm,
+    /// U·Vᵀ at the places of A, for dense U and V
+    Sddmm,
     /// 2·A − 3·B, where B is A with each column raised by one
     Add,
     /// A·A, or A·Aᵀ if A is not square, once and with the pattern kept
@@ -51,7 +53,7 @@ impl Operation {
     pub fn usual_dtypes(self) -> &'static [Dtype] {
         match self {
             Self::Spmv => &[Dtype::F32, Dtype::F64],
-            Self::Spmm => &[Dtype::F32],
+            Self::Spmm | Self::Sddmm => &[Dtype::F32],
             _ => &[Dtype::F64],
         }
     }
@@ -81,6 +83,7 @@ impl Case {
             Operation::SpmvSymmetric => spmv::measure(arena, a, Product::Symmetric, self.width),
             Operation::SpmvFrozen => frozen::measure(arena, a),
             Operation::Spmm => spmm::measure(arena, a, &self.operands),
+            Operation::Sddmm => sddmm::measure(arena, a, &self.operands),
             Operation::Add => editing::add(arena, a),
             Operation::Matmul => matmul::measure(arena, a),
             Operation::Prune => editing::prune(arena, a),

@@ -14,6 +14,7 @@ mod matmul;
 mod measurement;
 mod plain;
 mod reference;
+mod sddmm;
 mod spmm;
 mod spmv;
 mod triangular;

@@ -19,6 +19,7 @@
 //! | where data lives | [`Device`] |
 //! | matrices and vectors | [`Csr`], [`Bsr`], [`Dense`] and [`Vector`]; [`CsrView`] and [`Slice`] borrow arrays |
 //! | products | [`spmv`], [`SpmvPlan`], [`spmm`], [`SpmmPlan`], [`bsr_spmv`] and [`bsr_spmm`]; a [`Frozen`] matrix is fastest |
+//! | graph layers | [`sddmm`], [`aggregate`] and [`softmax`] |
 //! | new matrices | [`add`], [`AddPlan`], [`TransposePlan`], and the methods of [`Csr`] and [`Bsr`] |
 //! | products of sparse matrices | [`Csr::matmul`], [`matmul_add`], [`MatmulPlan`] and [`GalerkinPlan`] |
 //! | A·x = b | [`Solver`] |
@@ -69,7 +70,9 @@ pub use ops::elementwise::add::{AddPlan, add};
 pub use ops::elementwise::apply::{Binary, Unary};
 pub use ops::product::block_spmv::bsr_spmv;
 pub use ops::product::frozen::Frozen;
+pub use ops::product::graph::{Float, Reduce, aggregate, softmax};
 pub use ops::product::maxima::{Among, Extreme, Extremes};
+pub use ops::product::sddmm::sddmm;
 pub use ops::product::spgemm::{GalerkinPlan, MatmulPlan, matmul_add};
 pub use ops::product::spmm::{SpmmPlan, bsr_spmm, spmm};
 pub use ops::product::spmv::{Op, SpmvPlan, spmv};
@@ -85,7 +88,7 @@ pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 /// What spargo's other crates share with this one. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::algo::gather::fill_sequence;
+    pub use crate::algo::gather::{fill_sequence, gather};
     pub use crate::algo::percentile::percentile_of_parts;
     pub use crate::cpu::ceiling::CEILING;
     pub use crate::cpu::memory::zeroed;
@@ -93,9 +96,14 @@ pub mod internal {
     pub use crate::device::adopt;
     pub use crate::ops::dense::cast::{AXES, Cast, Strided};
     pub use crate::ops::dense::layout::in_other_layout;
+    pub use crate::ops::product::graph::{
+        Aggregation, Attention, Backward, Edges, Score, softmax_of,
+    };
     pub use crate::ops::product::residual::{Residual, Term, residual};
+    pub use crate::ops::product::sddmm::sddmm_of;
     pub use crate::ops::product::spmm::MANY_COLUMNS;
     pub use crate::ops::reorder::assemble::assemble_owned;
+    pub use crate::ops::reorder::transpose::transposed_with_sources;
     pub use crate::ops::triangular::factor::{Rules, factor_in_place};
     pub use crate::ops::triangular::substitute::{Operands, Reading, Substitution};
 

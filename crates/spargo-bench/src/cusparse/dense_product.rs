@@ -20,7 +20,7 @@ const ORDER_ROW: c_int = 2;
 const NOT_SUPPORTED: Status = 10;
 
 function_table! {
-    struct Api {
+    pub(super) struct Api {
         fn CreateDnMat(*mut Pointer, i64, i64, i64, Pointer, c_int, c_int) -> Status;
         fn DestroySpMat(Pointer) -> Status;
         fn DestroyDnMat(Pointer) -> Status;
@@ -30,7 +30,7 @@ function_table! {
     }
 }
 
-type Stage = unsafe extern "C" fn(
+pub(super) type Stage = unsafe extern "C" fn(
     Pointer,
     c_int,
     c_int,
@@ -107,7 +107,7 @@ impl Cusparse {
         Ok(contenders)
     }
 
-    fn dense(&self, api: &Api, x: DenseView<'_>) -> Result<Descriptor> {
+    pub(super) fn dense(&self, api: &Api, x: DenseView<'_>) -> Result<Descriptor> {
         let (mut raw, [m, n, leading]) =
             (ptr::null_mut(), [x.shape.0, x.shape.1, x.leading].map(|size| size as i64));
         let (dtype, order) =

@@ -5,6 +5,7 @@ mod blocks;
 mod dense_product;
 mod editing;
 mod product;
+mod sampled_product;
 mod sliced;
 mod sparse_product;
 mod triangular;

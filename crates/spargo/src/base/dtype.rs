@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 /// The sort of number that a [`Dtype`] is.
@@ -66,6 +66,7 @@ table! {
     C64   "c64"   Complex<f32>,  Complex   C64        "struct Complex64";
     C128  "c128"  Complex<f64>,  Complex   C128       "struct Complex128";
     F16   "f16"   f16,           Real      F32        "struct Half";
+    BF16  "bf16"  bf16,          Real      F32        "struct BrainHalf";
     I8    "i8"    i8,            Signed    F64        "signed char";
     I16   "i16"   i16,           Signed    F64        "short";
     I32   "i32"   i32,           Signed    F64        "int";

@@ -4,12 +4,12 @@ use std::fmt::Debug;
 use std::ops::{Add, AddAssign, Mul, Neg, Sub};
 
 use bytemuck::Pod;
-use half::f16;
+use half::{bf16, f16};
 use num_complex::Complex;
 
 use super::Dtype;
 
-/// A type that numbers are stored in: a [`Scalar`], an integer, or the `half` crate's `f16`.
+/// A type that numbers are stored in: a [`Scalar`], an integer, or the `half` crate's `f16` or `bf16`.
 pub trait Element: sealed::Sealed + Pod + Debug + PartialEq + Send + Sync {
     /// The type that such numbers are summed in.
     type Accumulator: Scalar;
@@ -45,7 +45,7 @@ macro_rules! elements {
 }
 
 elements! {
-    F16 f16 => f32: |item| item.into();
+    F16 f16, BF16 bf16 => f32: |item| item.into();
     F32 f32 => f32: |item| item;
     F64 f64, I8 i8, I16 i16, I32 i32, I64 i64, U8 u8, U16 u16, U32 u32, U64 u64 => f64: |item| item as f64;
     C64 Complex<f32> => Complex<f32>: |item| item;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Layout;
-use crate::base::{Error, Result, Scalar};
+use crate::base::{Element, Error, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 
 /// Where a dense matrix keeps each item. It stores lines, which are its rows or its columns.
@@ -190,7 +190,7 @@ pub struct DenseViewMut<'a, T> {
 
 macro_rules! view {
     ($View:ident, $Values:ident) => {
-        impl<'a, T: Scalar> $View<'a, T> {
+        impl<'a, T: Element> $View<'a, T> {
             /// Views a value for each row and column, in the order of `layout`.
             pub fn new(
                 shape: (usize, usize),

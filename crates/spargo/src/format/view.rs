@@ -148,7 +148,8 @@ impl<'a, X: Indices> PatternView<'a, X> {
     }
 
     /// A plan's own pattern on the stream of a run. The plan orders its uses, with no event for each.
-    pub(crate) fn awaited_on(self, device: &'a Device) -> Self {
+    #[doc(hidden)]
+    pub fn awaited_on(self, device: &'a Device) -> Self {
         Self {
             offsets: self.offsets.awaited_on(device),
             columns: self.columns.awaited_on(device),

@@ -45,10 +45,10 @@ pub struct Bench {
     /// The index types of a product's matrix
     #[arg(long, value_name = "TYPES", default_value = "i32")]
     indices: Indices,
-    /// The columns of X and Y in spmm
+    /// The columns of the dense matrices in spmm and sddmm
     #[arg(long, value_name = "K", value_delimiter = ',', default_value = "8,32,128", value_parser = clap::value_parser!(u16).range(1..))]
     columns: Vec<u16>,
-    /// The order of X and Y in spmm
+    /// The order of the dense matrices in spmm and sddmm
     #[arg(long, value_delimiter = ',', default_value = "row,col")]
     layout: Vec<Order>,
     /// Print JSON instead of a table

@@ -2,8 +2,10 @@
 
 pub mod block_spmv;
 pub mod frozen;
+pub mod graph;
 pub mod maxima;
 pub mod residual;
+pub mod sddmm;
 pub mod spgemm;
 pub mod spmm;
 pub mod spmv;

@@ -1,6 +1,7 @@
 // Copies a strided array of From to one of To, scaled and conjugated on request.
 
 struct Half { u16 bits; };
+struct BrainHalf { u16 bits; };
 struct Complex64 { float re, im; };
 struct Complex128 { double re, im; };
 
@@ -9,6 +10,7 @@ struct Args { FIELDS(Args) };
 template <class Real> DEVICE Complex128 widen(Real value) { return {(double)value, 0}; }
 DEVICE Complex128 widen(Complex64 value) { return {value.re, value.im}; }
 DEVICE Complex128 widen(Complex128 value) { return value; }
+DEVICE Complex128 widen(BrainHalf value) { return {bit_cast<float>((u32)value.bits << 16), 0}; }
 
 // The run-time compilers have no common header for half precision.
 DEVICE Complex128 widen(Half value) {

@@ -4,7 +4,7 @@
 
 use std::ptr;
 
-use half::f16;
+use half::{bf16, f16};
 
 use super::{Cast, Route, Strided};
 use crate::base::{Complex, Dtype, Element, Scalar};
@@ -113,6 +113,7 @@ fn number_reader(dtype: Dtype) -> Move<Complex<f64>> {
         Dtype::C64 => read::<Complex<f32>>,
         Dtype::C128 => read::<Complex<f64>>,
         Dtype::F16 => read::<f16>,
+        Dtype::BF16 => read::<bf16>,
         Dtype::I8 => read::<i8>,
         Dtype::I16 => read::<i16>,
         Dtype::I32 => read::<i32>,

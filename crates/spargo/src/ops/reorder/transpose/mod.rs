@@ -16,7 +16,7 @@ mod values;
 
 use bytemuck::Pod;
 pub use plan::TransposePlan;
-pub(crate) use plan::analyse as transposed_with_sources;
+pub use plan::analyse as transposed_with_sources;
 
 use crate::base::{Error, Indices, Result, Scalar, check_fit};
 use crate::device::{Slice, SliceMut, Vector};

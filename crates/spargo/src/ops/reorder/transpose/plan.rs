@@ -80,9 +80,7 @@ impl<T: Scalar, X: Indices> TransposePlan<T, X> {
 }
 
 /// The transposed pattern, and for each of its entries the position in A.
-pub(crate) fn analyse<X: Indices>(
-    a: PatternView<'_, X>,
-) -> Result<(Pattern<X>, Vector<X::Offset>)> {
+pub fn analyse<X: Indices>(a: PatternView<'_, X>) -> Result<(Pattern<X>, Vector<X::Offset>)> {
     let (device, base, (rows, cols)) = (a.device(), a.base, a.shape);
     let (mut offsets, mut columns) =
         (Vector::unwritten(device, cols + 1)?, Vector::unwritten(device, a.nnz())?);
