@@ -11,6 +11,7 @@ use spargo_gpu::Heap;
 
 use super::{Array, Layout, Reuse, cast, dlpack, dtype};
 use crate::error::raise;
+use crate::pattern::Items;
 use crate::queue;
 
 #[pymethods]
@@ -141,6 +142,13 @@ impl Array {
         (span.start, span.end)
     }
 
+    /// The address, type and number of a packed array's items, as a `Pattern` takes them.
+    #[getter(items)]
+    fn described(&self) -> PyResult<(usize, &'static str, usize)> {
+        self.check_packed("the array", self.dtype())?;
+        Ok((self.layout.address, self.dtype().name(), self.layout.len()))
+    }
+
     /// The same items, which also keep `pin` alive for as long as any view of them lives.
     fn keeping(&self, pin: Py<PyAny>) -> Self {
         let (device, layout) = (self.device().clone(), self.layout.clone());
@@ -185,6 +193,23 @@ impl Array {
         let device = if source.device().is_gpu() { source.device() } else { self.device() };
         // SAFETY: the target was checked against the source.
         queue::run(py, device, || unsafe { self.items_mut() }.copy_from(source.items()))
+    }
+
+    /// The same from one on its own card, on the caller's current `stream`.
+    fn copy_on(&self, py: Python<'_>, stream: usize, source: &Self) -> PyResult<()> {
+        self.check_packed("the target", self.dtype())?;
+        source.check_packed("the source", self.dtype())?;
+        self.check_output("the target", &[("the source", source)])?;
+        if source.device() != self.device() {
+            return Err(PyValueError::new_err("the source is on another device"));
+        }
+        let (to, from) = (Items::of(self.items()), Items::of(source.items()));
+        // SAFETY: the target was checked against the source, and a current stream is live.
+        unsafe {
+            queue::run_on_current(py, self.device(), stream, |stream| {
+                to.mutable_on(stream).copy_from(from.on(stream))
+            })
+        }
     }
 
     /// Overwrites an array on a card with `factor` times one of any type and strides, or times its

@@ -12,6 +12,7 @@ import numpy as np
 import torch
 
 from .._interop import dense
+from .._interop.tensors import current_stream
 from .._native import Array
 from .._storage import Values, Version
 
@@ -26,7 +27,7 @@ class _OnCard(Version):
         dtype, (_, card) = getattr(torch, items.dtype.name), items.dlpack_device()
         self.tensor = torch.empty(items.shape, dtype=dtype, device=f"cuda:{card}")
         super().__init__(Array.from_dlpack(torch.to_dlpack(self.tensor), mutable=True, fresh=True))
-        dense.assign(self.items, items)
+        self.items.copy_on(current_stream(card), items)
 
     def equals(self, other: Any) -> bool:
         return bool(torch.equal(self.tensor.view(torch.int32), other.tensor.view(torch.int32)))
@@ -46,7 +47,12 @@ def version_of(values: Values) -> Version:
         # Inside a transform of torch.func, a new tensor would have no memory.
         with torch._C._DisableFuncTorch():
             version = _OnCard(items)
-            if len(live) >= _COPIES_BEFORE_COMPARING and version.equals(live[-1]):
+            is_piling = len(live) >= _COPIES_BEFORE_COMPARING
+            if (
+                is_piling
+                and not torch.cuda.is_current_stream_capturing()
+                and version.equals(live[-1])
+            ):
                 return live[-1]
     values.copies = [*values.copies[1 - _COPIES_BEFORE_COMPARING :], weakref.ref(version)]
     return version
