@@ -48,6 +48,17 @@ impl<E: Enumeration> Arg<Raw<E>> {
     }
 }
 
+/// A complex number that is passed by value. Only tolerances are, and only their real part counts.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Pair<Real>(Real, Real);
+
+impl<Real: Into<f64>> From<Pair<Real>> for f64 {
+    fn from(pair: Pair<Real>) -> Self {
+        pair.0.into()
+    }
+}
+
 /// A raw pointer of either kind.
 pub trait Pointer: Copy {
     fn is_null(self) -> bool;
@@ -62,6 +73,12 @@ impl<T> Pointer for *const T {
 impl<T> Pointer for *mut T {
     fn is_null(self) -> bool {
         self.is_null()
+    }
+}
+
+impl<T> Arg<*mut T> {
+    pub fn read_only(self) -> Arg<*const T> {
+        Arg { name: self.name, value: self.value.cast_const() }
     }
 }
 

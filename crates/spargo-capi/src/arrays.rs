@@ -11,7 +11,7 @@ use crate::call::Call;
 use crate::status::{Result, require};
 
 /// The sizes of a matrix, in entries or in blocks, and its index base.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Extent {
     pub shape: (usize, usize),
     pub nnz: usize,
@@ -115,6 +115,14 @@ pub fn are_absent(val: Arg<impl Pointer>, col: Arg<impl Pointer>) -> Result<bool
     Ok(absent)
 }
 
+/// The number of entries that the offsets show. This waits for the stream.
+pub unsafe fn entries(call: &Call<'_>, ptr: *const i32, rows: usize) -> Result<usize> {
+    // SAFETY: the caller's promise.
+    let offsets = unsafe { Slice::from_raw_parts(call.device(), ptr, rows + 1) };
+    let offset = |row| offsets.slice(row..row + 1).to_vec().map(|one| i64::from(one[0]));
+    Arg { name: "the number of entries", value: offset(rows)? - offset(0)? }.size()
+}
+
 /// Excuses the null array `name` if the offsets show no entries. This waits for the stream.
 pub unsafe fn check_no_entries(
     call: &Call<'_>,
@@ -123,9 +131,7 @@ pub unsafe fn check_no_entries(
     name: &str,
 ) -> Result {
     // SAFETY: the caller's promise.
-    let offsets = unsafe { Slice::from_raw_parts(call.device(), ptr, rows + 1) };
-    let offset = |row| offsets.slice(row..row + 1).to_vec().map(|one| i64::from(one[0]));
-    let entries = offset(rows)? - offset(0)?;
+    let entries = unsafe { entries(call, ptr, rows) }?;
     require!(entries == 0, InvalidPointer, "{name} is null, for {entries} entries");
     Ok(())
 }

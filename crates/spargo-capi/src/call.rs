@@ -2,10 +2,11 @@
 //! handle's pointer mode says.
 
 use std::ffi::c_void;
+use std::sync::LazyLock;
 
 use spargo::{Device, Dtype};
 use spargo_dyn::phases::Count;
-use spargo_dyn::{Coefficient, Number, Slice, SliceMut, Width};
+use spargo_dyn::{Coefficient, Number, Slice, SliceMut, Vector, Width, foreign};
 
 use crate::log::{Record, Traced, bench_command};
 use crate::objects::Handle;
@@ -50,6 +51,10 @@ impl<'a> Call<'a> {
         Self { dtype: Some(dtype), width, ..self }
     }
 
+    pub fn with_width(self, width: Width) -> Self {
+        Self { width, ..self }
+    }
+
     pub fn trace(&self, arguments: &impl Traced) {
         self.trace_with(arguments, |record| record);
     }
@@ -73,6 +78,28 @@ impl<'a> Call<'a> {
     pub unsafe fn values_mut(&self, values: *mut c_void, len: usize) -> SliceMut<'a> {
         // SAFETY: the caller's promise.
         unsafe { SliceMut::of(self.values(values, len)) }
+    }
+
+    /// An array of any type.
+    pub unsafe fn array<T>(&self, dtype: Dtype, items: *const T, len: usize) -> Slice<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { Slice::from_raw_parts(self.device(), dtype, items.cast(), len) }
+    }
+
+    pub unsafe fn array_mut<T>(&self, dtype: Dtype, items: *mut T, len: usize) -> SliceMut<'a> {
+        // SAFETY: the caller's promise.
+        unsafe { SliceMut::of(self.array(dtype, items, len)) }
+    }
+
+    /// Scratch that is freed in the order of the stream.
+    pub fn room(&self, dtype: Dtype, len: usize) -> Result<Vector> {
+        Ok(foreign::unwritten(self.device(), dtype, len)?)
+    }
+
+    /// Waits until the caller's arrays are ready, for work on the library's own stream. An event also
+    /// waits for the default stream, if the caller's would.
+    pub fn wait_for_arrays(&self) -> Result {
+        Ok(self.device().as_gpu().map_or(Ok(()), |gpu| gpu.record()?.wait())?)
     }
 
     /// A scalar that is not null. One on the device is read there, when its turn comes.
@@ -109,6 +136,21 @@ impl<'a> Call<'a> {
             }
         }
         Ok(())
+    }
+
+    /// One item for a result, where the pointer mode says.
+    pub unsafe fn slot(&self, dtype: Dtype, to: *mut c_void) -> SliceMut<'a> {
+        static HOST: LazyLock<Device> = LazyLock::new(Device::cpu);
+        let device = if self.handle.is_in_device_mode() { self.device() } else { &*HOST };
+        // SAFETY: the caller's promise.
+        unsafe { SliceMut::of(Slice::from_raw_parts(device, dtype, to, 1)) }
+    }
+
+    /// Hands over an integer that the host knows. In device mode this waits.
+    pub unsafe fn answer_known(&self, number: i32, to: *mut i32) -> Result {
+        // SAFETY: the caller's promise.
+        let mut slot = unsafe { self.slot(Dtype::I32, to.cast()) };
+        Ok(slot.copy_from(Vector::from(vec![number]).as_slice())?)
     }
 
     /// Hands a small number to the caller. Fills write it on a card, since a copy would wait.

@@ -40,9 +40,15 @@ pub fn enter(
     })
 }
 
-/// Exports small functions that return a status. In a body, each parameter is an `Arg`.
+/// Exports small functions that return a status. In a body, each parameter is an `Arg`. ROCm 6 has some
+/// under a second name too, for descriptors that C holds constant.
 macro_rules! functions {
-    ($(fn $name:ident($($argument:ident: $type:ty),* $(,)?) $body:block)*) => {$(
+    ($($(#[$only:meta])* fn $name:ident $parameters:tt $(also $constant:ident)? $body:block)*) => {$(
+        $(#[$only])*
+        functions!(@export $name $parameters $body);
+        $(#[cfg(rocm6)] functions!(@export $constant $parameters $body);)?
+    )*};
+    (@export $name:ident ($($argument:ident: $type:ty),* $(,)?) $body:block) => {
         #[unsafe(no_mangle)]
         unsafe extern "C" fn $name($($argument: $type),*) -> $crate::status::Status {
             $crate::export::guard(stringify!($name), None, || {
@@ -54,23 +60,33 @@ macro_rules! functions {
                 $body
             })
         }
-    )*};
+    };
 }
 pub(crate) use functions;
 
 /// Declares a routine: a struct of its parameters after the handle, each an `Arg`, and the C
 /// functions that fill one in and call its `unsafe fn run(self, &Call)`.
 ///
-/// A function names the type of its values, which the `Call` then knows. A parameter that is written
-/// `name: C as Rust` is widened on the way in, and `Real` stands for the values' real type.
+/// A function names the type of its values, which the `Call` then knows; `[X "name"]` stands for
+/// the four precisions. A parameter that is written `name: C as Rust` is converted on the way in.
+/// `Value` stands for the values' type, and `Real` for their real type.
 macro_rules! routine {
     (
         $(#[$doc:meta])*
         $visibility:vis struct $routine:ident $parameters:tt
-        $(export $name:ident $(: $dtype:ident)?;)+
+        $($(#[$only:meta])* export $name:tt $(: $dtype:ident)?;)+
     ) => {
         routine!(@struct $(#[$doc])* $visibility $routine $parameters);
-        $(routine!(@export $name $routine [$($dtype)?] $parameters);)+
+        $($(#[$only])* routine!(@names $name $routine [$($dtype)?] $parameters);)+
+    };
+    (@names [X $stem:literal] $routine:ident [] $parameters:tt) => {
+        routine!(@export concat!("rocsparse_s", $stem), $routine [F32] $parameters);
+        routine!(@export concat!("rocsparse_d", $stem), $routine [F64] $parameters);
+        routine!(@export concat!("rocsparse_c", $stem), $routine [C64] $parameters);
+        routine!(@export concat!("rocsparse_z", $stem), $routine [C128] $parameters);
+    };
+    (@names $name:ident $routine:ident $dtype:tt $parameters:tt) => {
+        routine!(@export stringify!($name), $routine $dtype $parameters);
     };
     (
         @struct $(#[$doc:meta])* $visibility:vis $routine:ident
@@ -95,26 +111,34 @@ macro_rules! routine {
         }
     };
     (
-        @export $name:ident $routine:ident [$($dtype:ident)?]
+        @export $name:expr, $routine:ident [$($dtype:ident)?]
         { $($field:ident: $type:ty $(as $wide:ty)?),* $(,)? }
     ) => {
         const _: () = {
-            $(#[allow(dead_code)] type Real = routine!(@real $dtype);)?
+            $(
+                #[allow(dead_code)] type Real = routine!(@real $dtype);
+                #[allow(dead_code)] type Value = routine!(@value $dtype);
+            )?
 
-            #[unsafe(no_mangle)]
-            unsafe extern "C" fn $name(
+            #[unsafe(export_name = $name)]
+            unsafe extern "C" fn exported(
                 handle: $crate::argument::Object<$crate::objects::Handle>,
                 $($field: $type),*
             ) -> $crate::status::Status {
-                let routine = $routine::new($($field $(as $wide)?),*);
+                let routine = $routine::new($(routine!(@convert $field $(, $wide)?)),*);
                 let dtype = [$(Some(spargo::Dtype::$dtype),)? None][0];
                 // SAFETY: the caller's promise.
-                $crate::export::enter(stringify!($name), dtype, handle, |call| unsafe { routine.run(call) })
+                $crate::export::enter($name, dtype, handle, |call| unsafe { routine.run(call) })
             }
         };
     };
     (@type $type:ty) => { $type };
     (@type $type:ty, $wide:ty) => { $wide };
+    (@convert $field:ident) => { $field };
+    (@convert $field:ident, $wide:ty) => { <$wide>::from($field) };
+    (@value C64) => { $crate::argument::Pair<f32> };
+    (@value C128) => { $crate::argument::Pair<f64> };
+    (@value $real:ident) => { Real };
     (@real F32) => { f32 };
     (@real C64) => { f32 };
     (@real $double:ident) => { f64 };

@@ -1,8 +1,9 @@
-//! spargo behind the C interface of rocSPARSE, as of ROCm 5.3. This project is not AMD's.
+//! spargo behind the C interface of rocSPARSE, as of ROCm 5 or of ROCm 6 and 7. This project is not AMD's.
 //!
 //! A routine checks its arguments in the order that the interface fixes, views the caller's arrays,
 //! and calls the phases or the plan that spargo's own methods call. Every quirk of the interface
-//! stays in this crate. `include/rocsparse/rocsparse.h` declares what it exports.
+//! stays in this crate. `include/rocsparse/rocsparse.h` declares what it implements, and `missing.rs`
+//! lists the rest.
 //!
 //! # Safety
 //!
@@ -18,7 +19,13 @@ mod arrays;
 mod call;
 mod enums;
 mod export;
+mod frame;
 mod log;
+mod missing;
 mod objects;
 mod routines;
 mod status;
+mod stored;
+
+/// Whether this is `librocsparse.so.1`, which follows ROCm 6 wherever that differs from ROCm 5.
+const ROCM_6: bool = cfg!(rocm6);

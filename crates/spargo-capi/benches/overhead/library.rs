@@ -46,6 +46,16 @@ function_table! {
         fn dgebsr2csr(Object, i32, i32, i32, Object, Reals, Ints, Ints, i32, i32, Object, *mut f64, *mut i32, *mut i32) -> i32;
         fn gebsr2gebsr_nnz(Object, i32, i32, i32, i32, Object, Ints, Ints, i32, i32, Object, *mut i32, i32, i32, *mut i32, Object) -> i32;
         fn dgebsr2gebsr(Object, i32, i32, i32, i32, Object, Reals, Ints, Ints, i32, i32, Object, *mut f64, *mut i32, *mut i32, i32, i32, Object) -> i32;
+        fn create_dnmat_descr(*mut Object, i64, i64, i64, Reals, i32, i32) -> i32;
+        fn dnmat_set_values(Object, *mut f64) -> i32;
+        fn destroy_dnmat_descr(Object) -> i32;
+        fn spmm(Object, i32, i32, Reals, Object, Object, Reals, Object, i32, i32, i32, *mut usize, Object) -> i32;
+        fn spsv(Object, i32, Reals, Object, Object, Object, i32, i32, i32, *mut usize, Object) -> i32;
+        fn dcsrsv_analysis(Object, i32, i32, i32, Object, Reals, Ints, Ints, Object, i32, i32, Object) -> i32;
+        fn dcsrsv_solve(Object, i32, i32, i32, Reals, Object, Reals, Ints, Ints, Object, Reals, *mut f64, i32, Object) -> i32;
+        fn dcsrgemm_buffer_size(Object, i32, i32, i32, i32, i32, Reals, Object, i32, Ints, Ints, Object, i32, Ints, Ints, Reals, Object, i32, Ints, Ints, Object, *mut usize) -> i32;
+        fn csrgemm_nnz(Object, i32, i32, i32, i32, i32, Object, i32, Ints, Ints, Object, i32, Ints, Ints, Object, i32, Ints, Ints, Object, *mut i32, *mut i32, Object, Object) -> i32;
+        fn dcsrgemm(Object, i32, i32, i32, i32, i32, Reals, Object, i32, Reals, Ints, Ints, Object, i32, Reals, Ints, Ints, Reals, Object, i32, Reals, Ints, Ints, Object, *mut f64, Ints, *mut i32, Object, Object) -> i32;
         fn dgebsrmv(Object, i32, i32, i32, i32, i32, Reals, Object, Reals, Ints, Ints, i32, i32, Reals, Reals, *mut f64) -> i32;
     }
 }

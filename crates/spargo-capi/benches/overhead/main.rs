@@ -9,6 +9,7 @@
 //! `SPARGO_DEVICE`, or else the first card.
 #![allow(unsafe_code)]
 
+mod algebra;
 mod library;
 mod operations;
 mod race;
@@ -59,6 +60,11 @@ fn main() -> Result {
         operations::addition(&session, &a, report)?;
         operations::pruning(&session, &a, report)?;
         operations::transposition(&session, &a, report)?;
+        algebra::dense_product(&session, &a, report)?;
+        if matches!(recipe, Recipe::Stencil27) {
+            algebra::solves(&session, &a, report)?;
+            algebra::square(&session, &a, report)?;
+        }
         if matches!(recipe, Recipe::Stencil27 | Recipe::Fem3) {
             operations::blocks(&session, &a, report)?;
         }

@@ -13,7 +13,7 @@ use crate::race::{Output, race, time_in_turns, varied};
 pub type Report<'a> = &'a mut dyn FnMut(&'static str, [f64; 2]);
 
 /// m, n, nnz, ptr and col.
-fn parts(a: PatternView<'_, I32>) -> (i32, i32, i32, *const i32, *const i32) {
+pub fn parts(a: PatternView<'_, I32>) -> (i32, i32, i32, *const i32, *const i32) {
     (
         a.shape().0 as i32,
         a.shape().1 as i32,

@@ -1,5 +1,6 @@
-/* spargo's implementation of part of the rocSPARSE interface, as of ROCm 5.3. It runs on NVIDIA and
- * AMD cards and, with SPARGO_DEVICE=cpu, on the CPU. This project is not AMD's.
+/* spargo's implementation of part of the rocSPARSE interface, as of ROCm 5.7 or, where
+ * ROCSPARSE_VERSION_MAJOR is 3, of ROCm 6.4. It runs on NVIDIA and AMD cards and, with
+ * SPARGO_DEVICE=cpu, on the CPU. This project is not AMD's.
  *
  * A matrix is three arrays: `ptr` (row offsets), `col` and `val`, counted from its descriptor's
  * base. Arrays and buffers are device memory. Scalars and counts are host or device memory, as the
@@ -16,10 +17,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The version of the interface. rocsparse_get_git_rev gives spargo's. */
-#define ROCSPARSE_VERSION_MAJOR 2
-#define ROCSPARSE_VERSION_MINOR 3
-#define ROCSPARSE_VERSION_PATCH 3
+#include "rocsparse-version.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -39,8 +37,6 @@ typedef struct ihipStream_t* hipStream_t;
 typedef struct _rocsparse_handle* rocsparse_handle;
 typedef struct _rocsparse_mat_descr* rocsparse_mat_descr;
 typedef struct _rocsparse_mat_info* rocsparse_mat_info;
-typedef struct _rocsparse_spmat_descr* rocsparse_spmat_descr;
-typedef struct _rocsparse_dnvec_descr* rocsparse_dnvec_descr;
 
 typedef enum rocsparse_status_ {
     rocsparse_status_success = 0,
@@ -55,7 +51,11 @@ typedef enum rocsparse_status_ {
     rocsparse_status_zero_pivot = 9,
     rocsparse_status_not_initialized = 10,
     rocsparse_status_type_mismatch = 11,
-    rocsparse_status_requires_sorted_storage = 12
+    rocsparse_status_requires_sorted_storage = 12,
+    rocsparse_status_thrown_exception = 13,
+#if ROCSPARSE_VERSION_MAJOR >= 3
+    rocsparse_status_continue = 14,
+#endif
 } rocsparse_status;
 
 typedef enum rocsparse_operation_ {
@@ -135,7 +135,14 @@ typedef enum rocsparse_datatype_ {
     rocsparse_datatype_f32_r = 151,
     rocsparse_datatype_f64_r = 152,
     rocsparse_datatype_f32_c = 154,
-    rocsparse_datatype_f64_c = 155
+    rocsparse_datatype_f64_c = 155,
+    rocsparse_datatype_i8_r = 160,
+    rocsparse_datatype_u8_r = 161,
+    rocsparse_datatype_i32_r = 162,
+    rocsparse_datatype_u32_r = 163,
+#if ROCSPARSE_VERSION_MAJOR >= 3
+    rocsparse_datatype_f16_r = 150,
+#endif
 } rocsparse_datatype;
 
 typedef enum rocsparse_format_ {
@@ -147,16 +154,6 @@ typedef enum rocsparse_format_ {
     rocsparse_format_bell = 5,
     rocsparse_format_bsr = 6
 } rocsparse_format;
-
-typedef enum rocsparse_spmv_alg_ {
-    rocsparse_spmv_alg_default = 0,
-    rocsparse_spmv_alg_coo = 1,
-    rocsparse_spmv_alg_csr_adaptive = 2,
-    rocsparse_spmv_alg_csr_stream = 3,
-    rocsparse_spmv_alg_ell = 4,
-    rocsparse_spmv_alg_coo_atomic = 5,
-    rocsparse_spmv_alg_bsr = 6
-} rocsparse_spmv_alg;
 
 typedef enum rocsparse_spmat_attribute_ {
     rocsparse_spmat_fill_mode = 0,
@@ -181,6 +178,12 @@ rocsparse_status rocsparse_get_version(rocsparse_handle handle, int* version);
 
 /* Writes "spargo-" and its version. `rev` has room for 41 characters. */
 rocsparse_status rocsparse_get_git_rev(rocsparse_handle handle, char* rev);
+
+#if ROCSPARSE_VERSION_MAJOR >= 3
+/* Both strings last as long as the library. */
+const char* rocsparse_get_status_name(rocsparse_status status);
+const char* rocsparse_get_status_description(rocsparse_status status);
+#endif
 
 /* Descriptors and analyses --------------------------------------------------------------------- */
 
@@ -283,50 +286,6 @@ rocsparse_status rocsparse_zcsrmm(
     const rocsparse_double_complex* val, const rocsparse_int* ptr, const rocsparse_int* col,
     const rocsparse_double_complex* b, rocsparse_int ldb, const rocsparse_double_complex* beta,
     rocsparse_double_complex* c, rocsparse_int ldc);
-
-/* The generic product -------------------------------------------------------------------------- */
-
-/* With a null `buffer`, analyses `mat` (unless `alg` is csr_stream) and writes `buffer_size`.
- * With any other, computes as csrmv does. Offsets and columns are i32 and i32, i64 and i32, or
- * i64 and i64. */
-rocsparse_status rocsparse_spmv(
-    rocsparse_handle handle, rocsparse_operation trans, const void* alpha,
-    const rocsparse_spmat_descr mat, const rocsparse_dnvec_descr x, const void* beta,
-    const rocsparse_dnvec_descr y, rocsparse_datatype compute_type, rocsparse_spmv_alg alg,
-    size_t* buffer_size, void* buffer);
-
-rocsparse_status rocsparse_create_csr_descr(
-    rocsparse_spmat_descr* descr, int64_t rows, int64_t cols, int64_t nnz, void* ptr, void* col,
-    void* val, rocsparse_indextype ptr_type, rocsparse_indextype col_type,
-    rocsparse_index_base base, rocsparse_datatype data_type);
-rocsparse_status rocsparse_destroy_spmat_descr(rocsparse_spmat_descr descr);
-rocsparse_status rocsparse_csr_get(
-    const rocsparse_spmat_descr descr, int64_t* rows, int64_t* cols, int64_t* nnz, void** ptr,
-    void** col, void** val, rocsparse_indextype* ptr_type, rocsparse_indextype* col_type,
-    rocsparse_index_base* base, rocsparse_datatype* data_type);
-rocsparse_status rocsparse_csr_set_pointers(
-    rocsparse_spmat_descr descr, void* ptr, void* col, void* val);
-rocsparse_status rocsparse_spmat_get_size(
-    rocsparse_spmat_descr descr, int64_t* rows, int64_t* cols, int64_t* nnz);
-rocsparse_status rocsparse_spmat_get_format(
-    const rocsparse_spmat_descr descr, rocsparse_format* format);
-rocsparse_status rocsparse_spmat_get_index_base(
-    const rocsparse_spmat_descr descr, rocsparse_index_base* base);
-rocsparse_status rocsparse_spmat_get_values(rocsparse_spmat_descr descr, void** values);
-rocsparse_status rocsparse_spmat_set_values(rocsparse_spmat_descr descr, void* values);
-rocsparse_status rocsparse_spmat_get_attribute(
-    rocsparse_spmat_descr descr, rocsparse_spmat_attribute attribute, void* data, size_t data_size);
-rocsparse_status rocsparse_spmat_set_attribute(
-    rocsparse_spmat_descr descr, rocsparse_spmat_attribute attribute, const void* data,
-    size_t data_size);
-
-rocsparse_status rocsparse_create_dnvec_descr(
-    rocsparse_dnvec_descr* descr, int64_t size, void* values, rocsparse_datatype data_type);
-rocsparse_status rocsparse_destroy_dnvec_descr(rocsparse_dnvec_descr descr);
-rocsparse_status rocsparse_dnvec_get(
-    const rocsparse_dnvec_descr descr, int64_t* size, void** values, rocsparse_datatype* data_type);
-rocsparse_status rocsparse_dnvec_get_values(const rocsparse_dnvec_descr descr, void** values);
-rocsparse_status rocsparse_dnvec_set_values(rocsparse_dnvec_descr descr, void* values);
 
 /* Addition ------------------------------------------------------------------------------------- */
 
@@ -634,28 +593,6 @@ rocsparse_status rocsparse_zgebsrmv(
     rocsparse_int nb, rocsparse_int nnzb, const rocsparse_double_complex* alpha,
     const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
     const rocsparse_int* col, rocsparse_int r, rocsparse_int c, const rocsparse_double_complex* x,
-    const rocsparse_double_complex* beta, rocsparse_double_complex* y);
-rocsparse_status rocsparse_sbsrmv(
-    rocsparse_handle handle, rocsparse_direction dir, rocsparse_operation trans, rocsparse_int mb,
-    rocsparse_int nb, rocsparse_int nnzb, const float* alpha, const rocsparse_mat_descr descr,
-    const float* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_int dim,
-    const float* x, const float* beta, float* y);
-rocsparse_status rocsparse_dbsrmv(
-    rocsparse_handle handle, rocsparse_direction dir, rocsparse_operation trans, rocsparse_int mb,
-    rocsparse_int nb, rocsparse_int nnzb, const double* alpha, const rocsparse_mat_descr descr,
-    const double* val, const rocsparse_int* ptr, const rocsparse_int* col, rocsparse_int dim,
-    const double* x, const double* beta, double* y);
-rocsparse_status rocsparse_cbsrmv(
-    rocsparse_handle handle, rocsparse_direction dir, rocsparse_operation trans, rocsparse_int mb,
-    rocsparse_int nb, rocsparse_int nnzb, const rocsparse_float_complex* alpha,
-    const rocsparse_mat_descr descr, const rocsparse_float_complex* val, const rocsparse_int* ptr,
-    const rocsparse_int* col, rocsparse_int dim, const rocsparse_float_complex* x,
-    const rocsparse_float_complex* beta, rocsparse_float_complex* y);
-rocsparse_status rocsparse_zbsrmv(
-    rocsparse_handle handle, rocsparse_direction dir, rocsparse_operation trans, rocsparse_int mb,
-    rocsparse_int nb, rocsparse_int nnzb, const rocsparse_double_complex* alpha,
-    const rocsparse_mat_descr descr, const rocsparse_double_complex* val, const rocsparse_int* ptr,
-    const rocsparse_int* col, rocsparse_int dim, const rocsparse_double_complex* x,
     const rocsparse_double_complex* beta, rocsparse_double_complex* y);
 
 /* Blocks to CSR: every value of every block, zeros too. gebsr2csr_nnz writes the pattern alone. */
@@ -1130,6 +1067,11 @@ rocsparse_status rocsparse_dscsrilu0_numeric_boost(
 rocsparse_status rocsparse_dccsrilu0_numeric_boost(
     rocsparse_handle handle, rocsparse_mat_info info, int enable, const double* tolerance,
     const rocsparse_float_complex* value);
+
+#include "spargo-absent.h"
+#include "spargo-arrays.h"
+#include "spargo-blocks.h"
+#include "spargo-generic.h"
 
 #ifdef __cplusplus
 }

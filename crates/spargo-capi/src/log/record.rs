@@ -91,6 +91,7 @@ macro_rules! fields {
 fields! {
     i32 => |integer| integer.to_string();
     i64 => |integer| integer.to_string();
+    usize => |size| size.to_string();
     f64 => |real| general(*real);
     Raw<E> where E => |raw| raw.0.to_string();
     *const T where T => |pointer| format!("{:#x}", pointer.addr());

@@ -2,10 +2,11 @@
 
 use spargo::{Base, Structure};
 
+use crate::ROCM_6;
 use crate::argument::{Arg, Object, Out};
 use crate::enums::{DiagType, FillMode, Raw, StorageMode};
 use crate::export::functions;
-use crate::status::{Result, require};
+use crate::status::{Result, Status, require};
 
 #[derive(Clone, Copy)]
 pub struct Descr {
@@ -27,30 +28,33 @@ impl Descr {
     };
 }
 
+impl Descr {
+    pub fn check_general(&self, name: &str) -> Result {
+        let structure = self.structure;
+        require!(structure == Structure::General, NotImplemented, "{name} is {structure:?}");
+        Ok(())
+    }
+
+    pub fn check_sorted(&self, name: &str) -> Result {
+        let status = if ROCM_6 { Status::RequiresSortedStorage } else { Status::NotImplemented };
+        match self.storage {
+            StorageMode::Sorted => Ok(()),
+            StorageMode::Unsorted => Err(status.because(format_args!("{name} is unsorted"))),
+        }
+    }
+}
+
 impl Arg<Object<Descr>> {
     pub fn base(&self) -> Result<Base> {
         Ok(self.get()?.base)
     }
 
     pub fn check_general(&self) -> Result {
-        let (name, structure) = (self.name, self.get()?.structure);
-        require!(
-            structure == Structure::General,
-            NotImplemented,
-            "{name} is {structure:?}, not General"
-        );
-        Ok(())
+        self.get()?.check_general(self.name)
     }
 
     pub fn check_sorted(&self) -> Result {
-        let sorted = self.get()?.storage == StorageMode::Sorted;
-        require!(
-            sorted,
-            NotImplemented,
-            "{} is unsorted, and the routine needs sorted rows",
-            self.name
-        );
-        Ok(())
+        self.get()?.check_sorted(self.name)
     }
 }
 

@@ -1,4 +1,4 @@
-//! `rocsparse_dnvec_descr`: a dense vector for the generic product.
+//! `rocsparse_dnvec_descr`: a dense vector for the generic routines.
 
 use std::ffi::c_void;
 
@@ -9,7 +9,7 @@ use crate::enums::Raw;
 use crate::export::functions;
 
 pub struct DnVec {
-    size: i64,
+    pub size: i64,
     pub values: *mut c_void,
     pub dtype: Dtype,
 }
@@ -20,7 +20,7 @@ functions! {
         size: i64,
         values: *mut c_void,
         data_type: Raw<Dtype>,
-    ) {
+    ) also rocsparse_create_const_dnvec_descr {
         non_null!(descr);
         let dtype = data_type.known()?;
         if size.size()? > 0 {
@@ -40,7 +40,7 @@ functions! {
         size: Out<i64>,
         values: Out<*mut c_void>,
         data_type: Out<Raw<Dtype>>,
-    ) {
+    ) also rocsparse_const_dnvec_get {
         let vector = descr.get()?;
         non_null!(size, values, data_type);
         size.write(vector.size)?;
@@ -48,7 +48,8 @@ functions! {
         data_type.write(vector.dtype)
     }
 
-    fn rocsparse_dnvec_get_values(descr: Object<DnVec>, values: Out<*mut c_void>) {
+    fn rocsparse_dnvec_get_values(descr: Object<DnVec>, values: Out<*mut c_void>)
+    also rocsparse_const_dnvec_get_values {
         values.write(descr.get()?.values)
     }
 

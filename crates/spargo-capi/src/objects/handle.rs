@@ -12,8 +12,8 @@ use crate::export::functions;
 use crate::log::{Field, Log, Record};
 use crate::status::{Failure, Result, Status, require};
 
-/// The release of rocSPARSE whose interface this is: 2.3.3, of ROCm 5.3.
-const VERSION: i32 = 200_303;
+/// The release of rocSPARSE whose interface this is: 3.4.0 of ROCm 6.4, or 2.5.4 of ROCm 5.7.
+const VERSION: i32 = if crate::ROCM_6 { 300_400 } else { 200_504 };
 const REVISION: &str = concat!("spargo-", env!("CARGO_PKG_VERSION"), "\0");
 
 pub struct Handle {

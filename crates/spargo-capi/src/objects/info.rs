@@ -64,6 +64,10 @@ impl Info {
         *self.lock() = None;
     }
 
+    pub fn is_planned_for(&self, op: Op) -> bool {
+        self.lock().as_ref().is_some_and(|(subject, _)| subject.op == op)
+    }
+
     /// The plan, if it was made for this subject.
     pub fn plan_for(&self, subject: Subject) -> Result<Option<SpmvPlan>> {
         let Some((analysed, plan)) = &*self.lock() else { return Ok(None) };

@@ -1,26 +1,46 @@
 //! The part of a `rocsparse_mat_info` that the triangular solves and the factorisations share.
 
+use std::sync::Arc;
+
 use spargo::{Base, Dtype, SliceMut, Vector};
 use spargo_dyn::Substitution;
 
 use crate::call::Call;
 use crate::status::{Result, Status};
+use crate::stored::{Rows, Stored};
 
 /// The routines that share a `_clear`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Family {
-    Csrsv,
-    Csrsm,
-    Csrilu0,
-    Csric0,
+pub struct Family {
+    pub task: Task,
+    has_blocks: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Task {
+    Vector,
+    Matrix,
+    Lu,
+    Cholesky,
 }
 
 impl Family {
     /// That of the function which was called.
     pub fn of(call: &Call<'_>) -> Self {
-        let named = [("csrsm", Self::Csrsm), ("csrilu0", Self::Csrilu0), ("csric0", Self::Csric0)];
-        named.into_iter().find(|(name, _)| call.name.contains(name)).map_or(Self::Csrsv, |it| it.1)
+        let name = &call.name["rocsparse_".len()..];
+        let named = [("sv", Task::Vector), ("ilu0", Task::Lu), ("ic0", Task::Cholesky)];
+        let task = named.into_iter().find(|it| name.contains(it.0)).map_or(Task::Matrix, |it| it.1);
+        Self { task, has_blocks: name.contains("bsr") }
     }
+}
+
+/// The analysis of a triangle of a caller's matrix.
+pub struct Analysis {
+    /// First, since dropping it waits for the work that reads the entries.
+    pub substitution: Substitution,
+    /// The matrix's pattern by single entries.
+    pub entries: Rows,
+    pub source: Stored,
 }
 
 /// What an analysis is of. The triangle is named before it is transposed.
@@ -30,12 +50,12 @@ pub struct Side {
     pub is_transposed: bool,
 }
 
-/// Where `csrilu0` finds its tolerance, and the value that replaces a pivot within it: each as a type and an address.
+/// Where `csrilu0` or `bsrilu0` finds its tolerance, and the value that replaces a pivot within it: each as a type and an address.
 pub type Boost = [(Dtype, usize); 2];
 
 #[derive(Default)]
 pub struct Triangles {
-    analyses: Vec<(Family, Side, Substitution)>,
+    analyses: Vec<(Family, Side, Arc<Analysis>)>,
     /// There is one from the first analysis on.
     pivot: Option<Pivot>,
     pub boost: Option<Boost>,
@@ -46,13 +66,16 @@ struct Pivot {
     /// As the analyses found it, and as queued work lowers it, on the library's own stream.
     absent: u64,
     word: Vector<u64>,
-    base: Base,
+    numbering: Numbering,
 }
+
+/// What positions count from, and the rows that make one of them.
+type Numbering = (Base, usize);
 
 const NO_ROW: u64 = u64::MAX;
 
 impl Triangles {
-    pub fn get(&self, family: Family, side: Side) -> Option<&Substitution> {
+    pub fn get(&self, family: Family, side: Side) -> Option<&Arc<Analysis>> {
         self.analyses
             .iter()
             .find(|known| (known.0, known.1) == (family, side))
@@ -60,13 +83,17 @@ impl Triangles {
     }
 
     /// The analyses of this side, of any family.
-    pub fn of_side(&self, side: Side) -> impl Iterator<Item = &Substitution> {
+    pub fn of_side(&self, side: Side) -> impl Iterator<Item = &Arc<Analysis>> {
         self.analyses.iter().filter(move |known| known.1 == side).map(|known| &known.2)
     }
 
-    pub fn keep(&mut self, family: Family, side: Side, analysis: Substitution) {
+    pub fn keep(&mut self, family: Family, side: Side, analysis: Arc<Analysis>) {
         self.analyses.retain(|known| (known.0, known.1) != (family, side));
         self.analyses.push((family, side, analysis));
+    }
+
+    pub fn clear_all(&mut self) {
+        self.analyses.clear();
     }
 
     pub fn clear(&mut self, family: Family) {
@@ -78,7 +105,7 @@ impl Triangles {
         let home = call.handle.home();
         let Some(pivot) = self.pivot.as_mut().filter(|pivot| pivot.word.device() == home) else {
             self.pivot =
-                Some(Pivot::new(Vector::from_slice(home, &[NO_ROW])?, NO_ROW, Base::Zero)?);
+                Some(Pivot::new(Vector::from_slice(home, &[NO_ROW])?, NO_ROW, (Base::Zero, 1))?);
             return Ok(());
         };
         pivot.absent = NO_ROW;
@@ -92,11 +119,11 @@ impl Triangles {
         Ok(())
     }
 
-    /// Takes in what an analysis found, and the base that positions now count from.
-    pub fn note(&mut self, absent: Option<usize>, base: Base) {
+    /// Takes in what an analysis found, and how positions are now numbered.
+    pub fn note(&mut self, absent: Option<usize>, numbering: Numbering) {
         if let Some(pivot) = &mut self.pivot {
-            (pivot.absent, pivot.base) =
-                (absent.map_or(NO_ROW, |row| row as u64).min(pivot.absent), base);
+            (pivot.absent, pivot.numbering) =
+                (absent.map_or(NO_ROW, |row| row as u64).min(pivot.absent), numbering);
         }
     }
 
@@ -118,9 +145,11 @@ impl Triangles {
 
     /// Waits for the position of the first bad pivot.
     pub fn position(&mut self, call: &Call<'_>) -> Result<Option<usize>> {
-        let Some(&Pivot { absent, base, .. }) = self.pivot.as_ref() else { return Ok(None) };
+        let Some(&Pivot { absent, numbering: (base, block), .. }) = self.pivot.as_ref() else {
+            return Ok(None);
+        };
         let row = self.bad_row(call)?.as_slice().to_vec()?[0].min(absent);
-        Ok((row != NO_ROW).then(|| row as usize + base as usize))
+        Ok((row != NO_ROW).then(|| row as usize / block + base as usize))
     }
 
     /// It shares the analyses, and has a pivot of its own.
@@ -130,7 +159,7 @@ impl Triangles {
             Pivot::new(
                 Vector::from_slice(pivot.word.device(), &pivot.word)?,
                 pivot.absent,
-                pivot.base,
+                pivot.numbering,
             )
         };
         Ok(Self {
@@ -143,9 +172,9 @@ impl Triangles {
 
 impl Pivot {
     /// It waits, so that any stream can use the word.
-    fn new(word: Vector<u64>, absent: u64, base: Base) -> Result<Self> {
+    fn new(word: Vector<u64>, absent: u64, numbering: Numbering) -> Result<Self> {
         word.device().synchronize()?;
-        Ok(Self { absent, word, base })
+        Ok(Self { absent, word, numbering })
     }
 
     fn wait_for_card(&self) -> Result {

@@ -5,9 +5,16 @@ use std::ffi::c_void;
 use spargo::{Base, Layout, Slice};
 use spargo_dyn::phases::{Blocking, Blocks, reblock_count, reblock_fill};
 
+use crate::ROCM_6;
+use crate::argument::Arg;
 use crate::arrays::{Output, count_output};
 use crate::call::Call;
 use crate::status::{Result, Status, require};
+
+/// A side of a block. Some of ROCm 5's routines take blocks of no size for an empty matrix.
+pub fn side(of_a_block: Arg<i32>) -> Result<usize> {
+    if ROCM_6 { of_a_block.positive() } else { of_a_block.size() }
+}
 
 /// The sizes of an input in blocks. CSR is the case of 1×1.
 #[derive(Clone, Copy)]

@@ -6,6 +6,7 @@ use spargo::{Base, Dtype};
 use spargo_dyn::phases::{transpose, transpose_pattern};
 use spargo_dyn::{Slice, SliceMut};
 
+use crate::ROCM_6;
 use crate::argument::{Out, non_null};
 use crate::arrays::{Extent, Input, answer_empty, count_output};
 use crate::call::{BUFFER_SIZE, Call};
@@ -40,10 +41,7 @@ routine! {
         csc_val: *mut c_void, csc_row: *mut i32, csc_ptr: *mut i32,
         action: Raw<Action>, base: Raw<Base>, buffer: *mut c_void,
     }
-    export rocsparse_scsr2csc: F32;
-    export rocsparse_dcsr2csc: F64;
-    export rocsparse_ccsr2csc: C64;
-    export rocsparse_zcsr2csc: C128;
+    export [X "csr2csc"];
 }
 
 impl Csr2csc {
@@ -56,6 +54,9 @@ impl Csr2csc {
         let extent = Extent::check((m, n), nnz, base)?;
         // SAFETY: the caller's promise.
         unsafe {
+            if extent.has_no_positions() && (!ROCM_6 || extent.nnz > 0) {
+                return Ok(());
+            }
             if extent.has_no_entries() {
                 return answer_empty(call, *csc_ptr, extent.shape.1, base, std::ptr::null_mut());
             }

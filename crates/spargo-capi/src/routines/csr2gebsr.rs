@@ -1,11 +1,11 @@
-//! From CSR to blocks. These routines ignore the matrix type, and take an empty block for an empty matrix.
+//! From CSR to blocks. These routines ignore the matrix type.
 
 use std::ffi::c_void;
 use std::ptr;
 
 use spargo::Layout;
 
-use super::blocks::{Grid, Reblocking};
+use super::blocks::{Grid, Reblocking, side};
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Output, answer_empty, are_absent, check_no_entries};
 use crate::call::{BUFFER_SIZE, Call};
@@ -18,16 +18,13 @@ use crate::status::Result;
 const UNUSED_BUFFER: Arg<*mut c_void> = Arg { name: "buffer", value: ptr::dangling_mut() };
 
 routine! {
-    /// Gives the buffer's size, where the pointer mode says.
+    /// Gives the buffer's size: in ROCm 5, where the pointer mode says.
     struct Size {
         dir: Raw<Layout>, m: i32, n: i32,
         descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
         r: i32, c: i32, buffer_size: *mut usize,
     }
-    export rocsparse_scsr2gebsr_buffer_size: F32;
-    export rocsparse_dcsr2gebsr_buffer_size: F64;
-    export rocsparse_ccsr2gebsr_buffer_size: C64;
-    export rocsparse_zcsr2gebsr_buffer_size: C128;
+    export [X "csr2gebsr_buffer_size"];
 }
 
 impl Size {
@@ -42,7 +39,13 @@ impl Size {
             are_absent(self.val_a, self.col_a)?;
         }
         // SAFETY: the caller's promise.
-        unsafe { call.answer(BUFFER_SIZE, *self.buffer_size) }
+        unsafe {
+            if crate::ROCM_6 {
+                self.buffer_size.write(BUFFER_SIZE.into());
+                return Ok(());
+            }
+            call.answer(BUFFER_SIZE, *self.buffer_size)
+        }
     }
 }
 
@@ -98,10 +101,7 @@ routine! {
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
         r: i32, c: i32, buffer: *mut c_void,
     }
-    export rocsparse_scsr2gebsr: F32;
-    export rocsparse_dcsr2gebsr: F64;
-    export rocsparse_ccsr2gebsr: C64;
-    export rocsparse_zcsr2gebsr: C128;
+    export [X "csr2gebsr"];
 }
 
 impl Fill {
@@ -150,6 +150,7 @@ impl SquareCount {
         non_null!(self.descr_a, self.descr_c);
         call.trace(&self);
         let Self { dir, m, n, descr_a, ptr_a, col_a, dim, descr_c, ptr_c, nnzb_c } = self;
+        dim.positive()?;
         let (r, c, buffer) = (dim, dim, UNUSED_BUFFER);
         let general =
             Count { dir, m, n, descr_a, ptr_a, col_a, descr_c, ptr_c, r, c, nnzb_c, buffer };
@@ -165,10 +166,7 @@ routine! {
         descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, dim: i32,
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
     }
-    export rocsparse_scsr2bsr: F32;
-    export rocsparse_dcsr2bsr: F64;
-    export rocsparse_ccsr2bsr: C64;
-    export rocsparse_zcsr2bsr: C128;
+    export [X "csr2bsr"];
 }
 
 impl SquareFill {
@@ -177,6 +175,7 @@ impl SquareFill {
         call.trace(&self);
         let Self { dir, m, n, descr_a, val_a, ptr_a, col_a, dim, descr_c, val_c, ptr_c, col_c } =
             self;
+        dim.positive()?;
         let (r, c, buffer) = (dim, dim, UNUSED_BUFFER);
         let general = Fill {
             dir,
@@ -214,7 +213,7 @@ fn check(
         base: descr_a.base()?,
         count: None,
     };
-    Ok(Reblocking { a, block_c: (r.size()?, c.size()?), base_c: descr_c.base()? })
+    Ok(Reblocking { a, block_c: (side(r)?, side(c)?), base_c: descr_c.base()? })
 }
 
 fn is_empty(job: Reblocking) -> bool {

@@ -35,7 +35,10 @@ impl Count {
         // SAFETY: the caller's promise, which for this routine includes sorted rows.
         unsafe {
             if a.has_no_entries() && b.has_no_entries() {
-                return answer_empty(call, *ptr_c, rows, base, *nnz_c);
+                // ROCm 5 leaves the offsets alone if it is told of entries that the shape cannot hold.
+                let ptr_c =
+                    if crate::ROCM_6 || a.nnz + b.nnz == 0 { *ptr_c } else { std::ptr::null_mut() };
+                return answer_empty(call, ptr_c, rows, base, *nnz_c);
             }
             non_null!(ptr_a, ptr_b, ptr_c);
             for (_, col) in [(a, col_a), (b, col_b)].into_iter().filter(|(input, _)| input.nnz > 0)
@@ -57,10 +60,7 @@ routine! {
         beta: *const c_void, descr_b: Object<Descr>, nnz_b: i32, val_b: *const c_void, ptr_b: *const i32, col_b: *const i32,
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
     }
-    export rocsparse_scsrgeam: F32;
-    export rocsparse_dcsrgeam: F64;
-    export rocsparse_ccsrgeam: C64;
-    export rocsparse_zcsrgeam: C128;
+    export [X "csrgeam"];
 }
 
 impl Fill {

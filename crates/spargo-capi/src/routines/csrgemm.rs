@@ -21,7 +21,7 @@ macro_rules! terms {
         Terms::check(
             [$routine.trans_a, $routine.trans_b],
             [$routine.m, $routine.n, $routine.k],
-            $scalars,
+            || $scalars,
             [
                 Operand {
                     descr: &$routine.descr_a,
@@ -55,10 +55,7 @@ routine! {
         beta: *const c_void, descr_d: Object<Descr>, nnz_d: i32, ptr_d: *const i32, col_d: *const i32,
         info_c: Object<Info>, buffer_size: Out<usize>,
     }
-    export rocsparse_scsrgemm_buffer_size: F32;
-    export rocsparse_dcsrgemm_buffer_size: F64;
-    export rocsparse_ccsrgemm_buffer_size: C64;
-    export rocsparse_zcsrgemm_buffer_size: C128;
+    export [X "csrgemm_buffer_size"];
 }
 
 impl BufferSize {
@@ -66,10 +63,14 @@ impl BufferSize {
         let info = self.info_c.get()?;
         call.trace(&self);
         let scalars = Scalars { alpha: !self.alpha.is_null(), beta: !self.beta.is_null() };
-        terms!(self, scalars)?;
-        self.buffer_size.write(BUFFER_SIZE)?;
-        info.note_scalars(scalars);
-        Ok(())
+        let note = || {
+            non_null!(self.buffer_size);
+            require!(scalars.alpha || scalars.beta, InvalidPointer, "alpha and beta are both null");
+            info.note_scalars(scalars);
+            Ok(scalars)
+        };
+        terms!(self, note())?;
+        self.buffer_size.write(BUFFER_SIZE)
     }
 }
 
@@ -89,7 +90,7 @@ routine! {
 impl Count {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         call.trace(&self);
-        let terms = terms!(self, noted(&self.info_c)?)?;
+        let terms = terms!(self, noted(&self.info_c))?;
         let (rows, base) = (terms.shape.0, base_of_result(&self.descr_c)?);
         non_null!(self.nnz_c);
         // SAFETY: the caller's promise, which for these routines includes sorted rows.
@@ -119,16 +120,13 @@ routine! {
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32,
         info_c: Object<Info>, buffer: *mut c_void,
     }
-    export rocsparse_scsrgemm: F32;
-    export rocsparse_dcsrgemm: F64;
-    export rocsparse_ccsrgemm: C64;
-    export rocsparse_zcsrgemm: C128;
+    export [X "csrgemm"];
 }
 
 impl Fill {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         call.trace(&self);
-        let terms = terms!(self, noted(&self.info_c)?)?;
+        let terms = terms!(self, noted(&self.info_c))?;
         let base = base_of_result(&self.descr_c)?;
         let values =
             terms.check_values([self.alpha, self.beta], [self.val_a, self.val_b, self.val_d])?;
@@ -164,7 +162,7 @@ routine! {
 impl Symbolic {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         call.trace(&self);
-        let terms = terms!(self, noted(&self.info_c)?)?;
+        let terms = terms!(self, self.nnz_c.size().and_then(|_| noted(&self.info_c)))?;
         let of_c = Extent::check((self.m, self.n), self.nnz_c, base_of_result(&self.descr_c)?)?;
         if terms.are_empty() || of_c.has_no_entries() {
             return Ok(());
@@ -192,16 +190,13 @@ routine! {
         descr_c: Object<Descr>, nnz_c: i32, val_c: *mut c_void, ptr_c: *const i32, col_c: *const i32,
         info_c: Object<Info>, buffer: *mut c_void,
     }
-    export rocsparse_scsrgemm_numeric: F32;
-    export rocsparse_dcsrgemm_numeric: F64;
-    export rocsparse_ccsrgemm_numeric: C64;
-    export rocsparse_zcsrgemm_numeric: C128;
+    export [X "csrgemm_numeric"];
 }
 
 impl Numeric {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         call.trace(&self);
-        let terms = terms!(self, noted(&self.info_c)?)?;
+        let terms = terms!(self, self.nnz_c.size().and_then(|_| noted(&self.info_c)))?;
         let of_c = Extent::check((self.m, self.n), self.nnz_c, base_of_result(&self.descr_c)?)?;
         let values =
             terms.check_values([self.alpha, self.beta], [self.val_a, self.val_b, self.val_d])?;

@@ -7,15 +7,17 @@ use spargo::internal::Rules;
 use spargo::{Device, Dtype, Op};
 use spargo_dyn::{Number, Slice};
 
+use super::expansion;
 use super::triangle::Triangle;
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::arrays::Input;
 use crate::call::Call;
 use crate::enums::{AnalysisPolicy, Raw, SolvePolicy};
 use crate::export::routine;
-use crate::objects::triangles::{Boost, Family};
+use crate::objects::triangles::{Boost, Task};
 use crate::objects::{Descr, Info};
 use crate::status::Result;
+use crate::stored::Form;
 
 routine! {
     struct BufferSize {
@@ -23,14 +25,8 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, buffer_size: Out<usize>,
     }
-    export rocsparse_scsrilu0_buffer_size: F32;
-    export rocsparse_dcsrilu0_buffer_size: F64;
-    export rocsparse_ccsrilu0_buffer_size: C64;
-    export rocsparse_zcsrilu0_buffer_size: C128;
-    export rocsparse_scsric0_buffer_size: F32;
-    export rocsparse_dcsric0_buffer_size: F64;
-    export rocsparse_ccsric0_buffer_size: C64;
-    export rocsparse_zcsric0_buffer_size: C128;
+    export [X "csrilu0_buffer_size"];
+    export [X "csric0_buffer_size"];
 }
 
 impl BufferSize {
@@ -38,7 +34,7 @@ impl BufferSize {
         let Self { m, nnz, ref descr, val, ptr, col, ref info, .. } = self;
         non_null!(descr, info);
         call.trace(&self);
-        Triangle::check(Family::of(call), Op::None, [m, nnz], descr, Input { val, ptr, col })?
+        Triangle::check(call, (Op::None, Form::Csr), [m, nnz], descr, Input { val, ptr, col })?
             .answer_size(self.buffer_size)
     }
 }
@@ -49,14 +45,8 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, analysis: Raw<AnalysisPolicy>, solve: Raw<SolvePolicy>, buffer: *mut c_void,
     }
-    export rocsparse_scsrilu0_analysis: F32;
-    export rocsparse_dcsrilu0_analysis: F64;
-    export rocsparse_ccsrilu0_analysis: C64;
-    export rocsparse_zcsrilu0_analysis: C128;
-    export rocsparse_scsric0_analysis: F32;
-    export rocsparse_dcsric0_analysis: F64;
-    export rocsparse_ccsric0_analysis: C64;
-    export rocsparse_zcsric0_analysis: C128;
+    export [X "csrilu0_analysis"];
+    export [X "csric0_analysis"];
 }
 
 impl Analysis {
@@ -66,13 +56,9 @@ impl Analysis {
         call.trace(&self);
         let (policy, _) = (analysis.known()?, solve.known()?);
         let a =
-            Triangle::check(Family::of(call), Op::None, [m, nnz], descr, Input { val, ptr, col })?;
-        if a.is_empty() {
-            return Ok(());
-        }
-        non_null!(buffer);
+            Triangle::check(call, (Op::None, Form::Csr), [m, nnz], descr, Input { val, ptr, col })?;
         // SAFETY: the caller's promise.
-        unsafe { a.analyse(call, info.get()?, policy) }
+        unsafe { a.answer_analysis(call, info.get()?, policy, buffer) }
     }
 }
 
@@ -82,14 +68,8 @@ routine! {
         descr: Object<Descr>, val: *mut c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, policy: Raw<SolvePolicy>, buffer: *mut c_void,
     }
-    export rocsparse_scsrilu0: F32;
-    export rocsparse_dcsrilu0: F64;
-    export rocsparse_ccsrilu0: C64;
-    export rocsparse_zcsrilu0: C128;
-    export rocsparse_scsric0: F32;
-    export rocsparse_dcsric0: F64;
-    export rocsparse_ccsric0: C64;
-    export rocsparse_zcsric0: C128;
+    export [X "csrilu0"];
+    export [X "csric0"];
 }
 
 impl Factor {
@@ -99,22 +79,38 @@ impl Factor {
         call.trace(&self);
         call.bench();
         policy.known()?;
-        let (family, read) = (Family::of(call), Arg { name: val.name, value: val.cast_const() });
-        let a = Triangle::check(family, Op::None, [m, nnz], descr, Input { val: read, ptr, col })?;
-        if a.is_empty() {
-            return Ok(());
-        }
-        non_null!(buffer);
-        a.check_arrays()?;
-        let (kept, is_cholesky) = (&mut *info.get()?.triangles(), family == Family::Csric0);
+        let arrays = Input { val: val.read_only(), ptr, col };
+        let a = Triangle::check(call, (Op::None, Form::Csr), [m, nnz], descr, arrays)?;
         // SAFETY: the caller's promise.
-        unsafe {
-            let analysis = a.analysis(call, kept)?;
-            let boost = kept.boost.filter(|_| !is_cholesky).map(|boost| read_boost(call, boost));
-            let rules = Rules { is_cholesky, boost: boost.transpose()?, ..Rules::default() };
-            let matrix = (a.pattern(call)?, call.values_mut(*val, a.extent.nnz));
-            Ok(analysis.factor(matrix, rules, kept.bad_row(call)?)?)
-        }
+        unsafe { factor(call, &a, info.get()?, buffer) }
+    }
+}
+
+/// A whole factorisation, of entries or of blocks, once its sizes have been checked.
+pub unsafe fn factor(
+    call: &Call<'_>,
+    a: &Triangle,
+    info: &Info,
+    buffer: Arg<*mut c_void>,
+) -> Result {
+    if a.is_empty() {
+        return Ok(());
+    }
+    non_null!(buffer);
+    a.check_arrays()?;
+    let (kept, is_cholesky) = (&mut *info.triangles(), a.family.task == Task::Cholesky);
+    // SAFETY: the caller's promise, and the routine was given the values to write.
+    unsafe {
+        let analysis = a.analysis(call, kept)?;
+        let (substitution, entries) = (&analysis.substitution, &analysis.entries);
+        let boost = kept.boost.filter(|_| !is_cholesky).map(|boost| read_boost(call, boost));
+        let rules = Rules { is_cholesky, boost: boost.transpose()?, ..Rules::default() };
+        let mut expanded = expansion::values(call, a.stored, a.val, entries)?;
+        let in_place = || call.values_mut(a.val.cast_mut(), entries.extent.nnz);
+        let values = expanded.as_mut().map_or_else(in_place, |values| values.as_mut_slice());
+        substitution.factor((entries.pattern(call)?, values), rules, kept.bad_row(call)?)?;
+        expanded
+            .map_or(Ok(()), |it| expansion::restore(call, a.stored, a.val, entries, it.as_slice()))
     }
 }
 
@@ -134,12 +130,12 @@ routine! {
     struct NumericBoost {
         info: Object<Info>, enable: i32, tolerance: *const c_void, value: *const c_void,
     }
-    export rocsparse_scsrilu0_numeric_boost: F32;
-    export rocsparse_dcsrilu0_numeric_boost: F64;
-    export rocsparse_ccsrilu0_numeric_boost: C64;
-    export rocsparse_zcsrilu0_numeric_boost: C128;
+    export [X "csrilu0_numeric_boost"];
     export rocsparse_dscsrilu0_numeric_boost: F32;
     export rocsparse_dccsrilu0_numeric_boost: C64;
+    export [X "bsrilu0_numeric_boost"];
+    export rocsparse_dsbsrilu0_numeric_boost: F32;
+    export rocsparse_dcbsrilu0_numeric_boost: C64;
 }
 
 impl NumericBoost {

@@ -1,18 +1,75 @@
-//! The product of a CSR matrix and a dense one. Its checks follow those of `csrmv`.
+//! The product of a CSR or block matrix and a dense one. Its checks follow those of `csrmv`.
 
 use std::ffi::c_void;
 
 use spargo::{Layout, Op};
-use spargo_dyn::{DenseView, DenseViewMut, spmm};
+use spargo_dyn::spmm;
 
-use super::product::{Dense, lengths, with_no_entries};
+use super::product::{Dense, lengths};
+use crate::ROCM_6;
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{Extent, Input};
 use crate::call::Call;
 use crate::enums::Raw;
 use crate::export::routine;
+use crate::frame::Frame;
 use crate::objects::Descr;
-use crate::status::{Result, require};
+use crate::status::{Result, extension, require};
+use crate::stored::{Form, Operator, Stored};
+
+/// Whether a product with an A of this shape and so many columns leaves C alone. With an inner size
+/// of 0, ROCm 5 does not scale it.
+pub fn does_nothing(op: Op, shape: (usize, usize), n: usize) -> bool {
+    let (inner, rows) = lengths(op, shape);
+    rows == 0 || n == 0 || inner == 0 && !ROCM_6
+}
+
+/// C ← α·A·B + β·C, or the same of B's conjugate. All has been checked.
+pub unsafe fn multiply(
+    call: &Call<'_>,
+    [alpha, beta]: [*const c_void; 2],
+    a: &Operator,
+    (b, conjugates_b): (Frame, bool),
+    c: Frame,
+) -> Result {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let (alpha, beta, view) = (call.scalar(alpha)?, call.scalar(beta)?, a.view(call)?);
+        b.apart_from(call, c, conjugates_b, |b| {
+            Ok(spmm(a.op, alpha, view, b, beta, c.view_mut(call))?)
+        })
+    }
+}
+
+/// What the routines do once they have A's sizes.
+unsafe fn answer(
+    call: &Call<'_>,
+    [op_a, op_b]: [Op; 2],
+    (form, extent, arrays): (Form, Extent, Input),
+    dense: Dense,
+    [n, ldb, ldc]: [Arg<i32>; 3],
+) -> Result {
+    let (stored, n) = (Stored::new(form, extent, arrays), n.size()?);
+    if does_nothing(op_a, stored.shape(), n) {
+        return Ok(());
+    }
+    let (inner, rows) = lengths(op_a, stored.shape());
+    // SAFETY: the caller's promise.
+    unsafe {
+        if dense.changes_nothing(call)? {
+            return Ok(());
+        }
+        non_null!(dense.y);
+        if inner > 0 {
+            non_null!(arrays.ptr, dense.x);
+            arrays.check(extent.nnz)?;
+        }
+        let b = Frame::of_columns(op_b, (inner, n), ldb, *dense.x)?;
+        let c = Frame::of_columns(Op::None, (rows, n), ldc, *dense.y)?;
+        let a = stored.operator(call, call.width, op_a, (call.dtype(), *arrays.val))?;
+        multiply(call, [*dense.alpha, *dense.beta], &a, (b, op_b == Op::ConjugateTranspose), c)
+    }
+}
 
 routine! {
     /// C ← α·op(A)·op(B) + β·C, for an m×k matrix A, and B and C by columns.
@@ -21,81 +78,77 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         b: *const c_void, ldb: i32, beta: *const c_void, c: *mut c_void, ldc: i32,
     }
-    export rocsparse_scsrmm: F32;
-    export rocsparse_dcsrmm: F64;
-    export rocsparse_ccsrmm: C64;
-    export rocsparse_zcsrmm: C128;
-}
-
-/// A column-major operand's leading dimension, and the items from its first to its last.
-fn extent(leading: Arg<i32>, (rows, cols): (usize, usize)) -> Result<(usize, usize)> {
-    let step = leading.positive()?;
-    require!(step >= rows, InvalidSize, "{} is {step}, for {rows} rows", leading.name);
-    Ok((step, if rows == 0 || cols == 0 { 0 } else { (cols - 1) * step + rows }))
+    export [X "csrmm"];
 }
 
 impl Csrmm {
     unsafe fn run(self, call: &Call<'_>) -> Result {
-        let Self {
-            trans_a,
-            trans_b,
-            m,
-            n,
-            k,
-            nnz,
-            alpha,
-            ref descr,
-            val,
-            ptr,
-            col,
-            b,
-            ldb,
-            beta,
-            c,
-            ldc,
-        } = self;
+        let Self { m, n, k, nnz, alpha, ref descr, val, ptr, col, b, ldb, beta, c, ldc, .. } = self;
         let dense = Dense { alpha, x: b, beta, y: c };
         non_null!(descr);
         // SAFETY: the caller's promise.
         unsafe {
             dense.log(call, "csrmm", &self);
-            let (op_a, op_b) = (trans_a.known()?, trans_b.known()?);
+            let ops = [self.trans_a.known()?, self.trans_b.known()?];
             descr.check_general()?;
-            let (a, n) = (Extent::check((m, k), nnz, descr.base()?)?, n.size()?);
-            let (inner, rows) = lengths(op_a, a.shape);
-            let b_shape = if op_b == Op::None { (inner, n) } else { (n, inner) };
-            let ((ldb, b_len), (ldc, c_len)) = (extent(ldb, b_shape)?, extent(ldc, (rows, n))?);
-            if c_len == 0 || dense.changes_nothing(call)? {
-                return Ok(());
-            }
-            non_null!(c);
-            let ((alpha, x, beta, y), layout) =
-                (dense.views(call, (b_len, c_len))?, Layout::ColumnMajor);
-            let y = DenseViewMut { shape: (rows, n), layout, leading: ldc, values: y };
-            if inner == 0 {
-                return with_no_entries(call, (rows, 0), |a| {
-                    Ok(spmm(
-                        Op::None,
-                        0.0.into(),
-                        a,
-                        DenseView::packed((0, n), Layout::RowMajor, a.values),
-                        beta,
-                        y,
-                    )?)
-                });
-            }
-            non_null!(ptr, b);
-            let arrays = Input { val, ptr, col };
-            arrays.check(a.nnz)?;
-
-            let x = DenseView { shape: b_shape, layout, leading: ldb, values: x };
-            let is_conjugated = op_b == Op::ConjugateTranspose && call.dtype().is_complex();
-            let conjugate = is_conjugated.then(|| x.in_other_layout(true)).transpose()?;
-            let x = conjugate
-                .as_ref()
-                .map_or(x, |copy| DenseView::packed(b_shape, Layout::RowMajor, copy.as_slice()));
-            let x = if op_b == Op::None { x } else { x.transposed() };
-            Ok(spmm(op_a, alpha, arrays.view(call, a)?, x, beta, y)?)
+            extension(|| descr.check_sorted(), *ptr)?;
+            let a =
+                (Form::Csr, Extent::check((m, k), nnz, descr.base()?)?, Input { val, ptr, col });
+            answer(call, ops, a, dense, [n, ldb, ldc])
         }
+    }
+}
+
+/// Runs a routine for blocks of these sides. Each spells its other parameters alike.
+macro_rules! with_blocks {
+    ($routine:ident, $call:ident, $name:literal, $height:ident, $width:ident) => {{
+        let Self { mb, n, kb, nnzb, alpha, ref descr, val, ptr, col, b, ldb, beta, c, ldc, .. } =
+            $routine;
+        let dense = Dense { alpha, x: b, beta, y: c };
+        non_null!(descr);
+        // SAFETY: the caller's promise.
+        unsafe { dense.log($call, $name, &$routine) };
+        let (layout, ops) =
+            ($routine.dir.known()?, [$routine.trans_a.known()?, $routine.trans_b.known()?]);
+        let is_offered = ops[0] == Op::None && ops[1] != Op::ConjugateTranspose;
+        require!(is_offered, NotImplemented, "trans_a and trans_b are {ops:?}");
+        descr.check_general()?;
+        descr.check_sorted()?;
+        let form = Form::Bsr(($routine.$height.positive()?, $routine.$width.positive()?), layout);
+        let a = (form, Extent::check((mb, kb), nnzb, descr.base()?)?, Input { val, ptr, col });
+        // SAFETY: as above.
+        unsafe { answer($call, ops, a, dense, [n, ldb, ldc]) }
+    }};
+}
+
+routine! {
+    /// C ← α·A·op(B) + β·C, for a matrix A of mb×kb square blocks, and B and C by columns.
+    struct Bsrmm {
+        dir: Raw<Layout>, trans_a: Raw<Op>, trans_b: Raw<Op>, mb: i32, n: i32, kb: i32, nnzb: i32,
+        alpha: *const c_void, descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
+        dim: i32, b: *const c_void, ldb: i32, beta: *const c_void, c: *mut c_void, ldc: i32,
+    }
+    export [X "bsrmm"];
+}
+
+impl Bsrmm {
+    unsafe fn run(self, call: &Call<'_>) -> Result {
+        with_blocks!(self, call, "bsrmm", dim, dim)
+    }
+}
+
+routine! {
+    /// The same, with blocks of any shape.
+    struct Gebsrmm {
+        dir: Raw<Layout>, trans_a: Raw<Op>, trans_b: Raw<Op>, mb: i32, n: i32, kb: i32, nnzb: i32,
+        alpha: *const c_void, descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
+        height: i32, width: i32, b: *const c_void, ldb: i32, beta: *const c_void, c: *mut c_void, ldc: i32,
+    }
+    export [X "gebsrmm"];
+}
+
+impl Gebsrmm {
+    unsafe fn run(self, call: &Call<'_>) -> Result {
+        with_blocks!(self, call, "gebsrmm", height, width)
     }
 }

@@ -13,7 +13,7 @@ use crate::enums::Raw;
 use crate::export::routine;
 use crate::log::Record;
 use crate::objects::{Descr, Info, Subject};
-use crate::status::{Result, require};
+use crate::status::{Result, Status, extension, require};
 
 routine! {
     /// y ← α·op(A)·x + β·y.
@@ -22,10 +22,7 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, x: *const c_void, beta: *const c_void, y: *mut c_void,
     }
-    export rocsparse_scsrmv: F32;
-    export rocsparse_dcsrmv: F64;
-    export rocsparse_ccsrmv: C64;
-    export rocsparse_zcsrmv: C128;
+    export [X "csrmv"];
 }
 
 impl Csrmv {
@@ -73,10 +70,7 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>,
     }
-    export rocsparse_scsrmv_analysis: F32;
-    export rocsparse_dcsrmv_analysis: F64;
-    export rocsparse_ccsrmv_analysis: C64;
-    export rocsparse_zcsrmv_analysis: C128;
+    export [X "csrmv_analysis"];
 }
 
 impl Analysis {
@@ -91,11 +85,8 @@ impl Analysis {
         non_null!(ptr);
         a.arrays.check(a.extent.nnz)?;
 
-        // The plan may outlive the caller's stream, so it is made on the library's own, once the arrays
-        // are ready. An event also waits for the default stream, if the caller's would.
-        if let Some(gpu) = call.device().as_gpu() {
-            gpu.record()?.wait()?;
-        }
+        // The plan may outlive the caller's stream, so it is made on the library's own.
+        call.wait_for_arrays()?;
         // The values are not read, and may be those of another precision, which is less aligned.
         let mut a = a;
         a.arrays.val.value = std::ptr::dangling::<f64>().cast();
@@ -138,6 +129,9 @@ impl Operator {
         arrays: Input,
     ) -> Result<Self> {
         let (op, &Descr { base, structure, .. }) = (trans.known()?, descr.get()?);
+        let is_hermitian = structure == Structure::Hermitian;
+        let refusal = || Err(Status::NotImplemented.because("descr is Hermitian"));
+        extension(|| if is_hermitian { refusal() } else { descr.check_sorted() }, *arrays.ptr)?;
         let suits = structure == Structure::General || *m == *n;
         require!(suits, InvalidSize, "a {structure:?} matrix is square, not {}×{}", *m, *n);
         let (m, n, nnz) = (m.size()?, n.size()?, nnz.size()?);

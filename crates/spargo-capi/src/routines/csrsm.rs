@@ -2,8 +2,7 @@
 
 use std::ffi::c_void;
 
-use spargo::{Layout, Op};
-use spargo_dyn::Dense;
+use spargo::Op;
 
 use super::triangle::Triangle;
 use crate::argument::{Arg, Object, Out, non_null};
@@ -11,27 +10,22 @@ use crate::arrays::Input;
 use crate::call::{BUFFER_SIZE, Call};
 use crate::enums::{AnalysisPolicy, Raw, SolvePolicy};
 use crate::export::routine;
-use crate::objects::triangles::Family;
+use crate::frame::Frame;
 use crate::objects::{Descr, Info};
-use crate::status::{Result, require};
+use crate::status::Result;
+use crate::stored::Form;
 
-/// A and op(B), with their sizes checked and their arrays not. In place of its items, B has their count.
+/// A and op(B), with their sizes checked and their arrays not.
 fn check(
+    call: &Call<'_>,
     [trans_a, trans_b]: [Arg<Raw<Op>>; 2],
     [m, nrhs, nnz, ldb]: [Arg<i32>; 4],
     descr: &Arg<Object<Descr>>,
-    arrays: Input,
-) -> Result<(Triangle, Dense<usize>)> {
+    (arrays, b): (Input, *const c_void),
+) -> Result<(Triangle, Frame)> {
     let (op_a, op_b) = (trans_a.known()?, trans_b.known()?);
-    let a = Triangle::check(Family::Csrsm, op_a, [m, nnz], descr, arrays)?;
-    let (shape, leading) = ((m.size()?, nrhs.size()?), ldb.size()?);
-    let (layout, lines, length) = match op_b {
-        Op::None => (Layout::ColumnMajor, shape.1, shape.0),
-        _ => (Layout::RowMajor, shape.0, shape.1),
-    };
-    require!(leading >= length, InvalidSize, "ldb is {leading}, for {length} rows");
-    let values = if lines == 0 || length == 0 { 0 } else { (lines - 1) * leading + length };
-    Ok((a, Dense { shape, layout, leading, values }))
+    let a = Triangle::check(call, (op_a, Form::Csr), [m, nnz], descr, arrays)?;
+    Ok((a, Frame::of_columns(op_b, (m.size()?, nrhs.size()?), ldb, b)?))
 }
 
 routine! {
@@ -41,10 +35,7 @@ routine! {
         b: *const c_void, ldb: i32, info: Object<Info>, policy: Raw<SolvePolicy>,
         buffer_size: Out<usize>,
     }
-    export rocsparse_scsrsm_buffer_size: F32;
-    export rocsparse_dcsrsm_buffer_size: F64;
-    export rocsparse_ccsrsm_buffer_size: C64;
-    export rocsparse_zcsrsm_buffer_size: C128;
+    export [X "csrsm_buffer_size"];
 }
 
 impl BufferSize {
@@ -54,12 +45,13 @@ impl BufferSize {
         call.trace(&self);
         self.policy.known()?;
         let (a, frame) = check(
+            call,
             [self.trans_a, self.trans_b],
             [m, nrhs, nnz, ldb],
             descr,
-            Input { val, ptr, col },
+            (Input { val, ptr, col }, *b),
         )?;
-        if frame.values == 0 {
+        if frame.is_empty() {
             return self.buffer_size.write(BUFFER_SIZE);
         }
         non_null!(alpha, b);
@@ -74,10 +66,7 @@ routine! {
         b: *const c_void, ldb: i32, info: Object<Info>, analysis: Raw<AnalysisPolicy>,
         solve: Raw<SolvePolicy>, buffer: *mut c_void,
     }
-    export rocsparse_scsrsm_analysis: F32;
-    export rocsparse_dcsrsm_analysis: F64;
-    export rocsparse_ccsrsm_analysis: C64;
-    export rocsparse_zcsrsm_analysis: C128;
+    export [X "csrsm_analysis"];
 }
 
 impl Analysis {
@@ -87,17 +76,18 @@ impl Analysis {
         call.trace(&self);
         let (policy, _) = (self.analysis.known()?, self.solve.known()?);
         let (a, frame) = check(
+            call,
             [self.trans_a, self.trans_b],
             [m, nrhs, nnz, ldb],
             descr,
-            Input { val, ptr, col },
+            (Input { val, ptr, col }, *b),
         )?;
-        if frame.values == 0 {
+        if frame.is_empty() {
             return Ok(());
         }
-        non_null!(alpha, b, self.buffer);
+        non_null!(alpha, b);
         // SAFETY: the caller's promise.
-        unsafe { a.analyse(call, info.get()?, policy) }
+        unsafe { a.answer_analysis(call, info.get()?, policy, self.buffer) }
     }
 }
 
@@ -108,10 +98,7 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         b: *mut c_void, ldb: i32, info: Object<Info>, policy: Raw<SolvePolicy>, buffer: *mut c_void,
     }
-    export rocsparse_scsrsm_solve: F32;
-    export rocsparse_dcsrsm_solve: F64;
-    export rocsparse_ccsrsm_solve: C64;
-    export rocsparse_zcsrsm_solve: C128;
+    export [X "csrsm_solve"];
 }
 
 impl Solve {
@@ -121,13 +108,14 @@ impl Solve {
         call.trace(&self);
         call.bench();
         self.policy.known()?;
-        let (a, Dense { shape, layout, leading, values: len }) = check(
+        let (a, frame) = check(
+            call,
             [self.trans_a, self.trans_b],
             [m, nrhs, nnz, ldb],
             descr,
-            Input { val, ptr, col },
+            (Input { val, ptr, col }, *b),
         )?;
-        if len == 0 {
+        if frame.is_empty() {
             return Ok(());
         }
         non_null!(alpha, b, self.buffer);
@@ -135,8 +123,7 @@ impl Solve {
         let is_conjugated = self.trans_b.known()? == Op::ConjugateTranspose;
         // SAFETY: the caller's promise.
         unsafe {
-            let x = Dense { shape, layout, leading, values: call.values_mut(*b, len) };
-            a.solve(call, info.get()?, call.scalar(*alpha)?, (None, is_conjugated), x)
+            a.solve(call, &mut info.get()?.triangles(), *alpha, (frame, is_conjugated), frame)
         }
     }
 }

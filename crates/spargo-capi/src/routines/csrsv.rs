@@ -2,10 +2,10 @@
 
 use std::ffi::c_void;
 
-use spargo::{Layout, Op};
-use spargo_dyn::Dense;
+use spargo::Op;
 
-use super::triangle::{Triangle, answer_pivot};
+use super::pivots::answer_pivot;
+use super::triangle::Triangle;
 use crate::argument::{Object, Out, non_null};
 use crate::arrays::Input;
 use crate::call::Call;
@@ -14,6 +14,7 @@ use crate::export::routine;
 use crate::objects::triangles::Family;
 use crate::objects::{Descr, Info};
 use crate::status::Result;
+use crate::stored::Form;
 
 routine! {
     struct BufferSize {
@@ -21,10 +22,7 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, buffer_size: Out<usize>,
     }
-    export rocsparse_scsrsv_buffer_size: F32;
-    export rocsparse_dcsrsv_buffer_size: F64;
-    export rocsparse_ccsrsv_buffer_size: C64;
-    export rocsparse_zcsrsv_buffer_size: C128;
+    export [X "csrsv_buffer_size"];
 }
 
 impl BufferSize {
@@ -32,8 +30,14 @@ impl BufferSize {
         let Self { trans, m, nnz, ref descr, val, ptr, col, ref info, .. } = self;
         non_null!(descr, info);
         call.trace(&self);
-        Triangle::check(Family::Csrsv, trans.known()?, [m, nnz], descr, Input { val, ptr, col })?
-            .answer_size(self.buffer_size)
+        Triangle::check(
+            call,
+            (trans.known()?, Form::Csr),
+            [m, nnz],
+            descr,
+            Input { val, ptr, col },
+        )?
+        .answer_size(self.buffer_size)
     }
 }
 
@@ -43,10 +47,7 @@ routine! {
         descr: Object<Descr>, val: *const c_void, ptr: *const i32, col: *const i32,
         info: Object<Info>, analysis: Raw<AnalysisPolicy>, solve: Raw<SolvePolicy>, buffer: *mut c_void,
     }
-    export rocsparse_scsrsv_analysis: F32;
-    export rocsparse_dcsrsv_analysis: F64;
-    export rocsparse_ccsrsv_analysis: C64;
-    export rocsparse_zcsrsv_analysis: C128;
+    export [X "csrsv_analysis"];
 }
 
 impl Analysis {
@@ -56,13 +57,9 @@ impl Analysis {
         non_null!(descr, info);
         call.trace(&self);
         let (op, policy, _) = (trans.known()?, analysis.known()?, solve.known()?);
-        let a = Triangle::check(Family::Csrsv, op, [m, nnz], descr, Input { val, ptr, col })?;
-        if a.is_empty() {
-            return Ok(());
-        }
-        non_null!(buffer);
+        let a = Triangle::check(call, (op, Form::Csr), [m, nnz], descr, Input { val, ptr, col })?;
         // SAFETY: the caller's promise.
-        unsafe { a.analyse(call, info.get()?, policy) }
+        unsafe { a.answer_analysis(call, info.get()?, policy, buffer) }
     }
 }
 
@@ -74,10 +71,7 @@ routine! {
         info: Object<Info>, x: *const c_void, y: *mut c_void, policy: Raw<SolvePolicy>,
         buffer: *mut c_void,
     }
-    export rocsparse_scsrsv_solve: F32;
-    export rocsparse_dcsrsv_solve: F64;
-    export rocsparse_ccsrsv_solve: C64;
-    export rocsparse_zcsrsv_solve: C128;
+    export [X "csrsv_solve"];
 }
 
 impl Solve {
@@ -88,20 +82,9 @@ impl Solve {
         call.trace(&self);
         call.bench();
         let (op, _) = (trans.known()?, policy.known()?);
-        let a = Triangle::check(Family::Csrsv, op, [m, nnz], descr, Input { val, ptr, col })?;
-        if a.is_empty() {
-            return Ok(());
-        }
-        non_null!(alpha, x, y, buffer);
-        a.check_arrays()?;
-        let (shape, layout) = ((a.extent.shape.0, 1), Layout::ColumnMajor);
+        let a = Triangle::check(call, (op, Form::Csr), [m, nnz], descr, Input { val, ptr, col })?;
         // SAFETY: the caller's promise.
-        unsafe {
-            let b = (x.addr() != y.addr())
-                .then(|| Dense::packed(shape, layout, call.values(*x, shape.0)));
-            let y = Dense::packed(shape, layout, call.values_mut(*y, shape.0));
-            a.solve(call, info.get()?, call.scalar(*alpha)?, (b, false), y)
-        }
+        unsafe { a.answer_solve(call, info.get()?, [alpha, x], [y, buffer]) }
     }
 }
 
@@ -129,7 +112,7 @@ impl Clear {
     unsafe fn run(self, call: &Call<'_>) -> Result {
         let (_, info) = (self.descr.get()?, self.info.get()?);
         call.trace(&self);
-        info.triangles().clear(Family::Csrsv);
+        info.triangles().clear(Family::of(call));
         Ok(())
     }
 }

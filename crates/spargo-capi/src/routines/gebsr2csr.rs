@@ -7,13 +7,14 @@ use spargo::{Base, Dtype, Layout, Slice};
 use spargo_dyn::phases::{Target, expand_count, expand_fill};
 
 use super::blocks::Grid;
+use crate::ROCM_6;
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::{answer_empty, are_absent, check_no_entries, count_output};
 use crate::call::Call;
 use crate::enums::Raw;
 use crate::export::routine;
 use crate::objects::Descr;
-use crate::status::Result;
+use crate::status::{Result, extension};
 
 routine! {
     /// Writes all three arrays of C.
@@ -22,10 +23,7 @@ routine! {
         descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, r: i32, c: i32,
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *mut i32, col_c: *mut i32,
     }
-    export rocsparse_sgebsr2csr: F32;
-    export rocsparse_dgebsr2csr: F64;
-    export rocsparse_cgebsr2csr: C64;
-    export rocsparse_zgebsr2csr: C128;
+    export [X "gebsr2csr"];
 }
 
 impl Gebsr2csr {
@@ -57,10 +55,7 @@ routine! {
         descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32, dim: i32,
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *mut i32, col_c: *mut i32,
     }
-    export rocsparse_sbsr2csr: F32;
-    export rocsparse_dbsr2csr: F64;
-    export rocsparse_cbsr2csr: C64;
-    export rocsparse_zbsr2csr: C128;
+    export [X "bsr2csr"];
 }
 
 impl Bsr2csr {
@@ -134,6 +129,10 @@ impl Pattern {
         // SAFETY: the caller's promise; and the fill follows a count that did not overflow.
         unsafe {
             if grid.has_no_positions() {
+                // Of ROCm 5's routines, only that for square blocks writes the offsets.
+                if !ROCM_6 && call.name.contains("gebsr") {
+                    return Ok(());
+                }
                 return answer_empty(call, *ptr_c, rows, base_c, ptr::null_mut());
             }
             non_null!(ptr_a, ptr_c);
@@ -143,6 +142,8 @@ impl Pattern {
             if let Some(name) = absent {
                 check_no_entries(call, *ptr_a, blocks.0, name)?;
             }
+            let refusal = || self.descr_a.check_sorted().and(self.descr_c.check_sorted());
+            if ROCM_6 { refusal() } else { extension(refusal, *ptr_a) }?;
             self.descr_a.check_general()?;
             self.descr_c.check_general()?;
 

@@ -20,10 +20,7 @@ routine! {
         descr_a: Object<Descr>, val_a: *const c_void, ptr_a: *const i32, col_a: *const i32,
         r_a: i32, c_a: i32, r_c: i32, c_c: i32, buffer_size: Out<usize>,
     }
-    export rocsparse_sgebsr2gebsr_buffer_size: F32;
-    export rocsparse_dgebsr2gebsr_buffer_size: F64;
-    export rocsparse_cgebsr2gebsr_buffer_size: C64;
-    export rocsparse_zgebsr2gebsr_buffer_size: C128;
+    export [X "gebsr2gebsr_buffer_size"];
 }
 
 impl Size {
@@ -81,10 +78,7 @@ routine! {
         descr_c: Object<Descr>, val_c: *mut c_void, ptr_c: *const i32, col_c: *mut i32, r_c: i32, c_c: i32,
         buffer: *mut c_void,
     }
-    export rocsparse_sgebsr2gebsr: F32;
-    export rocsparse_dgebsr2gebsr: F64;
-    export rocsparse_cgebsr2gebsr: C64;
-    export rocsparse_zgebsr2gebsr: C128;
+    export [X "gebsr2gebsr"];
 }
 
 impl Fill {

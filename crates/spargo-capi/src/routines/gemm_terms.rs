@@ -8,6 +8,7 @@ use spargo::{Base, Op, Vector};
 use spargo_dyn::phases::{Factors, Product};
 use spargo_dyn::{Coefficient, MatrixView, Number, PatternView};
 
+use crate::ROCM_6;
 use crate::argument::{Arg, Object, non_null};
 use crate::arrays::Extent;
 use crate::call::Call;
@@ -63,20 +64,17 @@ impl Terms {
     pub fn check(
         operations: [Arg<Raw<Op>>; 2],
         [m, n, k]: [Arg<i32>; 3],
-        scalars: Scalars,
+        scalars: impl FnOnce() -> Result<Scalars>,
         [a, b, d]: [Operand<'_>; 3],
     ) -> Result<Self> {
-        for operation in operations {
-            let op = operation.known()?;
-            require!(
-                op == Op::None || !scalars.alpha,
-                NotImplemented,
-                "{} is {op:?}",
-                operation.name
-            );
-        }
-        let mut terms =
-            Self { shape: (m.size()?, n.size()?), scalars, product: None, addend: None };
+        let ops = [operations[0].known()?, operations[1].known()?];
+        let (shape, _, scalars) = ((m.size()?, n.size()?), k.size()?, scalars()?);
+        require!(
+            ops == [Op::None; 2] || !scalars.alpha,
+            NotImplemented,
+            "trans_a and trans_b are {ops:?}"
+        );
+        let mut terms = Self { shape, scalars, product: None, addend: None };
         if scalars.alpha {
             let (of_a, of_b) = (a.extent((m, k))?, b.extent((k, n))?);
             if !of_a.has_no_entries() && !of_b.has_no_entries() {
@@ -94,10 +92,10 @@ impl Terms {
         self.product.is_none() && self.addend.is_none()
     }
 
-    /// The buffer is never used, but a product must be given one.
+    /// The buffer is never used, but must be given. ROCm 6 asks for one only with a product.
     pub fn check_buffer(&self, buffer: Arg<*mut c_void>) -> Result {
         require!(
-            !buffer.is_null() || self.product.is_none(),
+            !buffer.is_null() || ROCM_6 && self.product.is_none(),
             InvalidPointer,
             "{} is null",
             buffer.name

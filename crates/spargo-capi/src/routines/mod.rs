@@ -1,6 +1,10 @@
 //! The routines. Each file declares their parameters once, and has one `run` for all precisions.
 
 mod blocks;
+mod bsrilu0;
+mod bsrsv;
+mod compress;
+mod coordinates;
 mod csr2csc;
 mod csr2gebsr;
 mod csrgeam;
@@ -10,13 +14,17 @@ mod csrmm;
 mod csrmv;
 mod csrsm;
 mod csrsv;
+mod dense;
+mod expansion;
 mod gebsr2csr;
 mod gebsr2gebsr;
 mod gebsrmv;
 mod gemm_terms;
+mod generic;
+mod pivots;
 mod product;
 mod prune;
 mod prune_percentage;
 mod pruning;
-mod spmv;
+mod sparse_vector;
 mod triangle;

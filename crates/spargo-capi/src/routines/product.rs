@@ -54,9 +54,18 @@ impl Dense {
 
     /// Whether the host can tell that y stays as it is.
     pub unsafe fn changes_nothing(self, call: &Call<'_>) -> Result<bool> {
-        non_null!(self.alpha, self.beta);
         // SAFETY: the caller's promise.
-        let scalars = unsafe { (call.scalar(*self.alpha)?, call.scalar(*self.beta)?) };
+        unsafe { Self::keeps_y(call, self.alpha, self.beta) }
+    }
+
+    pub unsafe fn keeps_y(
+        call: &Call<'_>,
+        alpha: Arg<*const c_void>,
+        beta: Arg<*const c_void>,
+    ) -> Result<bool> {
+        non_null!(alpha, beta);
+        // SAFETY: the caller's promise.
+        let scalars = unsafe { (call.scalar(*alpha)?, call.scalar(*beta)?) };
         Ok(
             matches!(scalars, (Coefficient::Host(a), Coefficient::Host(b)) if (a, b) == (Number::ZERO, Number::ONE)),
         )
@@ -94,7 +103,7 @@ impl Dense {
 }
 
 /// Lends `work` a matrix of zeros, whose arrays the caller need not have given.
-pub fn with_no_entries(
+fn with_no_entries(
     call: &Call<'_>,
     shape: (usize, usize),
     work: impl FnOnce(MatrixView<'_>) -> Result,

@@ -8,7 +8,7 @@ use crate::arrays::{Input, Output};
 use crate::call::Call;
 use crate::export::routine;
 use crate::objects::{Descr, Info};
-use crate::status::{Result, require};
+use crate::status::{Result, Status};
 
 routine! {
     /// Gives the buffer's size.
@@ -102,10 +102,9 @@ impl Fill {
 
 fn cut(percentage: Arg<f64>) -> Result<Cut> {
     let percent = *percentage;
-    require!(
-        (0.0..=100.0).contains(&percent),
-        InvalidSize,
-        "percentage is {percent}, not from 0 to 100"
-    );
+    if !(0.0..=100.0).contains(&percent) {
+        let status = if crate::ROCM_6 { Status::InvalidValue } else { Status::InvalidSize };
+        return Err(status.because(format_args!("percentage is {percent}, not from 0 to 100")));
+    }
     Ok(Cut::Percent(percent))
 }

@@ -11,7 +11,7 @@ use crate::arrays::{Extent, Input, Output, answer_empty, are_absent, count_outpu
 use crate::call::{BUFFER_SIZE, Call};
 use crate::log::Traced;
 use crate::objects::Descr;
-use crate::status::Result;
+use crate::status::{Result, extension};
 
 /// Where the threshold comes from.
 #[derive(Clone, Copy)]
@@ -39,6 +39,7 @@ impl Pruning {
         call.trace(arguments);
         call.bench();
         let (base_a, base_c) = (descr_a.base()?, descr_c.base()?);
+        extension(|| descr_a.check_sorted().and(descr_c.check_sorted()), *a.ptr)?;
         Ok(Self { a, extent: Extent::check((m, n), nnz, base_a)?, base_c })
     }
 
@@ -105,8 +106,7 @@ impl Cut {
         Ok(())
     }
 
-    /// Runs a phase under the interface's rule, which drops NaN, and whatever is not above the
-    /// smallest normal `float` even from doubles.
+    /// Runs a phase under the interface's [`rule`].
     unsafe fn with_rule<R>(
         self,
         call: &Call<'_>,
@@ -124,7 +124,11 @@ impl Cut {
                 Coefficient::Device(selected.as_slice())
             }
         };
-        let floor = f32::MIN_POSITIVE.into();
-        Ok(phase(Keep { threshold, floor, nan_stays: false })?)
+        Ok(phase(rule(threshold))?)
     }
+}
+
+/// The interface drops NaN, and whatever is not above the smallest normal `float` even from doubles.
+pub fn rule(threshold: Coefficient<'_>) -> Keep<'_> {
+    Keep { threshold, floor: f32::MIN_POSITIVE.into(), nan_stays: false }
 }

@@ -30,8 +30,10 @@ TEST(blocks_to_csr) {
 TEST(no_blocks_to_csr) {
     const Matrix g = MATRIX_G;
     const rocsparse_int* zeros = INTS(0, 0);
-    rocsparse_int* ptr = unwritten(3 * 4);
+    rocsparse_int* ptr = INTS(7, 7, 7);
     OK(X(gebsr2csr)(handle, BY_ROWS, 1, 0, base0, NULL, NULL, NULL, 2, 3, base1, NULL, ptr, NULL));
+    EXPECT_INTS(ptr, 7, 7, 7);
+    OK(X(bsr2csr)(handle, BY_ROWS, 1, 0, base0, NULL, NULL, NULL, 2, base1, NULL, ptr, NULL));
     EXPECT_INTS(ptr, 1, 1, 1);
     OK(X(gebsr2csr)(handle, BY_ROWS, 1, 2, base0, NULL, zeros, NULL, 2, 3, base0, NULL, ptr, NULL));
     EXPECT_INTS(ptr, 0, 0, 0);

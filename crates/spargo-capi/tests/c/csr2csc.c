@@ -19,7 +19,7 @@ TEST(a_transposition_moves_values_only_if_asked) {
 
 TEST(an_empty_transposition_has_offsets) {
     rocsparse_int* ptr = unwritten(4 * 4);
-    OK(X(csr2csc)(handle, 0, 3, 0, NULL, NULL, NULL, NULL, NULL, ptr, rocsparse_action_numeric,
+    OK(X(csr2csc)(handle, 2, 3, 0, NULL, NULL, NULL, NULL, NULL, ptr, rocsparse_action_numeric,
                   rocsparse_index_base_one, NULL));
     EXPECT_INTS(ptr, 1, 1, 1, 1);
 }

@@ -47,7 +47,7 @@ TEST(an_empty_sum_has_offsets) {
     OK(fill(2, 0, scalar(1), none, scalar(1), base0, none, base1, c));
 
     OK(count(0, 100, (Matrix){0}, base0, (Matrix){0}, base0, c, nnz_c));
-    EXPECT_INTS(c.ptr, 0, 1, 1);
+    EXPECT_INTS(c.ptr, 1, 1, 1);
     OK(count(0, 100, (Matrix){0}, base0, (Matrix){0}, base0, (Matrix){0}, nnz_c));
 }
 

@@ -92,12 +92,7 @@ TEST(a_null_scalar_drops_its_term) {
     EXPECT_VALUES(c.val, 14);
 
     const Job neither = {.descr_c = base1};
-    rocsparse_int* nnz_c = slot(4);
-    OK(query(neither));
-    OK(count(neither, c, nnz_c));
-    EXPECT_COUNT(nnz_c, 0);
-    EXPECT_INTS(c.ptr, 1, 1, 1);
-    OK(fill(neither, (Matrix){0}));
+    EXPECT(query(neither), BAD_POINTER);
 }
 
 TEST(a_product_whose_entries_never_meet_needs_no_arrays) {

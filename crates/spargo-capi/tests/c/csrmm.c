@@ -28,11 +28,11 @@ TEST(a_dense_product_of_nothing_scales_c) {
                 scalar(2), c, 3));
     OK(X(csrmm)(handle, PLAIN, PLAIN, 2, 2, 1, 0, scalar(1), base0, NULL, INTS(0, 0, 0), NULL,
                 VALUES(5, 6), 1, scalar(3), c, 3));
-    EXPECT_VALUES(c, 6, 12, 9, 18, 24);
+    EXPECT_VALUES(c, 3, 6, 9, 9, 12);
     OK(X(csrmm)(handle, PLAIN, PLAIN, 2, 0, 3, 3, NULL, base0, NULL, NULL, NULL, NULL, 3, NULL, NULL, 2));
 }
 
-TEST(a_dense_product_refuses_short_leading_dimensions_and_overlap) {
+TEST(a_dense_product_refuses_short_leading_dimensions) {
     const Matrix a = MATRIX_A;
     const Value* one = scalar(1);
     Value *b = VALUES(1, 2, 3, 4, 5, 6), *c = VALUES(0, 0, 0, 0, 0, 0);
@@ -42,5 +42,12 @@ TEST(a_dense_product_refuses_short_leading_dimensions_and_overlap) {
     EXPECT(PRODUCT(PLAIN, TRANSPOSED, 1, c, 2), BAD_SIZE);
     EXPECT(PRODUCT(PLAIN, PLAIN, 3, c, 1), BAD_SIZE);
     EXPECT(PRODUCT(TRANSPOSED, PLAIN, 2, c, 2), BAD_SIZE);
-    EXPECT(PRODUCT(PLAIN, PLAIN, 3, b, 2), BAD_VALUE);
+}
+
+TEST(b_and_c_may_be_two_blocks_of_one_matrix) {
+    const Matrix a = MATRIX_A;
+    const Value* one = scalar(1);
+    Value* b = VALUES(1, 2, 3, 10, 20, 4, 5, 6, 30, 40);
+    OK(PRODUCT(PLAIN, PLAIN, 5, b + 3, 5));
+    EXPECT_VALUES(b, 1, 2, 3, 17, 26, 4, 5, 6, 46, 55);
 }

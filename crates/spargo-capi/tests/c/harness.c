@@ -59,7 +59,7 @@ static struct Owned {
     struct Owned* next;
 }* owned;
 
-static void* own(void* thing, void (*release)(void*)) {
+void* own(void* thing, void (*release)(void*)) {
     struct Owned* first = malloc(sizeof *first);
     *first = (struct Owned){thing, release, owned};
     owned = first;
@@ -74,6 +74,8 @@ static void release_all(void) {
         free(first);
     }
 }
+
+void* on_host(size_t bytes) { return own(calloc(1, bytes + 1), free); }
 
 void* unwritten(size_t bytes) { return own(device_allocate(bytes), device_free); }
 

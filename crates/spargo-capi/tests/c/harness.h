@@ -44,6 +44,9 @@ rocsparse_status rocsparse_gebsr2csr_nnz(
 #define BAD_SIZE rocsparse_status_invalid_size
 #define BAD_VALUE rocsparse_status_invalid_value
 
+#define ROCM_6 (ROCSPARSE_VERSION_MAJOR >= 3)
+#define UNSORTED (ROCM_6 ? rocsparse_status_requires_sorted_storage : NOT_IMPLEMENTED)
+
 #define PLAIN rocsparse_operation_none
 #define TRANSPOSED rocsparse_operation_transpose
 #define ADJOINT rocsparse_operation_conjugate_transpose
@@ -71,6 +74,12 @@ extern bool in_device_mode;
 hipStream_t new_stream(void);
 void drop_stream(hipStream_t stream);
 void wait_for(hipStream_t stream);
+
+/* Has the harness release something after the test. */
+void* own(void* thing, void (*release)(void*));
+
+/* Zeros on the host. */
+void* on_host(size_t bytes);
 
 /* Device arrays. Those with no given contents hold bytes that no result has. */
 void* unwritten(size_t bytes);

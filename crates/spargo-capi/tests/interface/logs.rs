@@ -56,7 +56,7 @@ fn without_addresses(log: &str) -> String {
 
 #[test]
 fn each_layer_goes_to_standard_error_or_to_its_file() {
-    let Some(prefix) = Prefix::install() else { return };
+    let Some(prefix) = Prefix::install(5) else { return };
     let program = prefix.build(&mut gcc(), &["logged"], "logged");
     let debug = REASONS.map(|reason| format!("\n{reason}\n")).concat();
     let layers = [("1", "TRACE", TRACE), ("2", "BENCH", BENCH), ("4", "DEBUG", &debug)];
@@ -80,7 +80,7 @@ fn each_layer_goes_to_standard_error_or_to_its_file() {
 
 #[test]
 fn a_file_is_emptied_once_a_process_and_a_descriptor_never() {
-    let Some(prefix) = Prefix::install() else { return };
+    let Some(prefix) = Prefix::install(5) else { return };
     let program = prefix.build(&mut gcc(), &["two_handles"], "two_handles");
     let handles = "\nrocsparse_create_handle\nrocsparse_destroy_handle".repeat(2);
     let log = prefix.path("log");
@@ -98,7 +98,7 @@ fn a_file_is_emptied_once_a_process_and_a_descriptor_never() {
 
 #[test]
 fn the_cpu_never_stands_in_for_a_missing_device() {
-    let Some(prefix) = Prefix::install() else { return };
+    let Some(prefix) = Prefix::install(5) else { return };
     let program = prefix.build(&mut gcc(), &["logged"], "logged");
     let mut refusals = vec![("cpus", "is not auto, cpu"), ("cuda:99", "internal_error")];
     if Device::gpu(0).is_err() {
@@ -110,4 +110,13 @@ fn the_cpu_never_stands_in_for_a_missing_device() {
         assert_eq!(output.status.code(), Some(1), "{device}");
         assert!(log.contains("rocsparse_create_handle: ") && log.contains(reason), "{log}");
     }
+}
+
+#[test]
+fn a_name_that_is_not_implemented_says_so_once() {
+    let Some(prefix) = Prefix::install(6) else { return };
+    let program = prefix.build(&mut gcc(), &["missing"], "missing");
+    let said = ["dcsritilu0_history", "create_hyb_mat"]
+        .map(|name| format!("rocsparse_{name} is not implemented by spargo\n"));
+    assert_eq!(text(&succeed(&mut prefix.command(program, "cpu")).stderr), said.concat());
 }

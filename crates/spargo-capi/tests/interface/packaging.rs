@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use crate::support::{Prefix, gcc, has, printed, source, succeed};
+use crate::support::{Prefix, RELEASES, gcc, has, library, printed, source, succeed, text};
 
 fn check_example(prefix: &Prefix, program: &Path) {
     assert_eq!(printed(&mut prefix.command(program, "cpu")), "y = 4 -8\n");
@@ -12,7 +12,11 @@ fn check_example(prefix: &Prefix, program: &Path) {
 
 #[test]
 fn with_pkg_config() {
-    let Some(prefix) = Prefix::install().filter(|_| has("pkg-config", "pkg-config")) else {
+    RELEASES.into_iter().for_each(by_pkg_config);
+}
+
+fn by_pkg_config(rocm: u8) {
+    let Some(prefix) = Prefix::install(rocm).filter(|_| has("pkg-config", "pkg-config")) else {
         return;
     };
     let mut query = Command::new("pkg-config");
@@ -28,13 +32,17 @@ fn with_pkg_config() {
     // The program asks for the soname, and not for the link that it was built with.
     fs::remove_file(prefix.path("lib/librocsparse.so")).unwrap();
     let needed = printed(Command::new("readelf").arg("--dynamic").arg(&program));
-    assert!(needed.contains("[librocsparse.so.0]"), "{needed}");
+    assert!(needed.contains(&format!("[librocsparse.so.{}]", rocm - 5)), "{needed}");
     check_example(&prefix, &program);
 }
 
 #[test]
 fn with_cmake() {
-    let Some(prefix) = Prefix::install().filter(|_| has("cmake", "cmake")) else { return };
+    RELEASES.into_iter().for_each(by_cmake);
+}
+
+fn by_cmake(rocm: u8) {
+    let Some(prefix) = Prefix::install(rocm).filter(|_| has("cmake", "cmake")) else { return };
     let build = prefix.path("build");
     let mut configure = Command::new("cmake");
     configure.env("CMAKE_PREFIX_PATH", prefix.path(""));
@@ -45,7 +53,7 @@ fn with_cmake() {
 
 #[test]
 fn from_cpp_by_the_header_s_older_name() {
-    let Some(prefix) = Prefix::install().filter(|_| has("cc", "g++")) else { return };
+    let Some(prefix) = Prefix::install(6).filter(|_| has("cc", "g++")) else { return };
     let (file, program) = (prefix.path("old.cpp"), prefix.path("old"));
     let main = "int main() { return rocsparse_create_handle(nullptr) != rocsparse_status_invalid_handle; }";
     fs::write(&file, format!("#include <rocsparse.h>\n{main}\n")).unwrap();
@@ -57,4 +65,13 @@ fn from_cpp_by_the_header_s_older_name() {
         .arg(prefix.path("include"));
     succeed(compiler.arg("-L").arg(prefix.path("lib")).args(["-lrocsparse", "-o"]).arg(&program));
     succeed(&mut prefix.command(program, "cpu"));
+}
+
+#[test]
+fn one_release_s_library_is_not_installed_for_the_other() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let output =
+        Command::new(source("install")).arg(folder.path()).arg(library(6)).output().unwrap();
+    assert!(!output.status.success() && text(&output.stderr).contains("is not librocsparse.so.0"));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
 }

@@ -12,8 +12,8 @@ pub fn source(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
-/// The folder that holds Debian's `rocsparse/rocsparse.h`, unless those tests are skipped.
-pub fn debian_headers() -> Option<PathBuf> {
+/// The folder that holds Debian's `rocsparse/rocsparse.h`, and its release, unless those tests are skipped.
+pub fn debian_headers() -> Option<(PathBuf, u8)> {
     let folder = env::var_os("SPARGO_ROCSPARSE_HEADERS").map(PathBuf::from);
     match &folder {
         // The compiler would go on to the next folder, and find ours.
@@ -23,7 +23,9 @@ pub fn debian_headers() -> Option<PathBuf> {
             "SPARGO_ROCSPARSE_HEADERS is not set; see .ci/tools",
         ),
     }
-    folder
+    let version = std::fs::read_to_string(folder.as_ref()?.join("rocsparse/rocsparse-version.h"));
+    let version = version.unwrap().split_whitespace().collect::<Vec<_>>().join(" ");
+    Some((folder?, if version.contains("ROCSPARSE_VERSION_MAJOR 2") { 5 } else { 6 }))
 }
 
 pub fn is_installed(program: &str) -> bool {
@@ -58,9 +60,13 @@ pub fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into_owned()
 }
 
+/// The releases of ROCm that have a library of their own.
+pub const RELEASES: [u8; 2] = [5, 6];
+
 /// The library that cargo built beside this test.
-pub fn library() -> PathBuf {
-    env::current_exe().unwrap().with_file_name("librocsparse.so")
+pub fn library(rocm: u8) -> PathBuf {
+    let name = if rocm == 5 { "librocsparse.so" } else { "librocsparse6.so" };
+    env::current_exe().unwrap().with_file_name(name)
 }
 
 /// A folder with the library installed in it, which also takes what a test builds.
@@ -68,10 +74,12 @@ pub struct Prefix(TempDir);
 
 impl Prefix {
     /// `None` if there is no C compiler.
-    pub fn install() -> Option<Self> {
+    pub fn install(rocm: u8) -> Option<Self> {
         has("cc", "gcc").then(|| {
-            let folder = TempDir::new().unwrap();
-            succeed(Command::new(source("install")).arg(folder.path()).arg(library()));
+            let (folder, mut install) = (TempDir::new().unwrap(), Command::new(source("install")));
+            succeed(
+                install.args(["--rocm", &rocm.to_string()]).arg(folder.path()).arg(library(rocm)),
+            );
             Self(folder)
         })
     }
