@@ -74,7 +74,9 @@ def of_rocsparse(release: Release, command: list[str], most: int, only: str) -> 
             matrices.write(folder / f"{file}.csr")
         path.write_bytes(data[:start] + b"".join(record for record, _ in chosen))
         arguments = ["--data", str(path), "--matrices-dir", f"{folder}/"]
-        yield family, arguments, listed(command + arguments), len(bad[family] + quick[family])
+        # The program ignores records whose types it has no code for.
+        names, records = listed(command + arguments), len(bad[family] + quick[family])
+        yield family, arguments, names, records * len(names) // len(chosen)
 
 
 def of_hipsparse(release: Release, command: list[str], most: int, only: str) -> Iterator[Family]:
