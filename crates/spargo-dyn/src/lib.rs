@@ -25,6 +25,7 @@ mod dispatch;
 mod entries;
 #[cfg(feature = "files")]
 pub mod files;
+pub mod foreign;
 mod frozen;
 mod host;
 mod matmul;

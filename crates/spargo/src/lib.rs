@@ -92,10 +92,12 @@ pub mod internal {
     pub use crate::cpu::threads::install;
     pub use crate::device::adopt;
     pub use crate::ops::dense::cast::{AXES, Cast, Strided};
+    pub use crate::ops::dense::indexed::Places;
     pub use crate::ops::dense::layout::in_other_layout;
     pub use crate::ops::product::residual::{Residual, Term, residual};
     pub use crate::ops::product::spmm::MANY_COLUMNS;
     pub use crate::ops::reorder::assemble::assemble_owned;
+    pub use crate::ops::reorder::coordinates;
     pub use crate::ops::triangular::factor::{Rules, factor_in_place};
     pub use crate::ops::triangular::substitute::{Operands, Reading, Substitution};
 

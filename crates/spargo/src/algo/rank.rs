@@ -53,7 +53,8 @@ pub fn offsets_of_rows<C: Index, O: Index>(
     rank(gpu, run_if, rows, rows_base as usize, base as usize, offsets)
 }
 
-fn rank<I: Index, R: Index>(
+/// `ranks[q]` ← start + the number of `sorted` items below first_query + q.
+pub fn rank<I: Index, R: Index>(
     gpu: &Gpu,
     run_if: RunIf,
     sorted: Slice<'_, I>,

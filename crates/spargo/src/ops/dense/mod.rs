@@ -1,5 +1,6 @@
 //! Work on dense vectors and matrices.
 
 pub mod cast;
+pub mod indexed;
 pub mod layout;
 pub mod vector;

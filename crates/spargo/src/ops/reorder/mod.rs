@@ -1,4 +1,5 @@
 //! Operations that sort entries.
 
 pub mod assemble;
+pub mod coordinates;
 pub mod transpose;
