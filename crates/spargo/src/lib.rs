@@ -95,6 +95,7 @@ pub mod internal {
     pub use crate::cpu::threads::install;
     pub use crate::device::adopt;
     pub use crate::ops::dense::cast::{AXES, Cast, Strided};
+    pub use crate::ops::dense::indexed::Places;
     pub use crate::ops::dense::layout::in_other_layout;
     pub use crate::ops::product::graph::{
         Aggregation, Attention, Backward, Edges, Score, softmax_of,
@@ -103,6 +104,7 @@ pub mod internal {
     pub use crate::ops::product::sddmm::sddmm_of;
     pub use crate::ops::product::spmm::MANY_COLUMNS;
     pub use crate::ops::reorder::assemble::assemble_owned;
+    pub use crate::ops::reorder::coordinates;
     pub use crate::ops::reorder::transpose::transposed_with_sources;
     pub use crate::ops::triangular::factor::{Rules, factor_in_place};
     pub use crate::ops::triangular::substitute::{Operands, Reading, Substitution};
