@@ -33,7 +33,7 @@ template <int N> DEVICE void sum_if_tiny(const Args& args, Merged merged, Stage<
         merge.pass(head);
 #pragma unroll
         for (int k = 0; k < N; k++)
-            if (meets[k]) sum = sum + (merge.is_d(k) ? times(factors[k], loaded[k]) : factors[k] * loaded[k]);
+            if (meets[k]) sum = merge.is_d(k) ? plus_scaled(sum, factors[k], loaded[k]) : fused(sum, factors[k], loaded[k]);
         columns[threadIdx.x][item] = merge.column_of(head), sums[threadIdx.x][item] = sum;
     };
     const auto write = [&](int thread, int item, Offset place) {
@@ -52,7 +52,7 @@ KERNEL(tiny_rows, BLOCK) {
 
 // Adds a list for each lane to the piece's `len` sums. They are B's or D's, with these values.
 DEVICE void add_lists(const Columns& columns, Sums& sums, int len, const Pattern& pattern, const Value* values, List list, Value factor, bool is_d) {
-    const auto add = [&](int place, Value factor, Value value) { sums.at[place] = sums.at[place] + (COMPLEX && is_d ? times(factor, value) : factor * value); };
+    const auto add = [&](int place, Value factor, Value value) { sums.at[place] = is_d ? plus_scaled(sums.at[place], factor, value) : fused(sums.at[place], factor, value); };
     // Under a mask, a list may be far longer than the piece, whose columns are then sought in it.
     const bool is_searched = MASKED && list.len() > SEARCH_RATIO * len;
     const Batch<Source> batch({list.from, factor}, is_searched ? 0 : list.len());

@@ -3,8 +3,15 @@
 struct Values { FIELDS(Values) };
 struct Turns { FIELDS(Turns) };
 
-// A complex 1 times an infinity would be NaN.
-DEVICE Value times(Value factor, Value value) { return COMPLEX && equals(factor, 1) ? value : factor * value; }
+// sum + a * b. Were the compiler left to fuse these or not, a plan's bits could differ from a product's.
+DEVICE Real fused(Real sum, Real a, Real b) { return sizeof(Real) == 4 ? (Real)fmaf(a, b, sum) : (Real)fma((double)a, (double)b, (double)sum); }
+DEVICE Complex fused(Complex sum, Complex a, Complex b) {
+    return {fused(fused(sum.re, a.re, b.re), -a.im, b.im), fused(fused(sum.im, a.re, b.im), a.im, b.re)};
+}
+
+// The same with alpha or beta for a factor. A complex 1 times an infinity would be NaN.
+DEVICE Value plus_scaled(Value sum, Value factor, Value value) { return COMPLEX && equals(factor, 1) ? sum + value : fused(sum, factor, value); }
+DEVICE Value times(Value factor, Value value) { return COMPLEX ? plus_scaled(Value{}, factor, value) : factor * value; }
 
 // What a term must know of its list, to be summed.
 struct Source {

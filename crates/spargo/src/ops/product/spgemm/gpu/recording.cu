@@ -187,7 +187,7 @@ RESIDENT_KERNEL(replay, BLOCK, REPLAY_BLOCKS) {
                 int code = own[i];
 #pragma unroll 1
                 do {
-                    if ((u32)code < 1 << PLACE_BITS) sums.at[code] = sums.at[code] + factors[i] * loaded[i];
+                    if ((u32)code < 1 << PLACE_BITS) sums.at[code] = fused(sums.at[code], factors[i], loaded[i]);
                     sync_warp();
                 } while (ballot((code -= 1 << PLACE_BITS) >= 0));
             }
@@ -196,6 +196,6 @@ RESIDENT_KERNEL(replay, BLOCK, REPLAY_BLOCKS) {
     }
     sync_warp();
     for (Offset at = lane_id(); at < job.addend.len(); at += WARP, codes += WARP)
-        sums.at[*codes] = sums.at[*codes] + times(values.beta.get(), load_cached(values.d + job.addend.from + at));
+        sums.at[*codes] = plus_scaled(sums.at[*codes], values.beta.get(), load_cached(values.d + job.addend.from + at));
     sums.join(values.c + job.piece.from, job.piece.len(), job.slice, args.turns.flags);
 }
