@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::OnceLock;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args};
 use spargo::{Base, Dtype};
@@ -78,14 +78,26 @@ impl Reading {
         Ok(spargo_dyn::files::matrix(contents, dtype)?)
     }
 
-    /// Reads two matrices over the same nodes. Edge lists get one index base and one shape.
-    pub fn pair(&self, paths: [&Path; 2], dtype: Option<Dtype>) -> Result<[Contents; 2]> {
-        let mut a = load(self.matrix_reader(dtype), paths[0])?;
-        let mut b = load(self.matrix_reader(dtype), paths[1])?;
-        a.number_like(&b).and_then(|()| b.number_like(&a)).map_err(respelt)?;
-        say_notes(paths[0], &a);
-        say_notes(paths[1], &b);
-        Ok([a, b])
+    /// Reads matrices over the same nodes, each for its type. Edge lists get one index base and one shape.
+    pub fn alike<const N: usize>(
+        &self,
+        inputs: [(&Path, Option<Dtype>); N],
+    ) -> Result<[Contents; N]> {
+        let piped = inputs.iter().filter(|(path, _)| is_standard(path)).count();
+        ensure!(
+            piped <= 1,
+            "standard input can be read only once, so give the other matrices as files"
+        );
+        let read = inputs.iter().map(|&(path, dtype)| load(self.matrix_reader(dtype), path));
+        let mut all = read.collect::<Result<Vec<_>>>()?;
+        // The first round spreads the base, on which the shapes depend.
+        for pair in (0..N * N).cycle().take(2 * N * N) {
+            if let Ok([own, other]) = all.get_disjoint_mut([pair / N, pair % N]) {
+                own.number_like(other).map_err(respelt)?;
+            }
+        }
+        inputs.iter().zip(&all).for_each(|((path, _), contents)| say_notes(path, contents));
+        Ok(all.try_into().unwrap_or_else(|_| unreachable!("there is one for each input")))
     }
 
     /// Reads a vector whose values are meant for `dtype`.

@@ -39,7 +39,8 @@ pub struct Add {
 impl Add {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let [a, b] = settings.reading.pair([&self.first, &self.second], settings.dtype)?;
+        let inputs = [&self.first, &self.second].map(|path| (path.as_path(), settings.dtype));
+        let [a, b] = settings.reading.alike(inputs)?;
         let (promoted, is_complex) =
             (a.dtype().promoted(b.dtype()), self.alpha.im != 0.0 || self.beta.im != 0.0);
         let dtype =

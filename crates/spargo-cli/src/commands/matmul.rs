@@ -38,8 +38,15 @@ pub struct Matmul {
 impl Matmul {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let output = files::create(&self.output)?;
-        let [a, b] = settings.reading.pair([&self.first, &self.second], settings.dtype)?;
-        let mask = self.mask.map(|path| settings.reading.csr(&path, None)).transpose()?;
+        let [a, b] = [&self.first, &self.second].map(|path| (path.as_path(), settings.dtype));
+        let (a, b, mask) = match &self.mask {
+            Some(path) => {
+                let [a, b, mask] = settings.reading.alike([a, b, (path, None)])?;
+                let dtype = mask.dtype();
+                (a, b, Some(matrix(mask, dtype)?))
+            }
+            None => settings.reading.alike([a, b]).map(|[a, b]| (a, b, None))?,
+        };
         let dtype = settings.dtype.unwrap_or(a.dtype().promoted(b.dtype()));
         let (a, b) = (matrix(a, dtype)?, matrix(b, dtype)?);
         let device = settings.device_for(a.bytes() + b.bytes(), PASSES)?;

@@ -21,6 +21,19 @@ fn a_product_keeps_cancelled_entries_or_those_of_a_mask() {
 }
 
 #[test]
+fn edge_lists_share_their_numbering_with_the_mask() {
+    let lists = [("from0.txt", "0 1\n1 2\n2 3\n"), ("from1.txt", "1 2\n2 3\n")];
+    let desk = Desk::with(&[lists[0], lists[1], ("late.txt", "1 3\n"), ("early.txt", "0 2\n")]);
+    let masked = |a: &str, mask: &str| {
+        numbers(desk.run(&format!("matmul {a}.txt {a}.txt --mask {mask}.txt -o -")).output())
+    };
+    assert_eq!(masked("from0", "late"), [4., 4., 1., 2., 4., 1.]);
+    assert_eq!(masked("from0", "early"), [4., 4., 1., 1., 3., 1.]);
+    assert_eq!(masked("from1", "early"), [4., 4., 1., 1., 3., 0.]);
+    desk.run("matmul - - -o c.mtx").assert_ends(1, "standard input can be read only once");
+}
+
+#[test]
 fn shapes_that_do_not_fit_are_named() {
     desk().run("matmul b.mtx a.mtx -o c.mtx").assert_ends(1, "B needs 3 rows, but is 1×2");
     desk().run("matmul a.mtx b.mtx --mask b.mtx -o c.mtx").assert_ends(1, "the mask is 2×3");

@@ -47,6 +47,29 @@ fn the_method_the_right_side_and_the_guess_are_used() {
 }
 
 #[test]
+fn a_solve_that_stops_short_reports_so_and_can_be_resumed() {
+    let desk = desk();
+    let solve = |more: &str| {
+        let line = "solve plate.mtx --preconditioner ic0 --json -o x.npy --unconverged part.npy";
+        let ended = desk.run(&format!("{line} {more}"));
+        let report: serde_json::Value = serde_json::from_slice(ended.stdout.as_ref()).unwrap();
+        ended.assert_ends(i32::from(report["converged"] == false), "cg with ic0");
+        report
+    };
+    let short = solve("--maxiter 5");
+    assert_eq!((&short["outcome"], &short["iterations"]), (&"maxiter".into(), &5.into()));
+    assert_eq!((&short["method"], &short["preconditioner"]), (&"cg".into(), &"ic0".into()));
+    assert!(!desk.path("x.npy").exists());
+
+    let kept = std::fs::read(desk.path("part.npy")).unwrap();
+    assert_eq!(solve("--maxiter 0 --x0 part.npy")["residual"], short["residual"]);
+    assert_eq!(solve("--x0 part.npy")["outcome"], "converged");
+    assert!(desk.path("x.npy").exists());
+    assert_eq!(std::fs::read(desk.path("part.npy")).unwrap(), kept);
+    desk.run("solve plate.mtx --json -o -").assert_ends(2, "write x to a file");
+}
+
+#[test]
 fn every_method_takes_every_preconditioner() {
     let desk = desk();
     for method in ["cg", "bicgstab", "gmres --restart 20", "minres"] {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Outcome, Solver};
+use spargo::Solver;
 use spargo_dyn::{Slice, SliceMut};
 
 use self::callbacks::Callbacks;
@@ -109,7 +109,7 @@ pub fn solve(
     };
     let report = result.map_err(|error| raised.take().unwrap_or(error))?;
     Ok((
-        [name(report.outcome), report.method, report.preconditioner],
+        [report.outcome.name(), report.method, report.preconditioner],
         report.iterations,
         [report.residual, report.relative_residual, report.scaled_residual],
         report.to_string(),
@@ -139,21 +139,4 @@ pub fn copy_row(
         // SAFETY: the target was checked against the source.
         unsafe { target.items_mut() }.slice(to).copy_from(source.items().slice(from))
     })
-}
-
-fn name(outcome: Outcome) -> &'static str {
-    match outcome {
-        Outcome::Converged => "converged",
-        Outcome::Maxiter => "maxiter",
-        Outcome::Stagnated => "stagnated",
-        Outcome::Indefinite => "indefinite",
-        Outcome::Breakdown => "breakdown",
-        Outcome::NotFinite => "not_finite",
-        Outcome::ZeroDiagonal => "zero_diagonal",
-        Outcome::Diverged => "diverged",
-        Outcome::NotSymmetric => "not_symmetric",
-        Outcome::IndefinitePreconditioner => "indefinite_preconditioner",
-        Outcome::Singular => "singular",
-        other => unreachable!("{other:?} has no name in Python"),
-    }
 }

@@ -31,6 +31,25 @@ pub enum Outcome {
     Singular,
 }
 
+impl Outcome {
+    /// The word for it in Python and in JSON, such as `"not_symmetric"`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Converged => "converged",
+            Self::Maxiter => "maxiter",
+            Self::Stagnated => "stagnated",
+            Self::Indefinite => "indefinite",
+            Self::Breakdown => "breakdown",
+            Self::NotFinite => "not_finite",
+            Self::ZeroDiagonal => "zero_diagonal",
+            Self::Diverged => "diverged",
+            Self::NotSymmetric => "not_symmetric",
+            Self::IndefinitePreconditioner => "indefinite_preconditioner",
+            Self::Singular => "singular",
+        }
+    }
+}
+
 /// What a solve achieved. Whatever the outcome, the residuals are those of the x that it left.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]

@@ -1,11 +1,14 @@
 //! `spargo solve`
 
+mod report;
+
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Args, ValueEnum};
-use spargo::{Dtype, Factorisation, Outcome, Preconditioner, SolveReport, Solver};
+use spargo::{Factorisation, Preconditioner, Solver};
 use spargo_dyn::files::matrix;
 use spargo_dyn::{Recipe, Slice, SliceMut};
 
@@ -19,8 +22,9 @@ Examples:
   spargo solve A.mtx --b b.npy --rtol 1e-10 -o x.npy --device cuda
   spargo solve A.npz --method bicgstab --x0 guess.txt --maxiter 500 -o -
   spargo solve A.mtx --method gmres --restart 50 --preconditioner ilu0
+  spargo solve A.mtx --maxiter 100 --unconverged so-far.npy --json -o x.npy
 
-Without convergence it says why, writes nothing, and exits with status 1.";
+Without convergence it says why, writes no OUT, and exits with status 1.";
 
 /// The passes over the matrix that a solve is expected to take, for choosing a device.
 const PASSES: usize = 200;
@@ -68,6 +72,12 @@ pub struct Solve {
     /// Where to write x: .mtx, .mtx.gz, .npy, .txt, or - for standard output [default: a summary]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
+    /// Where to write x if it has not converged, to resume from with --x0
+    #[arg(long, value_name = "FILE")]
+    unconverged: Option<PathBuf>,
+    /// Print the report as JSON, whether or not x has converged
+    #[arg(long)]
+    json: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -120,7 +130,13 @@ fn tolerance(text: &str) -> Result<f64, &'static str> {
 impl Solve {
     pub fn run(self, settings: &Settings) -> Result<()> {
         let recipe = self.recipe();
-        let output = self.output.as_deref().map(files::create).transpose()?;
+        let paths = [&self.output, &self.unconverged];
+        if self.json && paths.into_iter().flatten().any(|path| files::is_standard(path)) {
+            misused("--json needs standard output to itself, so write x to a file");
+        }
+        let [output, unconverged] =
+            paths.map(|path| path.as_deref().map(files::create).transpose());
+        let (output, unconverged) = (output?, unconverged?);
         let a = settings.reading.matrix(&self.matrix, settings.dtype)?;
         let (rows, columns) = a.shape();
         ensure!(
@@ -139,25 +155,29 @@ impl Solve {
         let start = Instant::now();
         let mut kept =
             recipe.map(|recipe| spargo_dyn::Preconditioner::new(&a, recipe)).transpose()?;
-        let mut helper = String::new();
-        if let Some(kept) = &kept {
+        let (mut helper, shift) = (String::new(), kept.as_ref().map_or(0.0, |kept| kept.shift()));
+        if kept.is_some() {
             helper = format!(" with {}", name(self.inverse()));
-            helper.extend((kept.shift() > 0.0).then(|| format!(", shifted by {},", kept.shift())));
+            helper.extend((shift > 0.0).then(|| format!(", shifted by {shift},")));
         }
         let mut apply = kept.as_mut().map(|kept| |x: Slice<'_>, y: SliceMut<'_>| kept.apply(x, y));
         let m = apply.as_mut().map(|apply| apply as _);
         let report = a.solve(&mut self.solver(), m, b.as_slice(), x.as_mut_slice())?;
-        let time = terminal::duration(start.elapsed());
+        let elapsed = start.elapsed();
         if matches!(self.method(), Method::Auto | Method::Direct) {
             helper = format!(" with {}", report.preconditioner);
         }
-        let method = report.method;
+        let (method, time) = (report.method, terminal::duration(elapsed));
         let account =
             format!("{method}{helper} on {device}: {}; {time}: {report}", terminal::matrix(&a));
-        if !report.converged() {
-            bail!("{account}{}", self.advice(&report, dtype));
+        let target = if report.converged() { output } else { unconverged };
+        if target.is_some() || report.converged() && !self.json {
+            operand::deliver("x", x, target)?;
         }
-        operand::deliver("x", x, output)?;
+        if self.json {
+            writeln!(io::stdout(), "{:#}", self.as_json(&report, shift, &device, elapsed))?;
+        }
+        ensure!(report.converged(), "{account}{}", self.advice(&report, dtype));
         terminal::say(account);
         Ok(())
     }
@@ -223,32 +243,5 @@ impl Solve {
                 progress.set((furthest.min(1.0) * 1000.0) as u64);
                 Ok(())
             })
-    }
-
-    /// What to try after a failure.
-    fn advice(&self, report: &SolveReport, dtype: Dtype) -> &'static str {
-        let is_single = dtype.is_single();
-        let is_plain = self.inverse() == Inverse::None;
-        // Rounding alone leaves a small residual.
-        let is_near = report.relative_residual.max(report.scaled_residual) < 1e-2;
-        match report.outcome {
-            Outcome::Maxiter if is_near || self.maxiter.is_some() => "; raise --maxiter",
-            Outcome::Stagnated if is_near && is_single => "; raise --rtol, or use double precision",
-            Outcome::Stagnated if is_near => "; raise --rtol",
-            Outcome::Maxiter | Outcome::Stagnated if self.method() == Method::Gmres => {
-                "; raise --restart or try another --preconditioner, unless A is singular"
-            }
-            Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged if is_plain => {
-                "; A may be singular or badly scaled, so try --preconditioner jacobi"
-            }
-            Outcome::Maxiter | Outcome::Stagnated | Outcome::Diverged => {
-                "; A may be singular, or too ill-conditioned for this method"
-            }
-            Outcome::Indefinite => "; try --method minres",
-            Outcome::NotSymmetric => "; try --method bicgstab or gmres",
-            Outcome::IndefinitePreconditioner => "; try --method gmres",
-            Outcome::ZeroDiagonal => "; try --preconditioner none",
-            _ => "",
-        }
     }
 }
