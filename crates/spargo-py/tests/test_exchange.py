@@ -214,7 +214,8 @@ def test_memory_is_not_reused_on_its_own_stream_while_queued_work_needs_it(real_
     with own:
         junk = [sevens * 1 for _ in range(8)]
     assert host(y).tolist() == [3, 7]
-    assert host(junk[0]).tolist() == [7] * 4
+    with own:
+        assert host(junk[0]).tolist() == [7] * 4
 
 
 def test_owners_are_released_once_the_work_ends(card):

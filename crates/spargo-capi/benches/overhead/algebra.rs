@@ -66,6 +66,8 @@ pub fn dense_product(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
 }
 
 pub fn solves(c: &Session, a: &Csr<f64>, report: Report<'_>) -> Result {
+    // With a random diagonal, the solution would overflow.
+    let a = &spargo::add(0.01, a, 1.0, &Csr::identity(a.device(), a.shape().0)?)?;
     let (device, api, (m, _, nnz, ptr, col)) = (a.device(), &c.api, parts(a.view().pattern()));
     let (val, shape, layout) = (a.values().as_ptr(), (a.shape().0, 1), Layout::ColumnMajor);
     let (b, blank) = (varied(device, shape.0)?, || Ok(Vector::zeros(device, shape.0)?));
