@@ -55,6 +55,15 @@ impl Form {
     }
 }
 
+/// What packing a matrix must gain.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Aim {
+    /// The matrix stays as it is too.
+    Speed,
+    /// The packed matrix takes the place of a copy.
+    SpeedOrMemory,
+}
+
 /// The arguments of one product, which fit each other.
 pub struct Operands<'a, T, X: Indices> {
     pub form: Form,

@@ -11,8 +11,8 @@ mod tests;
 
 use backend::Backend;
 pub use form::Op;
-pub(crate) use form::{Operands, check_vectors};
-pub(crate) use packed::{Aim, Packed};
+pub(crate) use form::{Aim, Operands, check_vectors};
+pub(crate) use packed::Packed;
 pub use plan::SpmvPlan;
 
 use crate::base::{Indices, Result, Scalar};

@@ -1,21 +1,12 @@
 //! A matrix in a layout of its own, which only a product can use. Its values can no longer change.
 
 use super::backend::Backend;
-use super::form::{NAME, Op, check_vectors};
+use super::form::{Aim, NAME, Op, check_vectors};
 use super::{SpmvPlan, cpu, gpu, spmv};
 use crate::base::{Base, Indices, Result, Scalar};
 use crate::device::{Coefficient, Device, Scratch, Slice, SliceMut, Temporary};
 use crate::format::phases::Arrays;
 use crate::format::{Csr, CsrView, Pattern};
-
-/// What packing must gain.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Aim {
-    /// The matrix stays as it is too.
-    Speed,
-    /// The packed matrix takes the place of a copy.
-    SpeedOrMemory,
-}
 
 pub struct Packed<T: Scalar, X: Indices> {
     scratch: Scratch,

@@ -46,8 +46,7 @@ use tiled::{Entries, Parts, Tiled};
 use tiling::{Lengths, Tiling, fills_card};
 use whole_rows::WholeRows;
 
-use super::form::{Form, Operands};
-use super::packed::Aim;
+use super::form::{Aim, Form, Operands};
 use crate::base::{Indices, Result, Scalar};
 use crate::device::SliceMut;
 use crate::format::{CsrView, PatternView};
@@ -56,7 +55,7 @@ use crate::kernel::ValueType;
 pub enum Plan {
     WholeRows(WholeRows),
     Tiled(Tiled),
-    Slabs(Slabs),
+    Slabs(Box<Slabs>),
 }
 
 impl Plan {
@@ -106,7 +105,7 @@ impl Plan {
         } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
             && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
         {
-            return Ok(Self::Slabs(slabs));
+            return Ok(Self::Slabs(slabs.into()));
         } else {
             coding::windowed(gpu, &tiling, pattern, value)?
         };

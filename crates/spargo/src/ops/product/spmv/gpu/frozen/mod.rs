@@ -16,7 +16,7 @@ use crate::base::{Indices, Result, Scalar};
 use crate::device::{Coefficient, Slice, SliceMut, Vector};
 use crate::format::CsrView;
 use crate::format::phases::Arrays;
-use crate::ops::product::spmv::packed::Aim;
+use crate::ops::product::spmv::form::Aim;
 
 pub struct Frozen<X: Indices> {
     layout: Layout,

@@ -9,8 +9,7 @@ use crate::base::{Indices, Result, Scalar};
 use crate::device::{Coefficient, Slice, SliceMut};
 use crate::format::CsrView;
 use crate::kernel::{ValueType, counters, grid_of_tiles, program};
-use crate::ops::product::spmv::form::Form;
-use crate::ops::product::spmv::packed::Aim;
+use crate::ops::product::spmv::form::{Aim, Form};
 
 /// A product gains little unless the bytes of its values fall to this percentage.
 const MAX_FASTER_PERCENT: usize = 80;
