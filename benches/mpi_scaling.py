@@ -84,21 +84,21 @@ def measure(folder: Path) -> dict[str, Any]:
     }
 
 
-def launch(ranks: int, *arguments: object) -> dict[str, Any]:
-    """Run this script on so many ranks, and give what the first of them found."""
-    line = ["mpiexec", "-n", ranks, sys.executable, "-m", "mpi4py", __file__, *arguments]
+def launch(script: str, ranks: int, *arguments: object) -> dict[str, Any]:
+    """Run a script on so many ranks, and give what the first of them found."""
+    line = ["mpiexec", "-n", ranks, sys.executable, "-m", "mpi4py", script, *arguments]
     settings = {**os.environ, "OMP_NUM_THREADS": "1"}
     output = subprocess.check_output(list(map(str, line)), env=settings, text=True)
     return json.loads(output.splitlines()[-1])
 
 
 def compare(counts: list[int], side: int, folder: str) -> None:
-    expected = launch(1, "--step", "prepare", "--folder", folder, "--side", side)
+    expected = launch(__file__, 1, "--step", "prepare", "--folder", folder, "--side", side)
     print(f"{side**3:,} rows, {expected['nnz']:,} entries, float64")
     print("ranks  read s  product ms  speed-up  CG step ms  speed-up  peak MB a rank", flush=True)
     first: dict[str, Any] = {}
     for ranks in counts:
-        found = launch(ranks, "--step", "measure", "--folder", folder)
+        found = launch(__file__, ranks, "--step", "measure", "--folder", folder)
         if found["wrong"] or not np.isclose(found["residual"], expected["residual"], 1e-9, 0):
             raise SystemExit(f"{ranks} ranks found {found}, but one process {expected}")
         first = first or found

@@ -50,7 +50,7 @@ def main() -> int:
     A = laplacian(options.side, options.device)
     # A source of 1 throughout the unit cube.
     b = on_device(np.full(len(A.rows), (options.side + 1) ** -2.0), A.device)
-    u, report = spargo.cg(A, b, rtol=1e-8, maxiter=options.maxiter)
+    u, report = spargo.cg(A, b, rtol=1e-8, preconditioner="amg", maxiter=options.maxiter)
 
     peak = A.comm.allreduce(float(u.max()) if u.size else 0.0, MPI.MAX)
     if A.comm.rank == 0:

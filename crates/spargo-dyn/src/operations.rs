@@ -1,7 +1,5 @@
 //! The operations on one matrix. Each is the library's method of the same name.
 
-use std::ops::Range;
-
 use spargo::{Among, Extreme, I32, Layout, Partition, Result, Scalar, Structure};
 
 use crate::array::{Slice, Vector, scalar};
@@ -35,7 +33,6 @@ pub struct Split {
     pub outer: Matrix,
     pub border: Vec<usize>,
     pub ghosts: Vec<usize>,
-    pub sources: Vec<(usize, Range<usize>)>,
 }
 
 /// Evaluates `$body` in a matrix's types, and again with wider indices if its result needs them.
@@ -143,14 +140,8 @@ impl Matrix {
     /// Splits one part's rows by who owns their columns, into matrices with narrow indices if those fit.
     pub fn split(&self, columns: &Partition, part: usize) -> Result<Split> {
         fn erased<T: Scalar, X: Known>(split: spargo::Split<T, X>) -> Split {
-            let spargo::Split { inner, outer, border, ghosts, sources, .. } = split;
-            Split {
-                inner: Matrix::of_csr(inner),
-                outer: Matrix::of_csr(outer),
-                border,
-                ghosts,
-                sources,
-            }
+            let spargo::Split { inner, outer, border, ghosts, .. } = split;
+            Split { inner: Matrix::of_csr(inner), outer: Matrix::of_csr(outer), border, ghosts }
         }
         typed!(self, |T, X| {
             let rows = &self.csr::<T, X>()?;

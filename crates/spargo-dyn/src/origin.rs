@@ -32,9 +32,7 @@ impl Origin {
             return Ok(true);
         }
         with_indices!(self.pattern.width().max(other.width()), |X| {
-            let (own, other) = (X::of(&self.pattern)?, X::of(other)?);
-            Ok(own.offsets().to_vec()? == other.offsets().to_vec()?
-                && own.columns().to_vec()? == other.columns().to_vec()?)
+            X::of(&self.pattern)?.equals(X::of(other)?)
         })
     }
 }

@@ -97,17 +97,14 @@ pub fn percentile(values: Slice<'_>, share: Share) -> Result<Vector> {
 
 /// The same of values that several processes hold. `global_sum` sums a histogram over them all.
 pub fn percentile_of_parts(
-    values: Slice<'_>,
+    arrays: [Slice<'_>; 2],
     share: Share,
     global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
 ) -> Result<f64> {
-    with_scalar!(values.dtype(), |T| Ok(spargo::internal::percentile_of_parts::<T>(
-        values.typed("the values")?,
-        share,
-        global_sum
-    )?
-    .to_re_im()
-    .0))
+    with_scalar!(arrays[0].dtype(), |T| {
+        let arrays = [arrays[0].typed::<T>("the values")?, arrays[1].typed("the values")?];
+        Ok(spargo::internal::percentile_of_parts(&arrays, share, global_sum)?.to_re_im().0)
+    })
 }
 
 /// Counts the entries of blocks.

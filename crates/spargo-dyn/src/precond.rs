@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use spargo::{
-    BlockJacobi, Device, Dtype, Error, Factorisation, IncompleteFactors, Layout, MatrixRef,
+    BlockJacobi, Device, Dtype, Error, Factorisation, Halo, IncompleteFactors, Layout, MatrixRef,
     Multigrid, Operator, Result, Scalar, SolveReport, Solver,
 };
 
@@ -28,6 +28,8 @@ pub enum Recipe<'a> {
         block: Option<usize>,
         /// The near-null vectors, in the matrix's type.
         near_null: Option<DenseView<'a>>,
+        /// That of the matrix, if it is one process's rows.
+        halo: Option<&'a Halo>,
     },
 }
 
@@ -111,24 +113,40 @@ fn lent<T: Scalar, X: Known, R>(
 impl Preconditioner {
     /// Makes one on the matrix's device, in its type.
     pub fn new(a: &Matrix, recipe: Recipe<'_>) -> Result<Self> {
-        let kept = widening(a.width(), &|width| {
+        let make = |width| {
             with_types!(a.dtype(), width, |T, X| lent::<T, X, Box<dyn Kept>>(a, &mut |a| {
                 Ok(match recipe {
                     Recipe::Factors(factorisation) => Box::new(factorisation.of(a)?),
                     Recipe::BlockJacobi(size) => Box::new(BlockJacobi::new(a, size)?),
-                    Recipe::Multigrid { block, near_null } => {
+                    Recipe::Multigrid { block, near_null, halo } => {
+                        let block = block.unwrap_or(a.node_rows());
                         let vectors =
                             near_null.map(|it| it.typed("the near-null vectors")).transpose()?;
-                        Box::new(Multigrid::for_nodes(a, block.unwrap_or(a.node_rows()), vectors)?)
+                        Box::new(match (a, halo) {
+                            (MatrixRef::Csr(a), Some(halo)) => {
+                                Multigrid::across(a, halo, block, vectors)?
+                            }
+                            _ => Multigrid::for_nodes(a, block, vectors)?,
+                        })
                     }
                 })
             }))
-        })?;
+        };
+        let kept = match recipe {
+            // One process cannot start again while the others go on.
+            Recipe::Multigrid { halo: Some(_), .. } => make(a.width())?,
+            _ => widening(a.width(), &make)?,
+        };
         Ok(Self { kept, origin: Origin::of(a), dtype: a.dtype(), device: a.device().clone() })
     }
 
     /// Takes new values, from a matrix of the same pattern, format, type and device.
     pub fn update(&mut self, a: &Matrix) -> Result<()> {
+        self.kept.update(&self.adopt(a)?)
+    }
+
+    /// The matrix with the pattern that was analysed, if [`update`](Self::update) would take it.
+    pub fn adopt(&self, a: &Matrix) -> Result<Matrix> {
         if *a.device() != self.device {
             let cause = format!(
                 "the preconditioner is on {}, but the matrix is on {}",
@@ -137,7 +155,7 @@ impl Preconditioner {
             );
             return Err(Error::invalid_argument("update", cause));
         }
-        self.kept.update(&self.origin.adopt("update", a)?)
+        self.origin.adopt("update", a)
     }
 
     /// The shift that incomplete factors needed. It is 0 for any other kind.

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use spargo::internal::{Residual, residual};
-use spargo::{Device, Op, Result, Scalar, SolveReport, Solver};
+use spargo::{Device, Halo, Op, Result, Scalar, SolveReport, Solver};
 
 use crate::array::{Slice, SliceMut, Vector};
 use crate::dispatch::{Width, with_indices, with_scalar, with_types};
@@ -41,6 +41,25 @@ impl Matrix {
                 ),
                 Format::Blocks(..) => run(solver, &self.bsr::<T, X>()?, m, b, x),
             }
+        })
+    }
+
+    /// [`Solver::solve_across`], for one process's rows.
+    pub fn solve_across(
+        &self,
+        solver: &mut Solver<'_>,
+        halo: &Halo,
+        b: Slice<'_>,
+        x: SliceMut<'_>,
+    ) -> Result<SolveReport> {
+        with_types!(self.dtype(), self.width(), |T, X| {
+            solver.solve_across(
+                &self.csr::<T, X>()?,
+                halo,
+                None,
+                b.typed::<T>("b")?,
+                x.typed::<T>("x")?,
+            )
         })
     }
 }

@@ -1,13 +1,10 @@
 """Checks of `spargo.mpi` against one process, which `test_mpi.py` launches. By hand:
 
-    mpiexec -n 3 python on_ranks.py numpy
-
-Every rank draws the same matrices, and keeps its own rows.
+mpiexec -n 3 python on_ranks.py numpy [CHECK...]
 """
 
 import doctest
 import gzip
-import itertools
 import os
 import re
 import sys
@@ -24,69 +21,35 @@ from mpi4py import MPI
 
 import spargo
 import spargo.mpi
+from on_ranks_solving import (
+    a_bad_solve_on_one_rank_raises_on_all,
+    multigrid,
+    preconditioners,
+    solve_chooses,
+    solves,
+)
+from rank_support import (
+    COMM,
+    DEVICE,
+    LAST,
+    ON_CARD,
+    PLACE,
+    RANK,
+    RNG,
+    SIZE,
+    TYPES,
+    assert_is,
+    cut,
+    drawn,
+    on_last,
+    own,
+    refused,
+    samples,
+    spread,
+)
 from spargo._interop.libraries import lend
 from spargo.mpi._ranks import Ranks
-from support import (
-    DTYPES,
-    ROOT,
-    SHARED,
-    assert_equal,
-    assert_stores,
-    host,
-    open_place,
-    whole_numbers,
-)
-
-COMM = MPI.COMM_WORLD
-RANK, SIZE, LAST = COMM.rank, COMM.size, COMM.size - 1
-PLACE = open_place(sys.argv[1])
-# A card compiles its kernels anew for each type.
-ON_CARD = PLACE.device != "cpu"
-DEVICE, TYPES = ("cuda", [np.float64]) if ON_CARD else ("cpu", DTYPES)
-RNG = np.random.default_rng(1)
-
-
-def drawn(shape, dtype):
-    """A matrix of small whole numbers, stored zeros among them."""
-    count = RNG.integers(0, min(shape[0] * shape[1], 150) + 1)
-    places = RNG.integers(0, [[shape[0] or 1], [shape[1] or 1]], (2, count))
-    values = whole_numbers(RNG.integers(2**32), (count,), dtype)
-    return scipy.sparse.coo_array((values, tuple(places)), shape).tocsr()
-
-
-def spread(S, **options):
-    """The matrix, cut at random. One rank in three or so gets no rows."""
-    cuts = RNG.integers(-S.shape[0] // 4, 5 * S.shape[0] // 4 + 1, LAST).clip(0, S.shape[0])
-    bounds = [0, *sorted(cuts), S.shape[0]]
-    return spargo.mpi.csr_array(S[bounds[RANK] : bounds[RANK + 1]], device=DEVICE, **options)
-
-
-def samples():
-    shapes = [(30, 30), (17, 40), (40, 2), (1, 1), (0, 5), (5, 0)]
-    for shape, dtype in zip(shapes * (1 if ON_CARD else 2), itertools.cycle([*TYPES, TYPES[0]])):
-        S = drawn(shape, dtype)
-        yield S, spread(S)
-
-
-def cut(items, stretch):
-    return items[stretch.start : stretch.stop]
-
-
-def own(items, stretch):
-    """A stretch of a vector, as an operand."""
-    return PLACE.array(cut(items, stretch))
-
-
-def assert_is(A, expected):
-    """The ranks' rows are, in order, those of a matrix of one process."""
-    expected = spargo.csr_array(expected).to_scipy()
-    assert (A.shape, A.nnz, A.dtype) == (expected.shape, expected.nnz, expected.dtype)
-    assert [row for rows in COMM.allgather(A.rows) for row in rows] == list(range(A.shape[0]))
-    assert_stores(A.to_local(), cut(expected, A.rows))
-
-
-def refused(kind, words):
-    return pytest.raises(kind, match=re.escape(words))
+from support import ROOT, SHARED, assert_equal, host, whole_numbers
 
 
 def products():
@@ -221,32 +184,25 @@ def pruning():
             assert_is(A.prune(percent=percent), whole.prune(percent=percent))
 
 
-def solves():
-    for dtype in TYPES:
-        unsymmetric = (spargo.bicgstab, 0.5), (spargo.gmres, 0.5)
-        for solve, skew in (spargo.cg, 1), (spargo.minres, 1), *unsymmetric:
-            R = drawn((40, 40), dtype)
-            S = (R + skew * R.conj().T + scipy.sparse.diags_array(np.arange(60, 100.0))).tocsr()
-            S, b = S.astype(dtype), whole_numbers(1, (40,), dtype)
-            A, rtol = spread(S), np.finfo(dtype).eps ** 0.7
-            for ours, theirs in (A, S), (A.H, S.conj().T):
-                expected, alone = solve(theirs, b, b, rtol=rtol)
-                x, report = solve(ours, own(b, A.rows), own(b, A.rows), rtol=rtol)
-                assert report.converged, report
-                assert abs(report.iterations - alone.iterations) <= 1
-                assert COMM.allgather(report) == [report] * SIZE
-                np.testing.assert_allclose(host(x), cut(expected, A.rows), atol=rtol)
-    A = spread(-scipy.sparse.eye_array(5, format="csr"))
-    assert spargo.cg(A, own(np.ones(5), A.rows))[1].outcome == "indefinite"
-    # The product's rounding is larger than these residuals, and the ends' penalty hides the middle.
-    A = spread(scipy.sparse.csr_array([[9.0, 6], [6, 4]]))
-    assert not spargo.bicgstab(A, own(np.ones(2), A.rows))[1].converged
-    A = spread(scipy.sparse.csr_array([[5.0, -2, -5], [-2, 8, 8], [-5, 8, 10]]))
-    assert not spargo.cg(A, own(np.array([1.0, 1, 0]), A.rows))[1].converged
-    A = spread(scipy.sparse.csr_array([[1e30, -1, 0], [-1, 2, -1], [0, -1, 1e30]]))
-    x, report = spargo.cg(A, own(np.array([1e30, 0, 3e30]), A.rows))
-    assert report.converged, report
-    np.testing.assert_allclose(host(x), cut(np.array([1.0, 2, 3]), A.rows))
+def sparse_products():
+    for S, A in samples():
+        whole, x = spargo.csr_array(S), whole_numbers(1, S.shape[:1], S.dtype)
+        for width in 0, 7, S.shape[0]:
+            R = drawn((S.shape[1], width), S.dtype)
+            assert_is(A @ spread(R), whole @ spargo.csr_array(R))
+        assert_is(A.H @ A, whole.H @ whole)
+        C = A @ A.T
+        assert_equal(C @ own(x, C.columns), cut(S @ (S.T @ x), C.rows))
+    with refused(ValueError, "dimension mismatch: the factors are 5×0 and 5×0"):
+        A @ A
+
+
+def entries_stay_on_the_device():
+    S = drawn((30, 30), np.float64)
+    A, whole = spread(S), spargo.csr_array(S)
+    with mock.patch("spargo.mpi._part.entries_of", side_effect=AssertionError):
+        found = (A + 2 * A.prune(1)).prune(percent=30)
+    assert_is(found, (whole + 2 * whole.prune(1)).prune(percent=30))
 
 
 def assert_reads(path, **options):
@@ -357,9 +313,6 @@ def wide_indices():
 
 
 def bad_input_on_one_rank_raises_on_all():
-    def on_last(bad, good):
-        return bad if RANK == LAST else good
-
     rows = np.eye(2 * SIZE)[2 * RANK : 2 * RANK + 2]
     A, x = spargo.mpi.csr_array(rows, device=DEVICE), PLACE.array(np.ones(2))
     make, short = spargo.mpi.csr_array, on_last(x[:1], x)
@@ -451,14 +404,20 @@ CHECKS = [
     the_inner_product_does_not_wait_for_messages,
     sums,
     pruning,
+    sparse_products,
+    entries_stay_on_the_device,
     solves,
+    preconditioners,
+    multigrid,
+    solve_chooses,
+    a_bad_solve_on_one_rank_raises_on_all,
     bad_input_on_one_rank_raises_on_all,
     *([] if ON_CARD else [files, wide_indices, ranks_share_cores_and_cards, documents]),
     *([real_matrices] if (SHARED / "matrices").is_dir() else []),
 ]
 
 if __name__ == "__main__":
-    for check in CHECKS:
+    for check in [globals()[name] for name in sys.argv[2:]] or CHECKS:
         check()
         COMM.Barrier()
         if RANK == 0:

@@ -1,4 +1,4 @@
-"""`spargo.mpi`, on one machine. A launch is slow, so each runs all the checks of `on_ranks.py`."""
+"""`spargo.mpi`. A launch is slow, so each runs many checks of `on_ranks.py`."""
 
 import functools
 import importlib.util
@@ -12,7 +12,7 @@ import pytest
 
 from support import ROOT, need, need_gpu
 
-SECONDS = 120
+SECONDS = 600
 SETTINGS = {
     # Nothing leaves the machine.
     "HYDRA_IFACE": "lo",
@@ -22,16 +22,31 @@ SETTINGS = {
     "MPIR_CVAR_ENABLE_HEAVY_YIELD": "1",
     "OMP_NUM_THREADS": "1",
 }
+OPEN_MPI_SETTINGS = {
+    "MPI4PY_MPIABI": "openmpi",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,sm",
+    "OMPI_MCA_mpi_yield_when_idle": "1",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    # CI may run as root.
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+}
+ON_RANKS = Path(__file__).with_name("on_ranks.py")
+# Each of these sends messages of its own kind.
+A_SAMPLE = "products", "sums", "pruning", "sparse_products", "multigrid", "solve_chooses"
 
 
-@functools.cache
-def launch(ranks, *arguments):
-    """The exit status and the output of Python, with these arguments, on so many ranks."""
+def mpiexec():
     folders = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
-    mpiexec = shutil.which("mpiexec", path=folders)
-    need("mpi", mpiexec and importlib.util.find_spec("mpi4py"), "mpi4py or mpiexec is missing")
-    line = [mpiexec, "-n", str(ranks), sys.executable, *arguments]
-    settings = {**os.environ, **SETTINGS, "RAYON_NUM_THREADS": ""}
+    found = shutil.which("mpiexec", path=folders)
+    need("mpi", found and importlib.util.find_spec("mpi4py"), "mpi4py or mpiexec is missing")
+    return found
+
+
+def run(line, **settings):
+    """A job's exit status and output."""
+    settings = {**os.environ, **SETTINGS, "RAYON_NUM_THREADS": "", **settings}
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     with subprocess.Popen(line, env=settings, text=True, **pipes) as job:
         try:
@@ -43,8 +58,14 @@ def launch(ranks, *arguments):
     return job.returncode, output
 
 
-def passed(ranks, place):
-    status, output = launch(ranks, Path(__file__).with_name("on_ranks.py"), place)
+@functools.cache
+def launch(ranks, *arguments):
+    """Run Python, with these arguments, on so many ranks."""
+    return run([mpiexec(), "-n", str(ranks), sys.executable, *arguments])
+
+
+def passed(ranks, *arguments):
+    status, output = launch(ranks, ON_RANKS, *arguments)
     assert status == 0, output
     return output.splitlines()
 
@@ -63,6 +84,56 @@ def test_two_ranks_on_a_card():
     need_gpu()
     need("cupy", importlib.util.find_spec("cupy"), "it is not installed")
     assert "all passed on 2 ranks, on cuda:0" in passed(2, "cupy")
+
+
+def test_two_ranks_on_the_emulator():
+    need("emulated", "SPARGO_EMULATED" in os.environ, "the card is not the emulator")
+    checks = "entries_stay_on_the_device", "sparse_products", "multigrid"
+    assert "all passed on 2 ranks, on cuda:0" in passed(2, "emulator", *checks)
+
+
+def test_open_mpi():
+    need("open-mpi", mpiexec() and "SPARGO_OPEN_MPI" in os.environ, "SPARGO_OPEN_MPI is not set")
+    prefix = Path(os.environ["SPARGO_OPEN_MPI"])
+    settings = {**OPEN_MPI_SETTINGS, "LD_LIBRARY_PATH": str(prefix / "lib")}
+    python = [prefix / "bin/mpiexec", "-n", "3", sys.executable]
+    status, output = run([*python, ON_RANKS, "numpy", *A_SAMPLE], **settings)
+    assert (status, "all passed on 3 ranks" in output) == (0, True), output
+    status, output = run([*python, "-c", DIES_IN_A_SOLVE], **settings)
+    assert (status not in (0, None), "solving" in output) == (True, True), output
+
+
+def test_two_hosts_over_tcp():
+    has_tools = all(map(shutil.which, ["unshare", "nsenter", "ip"]))
+    is_allowed = has_tools and run(["unshare", "--map-root-user", "--net", "true"])[0] == 0
+    need("namespaces", is_allowed, "this user cannot make network namespaces")
+    hosts = Path(__file__).with_name("two_hosts.sh")
+    status, output = run([hosts, mpiexec(), sys.executable, ON_RANKS, "numpy", *A_SAMPLE])
+    assert (status, "all passed on 2 ranks" in output) == (0, True), output
+    assert int(output.split()[-1]) > 10**6, (
+        "the link carried too few bytes for the job to have used it"
+    )
+
+
+DIES_IN_A_SOLVE = """
+import os, signal
+import numpy as np
+import spargo, spargo.mpi
+from mpi4py import MPI
+rank, size = MPI.COMM_WORLD.rank, MPI.COMM_WORLD.size
+S = spargo.diags_array([-1.0, 2.0, -1.0], offsets=[-1, 0, 1], shape=(500 * size,) * 2)
+def die(x):
+    print("solving", flush=True)
+    MPI.COMM_WORLD.Barrier()
+    if rank == 1:
+        os.kill(os.getpid(), signal.SIGKILL)
+spargo.cg(spargo.mpi.csr_array(S[500 * rank : 500 * rank + 500]), np.ones(500), M="amg", callback=die)
+"""
+
+
+def test_a_rank_that_dies_ends_the_job():
+    status, output = launch(2, "-c", DIES_IN_A_SOLVE)
+    assert (status not in (0, None), "solving" in output) == (True, True), output
 
 
 FAILS_ON_RANK_1 = """

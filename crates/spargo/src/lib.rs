@@ -22,9 +22,8 @@
 //! | graph layers | [`sddmm`], [`aggregate`] and [`softmax`] |
 //! | new matrices | [`add`], [`AddPlan`], [`TransposePlan`], and the methods of [`Csr`] and [`Bsr`] |
 //! | products of sparse matrices | [`Csr::matmul`], [`matmul_add`], [`MatmulPlan`] and [`GalerkinPlan`] |
-//! | A·x = b | [`Solver`] |
-//! | A·x = b | [`Solver`], with [`Factorisation`] and [`BlockJacobi`] as preconditioners; [`TriangularPlan`] |
-//! | several processes | [`Partition`] and [`Split`] |
+//! | A·x = b | [`Solver`], with [`Multigrid`], [`Factorisation`] and [`BlockJacobi`] as preconditioners; [`DirectFactors`]; [`TriangularPlan`] |
+//! | several processes | [`Partition`], [`Split`], and a [`Halo`] on a [`Network`] |
 //!
 //! The interface names types of num-complex 0.4 and half 2, and traits of bytemuck 1.
 //!
@@ -79,7 +78,7 @@ pub use ops::product::spmv::{Op, SpmvPlan, spmv};
 pub use ops::reorder::transpose::TransposePlan;
 pub use ops::select::take::Pick;
 pub use ops::triangular::substitute::{Triangle, TriangularPlan};
-pub use partition::{Partition, Split};
+pub use partition::{Halo, Network, Partition, Split};
 pub use precond::{
     BlockJacobi, DirectFactors, Factorisation, IncompleteFactors, MatrixRef, Multigrid,
 };

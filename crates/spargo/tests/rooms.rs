@@ -19,9 +19,9 @@ const ROOMS: [&str; 18] = [
     "ops/product",
     "ops/triangular",
     "operator",
+    "partition",
     "precond",
     "solve",
-    "partition",
 ];
 
 /// The room of a module, given by its path from the crate's root.

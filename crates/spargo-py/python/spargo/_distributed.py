@@ -1,6 +1,7 @@
 """What `add` and the solvers ask of a matrix of `spargo.mpi`, which they must not import."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import Any
 
 from ._protocols import Protocols
@@ -16,5 +17,13 @@ class Distributed(Protocols, ABC):
         """α·self + β·other."""
 
     @abstractmethod
-    def _solve(self, b: Any, x0: Any, options: tuple[Any, ...]) -> Any:
-        """x and a report. The options are the fields of the solvers' `Settings`."""
+    def _solve(self, b: Any, x0: Any, options: tuple[Any, ...], watcher: Any) -> Any:
+        """x and a report. The options are the fields of `Settings`, but with any preconditioner."""
+
+    @abstractmethod
+    def _multigrid(self, near_null: Any, block: int | None) -> Any:
+        """`amg` of the whole matrix."""
+
+    @abstractmethod
+    def _of_own_block(self, make: Callable[[Any], Any]) -> Any:
+        """The preconditioner that `make` gives for each process's own rows and columns."""

@@ -14,19 +14,10 @@ from ._matrix import as_sparray, follows_torch, sparray
 from ._native import Array
 from ._ops.convert import cast
 from ._solving import system
-from ._solving.multigrid import amg
+from ._solving.inverses import dtype_of, holding, inverse_of, is_named
 from ._solving.operators import is_operator, product_of, shown
-from ._solving.preconditioners import Preconditioner, block_jacobi, ic0, ilu0
 from ._solving.report import SolveReport
 from ._solving.system import Callbacks, Settings, Watcher
-
-# The preconditioners that a solver makes for itself when it is given their names.
-BY_NAME: dict[str, Callable[[Any], Preconditioner]] = {
-    "block_jacobi": block_jacobi,
-    "ilu0": ilu0,
-    "ic0": ic0,
-    "amg": amg,
-}
 
 
 def solve(
@@ -52,11 +43,11 @@ def solve(
     (array([1., 2.]), True, 'direct', 'lu')
     """
     if isinstance(A, Distributed):
-        raise TypeError("solve takes a whole matrix; on several processes use cg or gmres")
+        return _solve(A, b, x0, ("auto", rtol, atol, maxiter, "jacobi"), None)
     a = A if is_operator(A) else as_sparray(A)
     if rtol is None:
         lent = (it.detach() if is_tracked(it) else it for it in (b, x0))
-        rtol = 1e-5 if _operator_dtype(a, *lent).char in "fF" else 1e-8
+        rtol = system.default_rtol(_operator_dtype(a, *lent))
     return _solve(a, b, x0, ("auto", rtol, atol, maxiter, "jacobi"), None)
 
 
@@ -188,13 +179,9 @@ def gmres(
 def _either(preconditioner: Any, M: Any) -> Any:
     if M is None:
         return preconditioner
-    if preconditioner is not None and not _is_named(preconditioner, "jacobi"):
+    if preconditioner is not None and not is_named(preconditioner, "jacobi"):
         raise TypeError("give M or preconditioner, not both")
     return M
-
-
-def _is_named(given: Any, name: str) -> bool:
-    return isinstance(given, str) and given == name
 
 
 def _showing_x(callback: Callable[[Any], object] | None, b: Any) -> Watcher:
@@ -206,23 +193,19 @@ def _solve(
 ) -> tuple[Any, SolveReport]:
     """The options are the fields of `Settings`, but with any preconditioner."""
     if isinstance(A, Distributed):
-        if watcher is not None:
-            raise TypeError("a solve on several processes takes no callback")
-        solution: tuple[Any, SolveReport] = A._solve(b, x0, options)
+        solution: tuple[Any, SolveReport] = A._solve(b, x0, options, watcher)
         return solution
     m, a = options[4], A if is_operator(A) else as_sparray(A)
     if isinstance(a, sparray) and (follows_torch(a) or is_tracked(b)):
         return _differentiated(a, b, x0, options, watcher)
-    is_jacobi = _is_named(m, "jacobi") and hasattr(a, "diagonal")
+    is_jacobi = is_named(m, "jacobi") and hasattr(a, "diagonal")
     settings = Settings(*options[:4], "jacobi" if is_jacobi else None, *options[5:])  # type: ignore[call-arg]
     if isinstance(a, sparray):
         rows, device, dtype = a.shape[0], a.device, system.system_dtype(a, b, x0)
     else:
         right = lend(b, "b")
         rows, device, dtype = (*right.shape, 1)[0], right.device, _operator_dtype(a, b, x0)
-    if _dtype_of(m).kind == "c":
-        dtype = promoted(dtype, np.dtype(np.complex64))
-    inverse = _inverse(m, a, b, rows, device)
+    dtype, inverse = holding(m, dtype), inverse_of(m, a, b, rows, device)
     if isinstance(a, sparray):
         matrix = cast(a._matrix(), dtype)
         return system.solve(matrix, settings, b, x0, rows, dtype, device, inverse, watcher)
@@ -242,7 +225,7 @@ def _differentiated(
     method, rtol, _, maxiter, m, *rest = options
     is_hermitian, reports = method in ("cg", "minres"), list[SolveReport]()
     # A gradient has another size than b, so only a relative tolerance means the same for both.
-    rtol = rtol or (1e-5 if a.dtype.char in "fF" else 1e-8)
+    rtol = rtol or system.default_rtol(a.dtype)
 
     def solver_for(own: sparray) -> Callable[[Any, bool], Any]:
         def solver(right: Any, is_adjoint: bool) -> Any:
@@ -265,31 +248,7 @@ def _differentiated(
     return solution(a, b, solver_for), reports[0]
 
 
-def _dtype_of(given: Any) -> Dtype:
-    """An operator's type, or one that promotes to any other if it states none of numpy's."""
-    dtype = getattr(given, "dtype", None)
-    return dtype if isinstance(dtype, np.dtype) else np.dtype(bool)
-
-
 def _operator_dtype(a: Any, b: Any, x0: Any) -> Dtype:
-    dtype = promoted(_dtype_of(a), lend(b, "b").dtype)
+    dtype = promoted(dtype_of(a), lend(b, "b").dtype)
     dtype = dtype if x0 is None else promoted(dtype, lend(x0, "x0").dtype)
     return dtype if dtype.char in "fdFD" else np.dtype(complex if dtype.kind == "c" else float)
-
-
-def _inverse(m: Any, a: Any, b: Any, rows: int, device: str) -> system.Inverse:
-    """Any preconditioner but Jacobi, as the native half takes it."""
-    if m is None or _is_named(m, "jacobi"):
-        return None
-    if isinstance(m, str):
-        if m not in BY_NAME:
-            names = ", ".join(map(repr, ["jacobi", *BY_NAME]))
-            raise ValueError(f"preconditioner is {m!r}, not one of {names} or None")
-        if not isinstance(a, sparray):
-            raise TypeError(f"{m} needs the entries of a matrix, and A is an operator")
-        m = BY_NAME[m](a)
-    apply = product_of(m, "the preconditioner", b, rows)
-    if not isinstance(m, Preconditioner):
-        return apply
-    dense.check_device("the preconditioner", m.device, device)
-    return m

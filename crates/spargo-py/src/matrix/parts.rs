@@ -1,4 +1,4 @@
-//! What `spargo.mpi` needs of the library. Its messages are all sent from Python.
+//! What `spargo.mpi` needs of the library to make its matrices.
 
 use std::path::PathBuf;
 
@@ -12,6 +12,7 @@ use super::Matrix;
 use super::files::{Reading, until_interrupted};
 use crate::array::Array;
 use crate::error::{Raised, raise};
+use crate::queue;
 
 type Pair = (usize, usize);
 
@@ -24,34 +25,33 @@ pub fn balance(len: usize, parts: usize, entries_before: Py<PyAny>) -> PyResult<
     raised.take().map_or_else(|| Ok(partition.map_err(raise)?.bounds().into()), Err)
 }
 
-/// The fields of a [`Split`], with each source as its part, start and end.
-type Fields = (Matrix, Matrix, Array, Array, Vec<(usize, usize, usize)>);
+/// The fields of a [`Split`].
+type Fields = (Matrix, Matrix, Array, Array);
 
 /// Splits a part's rows, into matrices with narrow indices if those fit.
 #[pyfunction]
 pub fn split(py: Python<'_>, rows: &Matrix, bounds: Vec<usize>, part: usize) -> PyResult<Fields> {
     let columns = &Partition::new(bounds).map_err(raise)?;
-    let Split { inner, outer, border, ghosts, sources } =
-        rows.run(py, |rows| rows.split(columns, part))?;
-    let sources = sources.into_iter().map(|(part, at)| (part, at.start, at.end)).collect();
-    Ok((Matrix::new(inner), Matrix::new(outer), integers(border), integers(ghosts), sources))
+    let Split { inner, outer, border, ghosts } = rows.run(py, |rows| rows.split(columns, part))?;
+    Ok((Matrix::new(inner), Matrix::new(outer), integers(border), integers(ghosts)))
 }
 
-/// The threshold that prunes `percent` of the values that several processes hold on their CPUs.
-/// `global_sum` takes an array of int64, and gives its sum over all of them as a list.
+/// The threshold that prunes `percent` of the values of all processes' two matrices. `global_sum` takes
+/// an array of int64, and gives its sum over all of them as a list.
 #[pyfunction]
 pub fn percentile(
     py: Python<'_>,
-    values: &Array,
+    matrices: [Matrix; 2],
     percent: f64,
     global_sum: Py<PyAny>,
 ) -> PyResult<f64> {
-    values.check_packed("the value array", values.dtype())?;
-    let raised = Raised::default();
+    let (raised, arrays) = (Raised::default(), matrices.each_ref().map(|it| it.values.items()));
     let sum =
         &mut |counts| raised.attach(|py| global_sum.call1(py, (integers(counts),))?.extract(py));
-    let threshold = py.detach(|| percentile_of_parts(values.items(), Share::AtMost(percent), sum));
-    threshold.map_err(|error| raised.take().unwrap_or_else(|| raise(error)))
+    let threshold = queue::run(py, arrays[0].device(), || {
+        percentile_of_parts(arrays, Share::AtMost(percent), sum)
+    });
+    threshold.map_err(|error| raised.take().unwrap_or(error))
 }
 
 /// A file's shape, the rows, columns and values of one share of its entries, and its notes.

@@ -2,6 +2,7 @@
 #![allow(unsafe_code)]
 
 mod callbacks;
+mod network;
 mod precond;
 mod triangular;
 
@@ -13,6 +14,7 @@ use spargo::Solver;
 use spargo_dyn::{Slice, SliceMut};
 
 use self::callbacks::Callbacks;
+use self::network::OwnRows;
 use self::precond::Inverse;
 pub use self::precond::Preconditioner;
 pub use self::triangular::TriangularPlan;
@@ -39,6 +41,7 @@ pub struct Settings {
 pub enum System {
     Matrix(Matrix),
     Callbacks(Callbacks),
+    OwnRows(OwnRows),
 }
 
 impl Settings {
@@ -96,6 +99,14 @@ pub fn solve(
                 let m = apply.as_mut().map(|apply| apply as _);
                 // SAFETY: x was checked against b and the values, and no array reaches the indices.
                 a.inner.solve(&mut solver(), m, b.items(), unsafe { x.items_mut() })
+            })
+        }
+        System::OwnRows(rows) => {
+            x.check_output("x", &[("the matrix", &rows.matrix.values)])?;
+            queue::run(py, x.device(), || {
+                // SAFETY: as for a whole matrix.
+                let x = unsafe { x.items_mut() };
+                rows.matrix.inner.solve_across(&mut solver(), &rows.halo()?, b.items(), x)
             })
         }
         System::Callbacks(callbacks) => {

@@ -6,6 +6,7 @@ use pyo3::prelude::*;
 use spargo::{Factorisation, Result};
 use spargo_dyn::{Levels, Recipe, Slice, SliceMut, Vector};
 
+use super::network::OwnRows;
 use crate::array::Array;
 use crate::error::Raised;
 use crate::matrix::Matrix;
@@ -14,6 +15,12 @@ use crate::queue;
 /// It is locked only without the GIL, and for one call at a time.
 #[pyclass(frozen, module = "spargo._native")]
 pub struct Preconditioner(Mutex<spargo_dyn::Preconditioner>);
+
+#[derive(FromPyObject)]
+enum Coarsened {
+    Whole(Matrix),
+    OwnRows(OwnRows),
+}
 
 impl Preconditioner {
     fn new(py: Python<'_>, a: &Matrix, recipe: Recipe<'_>) -> PyResult<Self> {
@@ -49,12 +56,19 @@ impl Preconditioner {
     #[staticmethod]
     fn multigrid(
         py: Python<'_>,
-        a: &Matrix,
+        a: Coarsened,
         block: Option<usize>,
         near_null: Option<&Array>,
     ) -> PyResult<Self> {
+        let (a, halo) = match &a {
+            Coarsened::Whole(a) => (a, None),
+            Coarsened::OwnRows(rows) => {
+                (&rows.matrix, Some(queue::run(py, rows.matrix.inner.device(), || rows.halo())?))
+            }
+        };
         near_null.map_or(Ok(()), |it| it.check_matrix("near_null", a.inner.dtype()))?;
-        Self::new(py, a, Recipe::Multigrid { block, near_null: near_null.map(Array::matrix) })
+        let near_null = near_null.map(Array::matrix);
+        Self::new(py, a, Recipe::Multigrid { block, near_null, halo: halo.as_ref() })
     }
 
     fn levels(&self, py: Python<'_>) -> Levels {
@@ -64,6 +78,12 @@ impl Preconditioner {
     #[getter]
     fn shift(&self, py: Python<'_>) -> f64 {
         py.detach(|| self.lock().shift())
+    }
+
+    /// The matrix as `update` takes it at once. It raises if `update` would refuse the pattern.
+    fn adopt(&self, py: Python<'_>, a: &Matrix) -> PyResult<Matrix> {
+        let inner = queue::run(py, a.inner.device(), || self.lock().adopt(&a.inner))?;
+        Ok(Matrix { inner, ..a.clone() })
     }
 
     fn update(&self, py: Python<'_>, a: &Matrix) -> PyResult<()> {

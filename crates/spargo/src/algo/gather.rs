@@ -47,7 +47,7 @@ pub fn fill_sequence<I: Index>(to: SliceMut<'_, I>, start: usize, step: usize) -
     Ok(())
 }
 
-/// Computes to[i] ← from[positions[i]], on the device of `to`.
+/// Computes `to[i] = from[positions[i]]`, on the device of `to`.
 ///
 /// # Safety
 ///

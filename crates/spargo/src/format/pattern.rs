@@ -135,6 +135,16 @@ impl<X: Indices> Pattern<X> {
         self.sides().map(|sides| sides.diagonal == self.shape().0.min(self.shape().1))
     }
 
+    /// Whether another has the same entries in the same order. They are compared on the host.
+    #[doc(hidden)]
+    pub fn equals(&self, other: &Self) -> Result<bool> {
+        let (own, other) = (self.to_device(&Device::cpu())?, other.to_device(&Device::cpu())?);
+        let (own_rows, rows) = (own.view().host(), other.view().host());
+        Ok((own.shape(), own.nnz()) == (other.shape(), other.nnz())
+            && own_rows.each(0..rows.count()).eq(rows.each(0..rows.count()))
+            && (0..own.nnz()).all(|at| own_rows.column(at) == rows.column(at)))
+    }
+
     fn sides(&self) -> Result<Sides> {
         match self.0.sides.get() {
             Some(&sides) => Ok(sides),

@@ -1,12 +1,22 @@
 //! A matrix whose rows are spread over several processes: who owns what, and who needs what.
-//! Nothing here communicates, so it serves MPI, threads and any other transport.
+//! Messages go through the caller's [`Network`], so it serves MPI, threads and any other transport.
 
+mod halo;
+mod network;
+mod operator;
+mod regrouping;
+mod side;
 mod split;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
+pub use self::halo::Halo;
+use self::network::Stretch;
+pub use self::network::{Network, Processes};
+pub use self::operator::operator;
+pub use self::regrouping::{Numbered, Regrouping};
 pub use self::split::Split;
 use crate::base::{Error, Result};
 use crate::cpu::split::by_cost;
@@ -85,5 +95,27 @@ impl Partition {
     pub fn owner(&self, index: usize) -> Option<usize> {
         let part = self.bounds.partition_point(|&start| start <= index) - 1;
         (part < self.parts()).then_some(part)
+    }
+
+    /// The first of so many parts has everything.
+    pub(crate) fn first_of(parts: usize, len: usize) -> Self {
+        Self { bounds: (0..=parts).map(|part| if part == 0 { 0 } else { len }).collect() }
+    }
+
+    /// The rows of all parts.
+    pub(crate) fn total(&self) -> usize {
+        self.bounds[self.parts()]
+    }
+
+    /// The number of parts that are not empty.
+    pub(crate) fn holders(&self) -> usize {
+        self.bounds.windows(2).filter(|own| own[0] < own[1]).count()
+    }
+
+    /// Each part that owns some of these ascending items, and where those are among them.
+    fn stretches(&self, items: &[usize]) -> Vec<Stretch> {
+        let before = |bound: usize| items.partition_point(|&item| item < bound);
+        let stretches = self.bounds.windows(2).map(|own| before(own[0])..before(own[1]));
+        stretches.enumerate().filter(|(_, stretch)| !stretch.is_empty()).collect()
     }
 }

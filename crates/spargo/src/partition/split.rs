@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{NAME, Partition};
 use crate::base::{Base, Error, I32, Index, Indices, Result, Scalar, check_fit};
 use crate::cpu::memory::{reserve, zeroed};
-use crate::device::Device;
+use crate::device::{Device, Vector};
 use crate::format::{Csr, Pattern};
 
 /// One part's rows, split by who owns their columns, with the lists of what a product exchanges.
@@ -91,15 +91,33 @@ impl<T: Scalar, X: Indices> Split<T, X> {
         Ok(Self {
             inner: inner?.into_device(rows.device())?,
             outer: outer?.into_device(rows.device())?,
-            sources: sources(columns, &ghosts),
+            sources: columns.stretches(&ghosts),
             border,
             ghosts,
         })
     }
+
+    /// The rows as one matrix, in which the columns of the `ghosts` follow the own ones, as in a
+    /// [`Halo`](super::Halo).
+    pub fn joined(&self) -> Result<Csr<T, X>> {
+        let (rows, on_host) =
+            (self.inner.shape().0, self.outer.pattern().to_device(&Device::cpu())?);
+        let (border, mut offsets) = (on_host.offsets().host(), zeroed::<X::Offset>(rows + 1)?);
+        for (row, offset) in offsets.iter_mut().enumerate() {
+            *offset = border[self.border.partition_point(|&other| other < row)];
+        }
+        let (shape, columns) = ((rows, self.ghosts.len()), on_host.columns().to_vec()?);
+        let pattern = Pattern::new(shape, on_host.base(), offsets, columns)?;
+        let values = Vector::from_slice(self.outer.device(), self.outer.values())?;
+        Csr::hstack(&[
+            &self.inner,
+            &Csr::from_pattern(pattern.to_device(values.device())?, values)?,
+        ])
+    }
 }
 
 fn check((rows, cols): (usize, usize), columns: &Partition, part: usize) -> Result<()> {
-    let (parts, len) = (columns.parts(), columns.bounds()[columns.parts()]);
+    let (parts, len) = (columns.parts(), columns.total());
     if part >= parts {
         let cause = format!("there is no part {part} among {parts}");
         return Err(Error::InvalidArgument { operation: NAME, cause });
@@ -130,10 +148,4 @@ fn collect<T: Scalar, X: Indices>(
     }
     let pattern = Pattern::trusted(shape, Base::Zero, offsets.into(), columns.into(), is_canonical);
     Csr::from_pattern(pattern, values)
-}
-
-fn sources(columns: &Partition, ghosts: &[usize]) -> Vec<(usize, Range<usize>)> {
-    let before = |bound: usize| ghosts.partition_point(|&ghost| ghost < bound);
-    let stretches = columns.bounds().windows(2).map(|own| before(own[0])..before(own[1]));
-    stretches.enumerate().filter(|(_, stretch)| !stretch.is_empty()).collect()
 }

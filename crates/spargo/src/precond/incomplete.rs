@@ -14,6 +14,7 @@ use crate::ops::reorder::transpose::transposed_with_sources;
 use crate::ops::triangular::analysis::{Colouring, first_reported};
 use crate::ops::triangular::factor::{Rules, factor};
 use crate::ops::triangular::substitute::PackedFactors;
+use crate::partition::Halo;
 
 /// The shifts that are tried in turn. The least that avoids a bad pivot may leave a tiny one, so the steps are wide.
 const SHIFTS: [f64; 9] = [0.0, 0.001, 0.01, 0.03, 0.1, 0.3, 1.0, 10.0, 1000.0];
@@ -57,6 +58,19 @@ impl Factorisation {
         a: impl Into<MatrixRef<'a, T, X>>,
     ) -> Result<IncompleteFactors<T, X>> {
         IncompleteFactors::new(self, a.into())
+    }
+
+    /// The factors of a process's own columns. If they fail on one process, they do on all.
+    pub(crate) fn of_own_block<T: Scalar, X: Indices>(
+        self,
+        a: &Csr<T, X>,
+        halo: &Halo,
+    ) -> Result<IncompleteFactors<T, X>> {
+        let factors = match halo.ghosts() {
+            [] => self.of(a),
+            _ => a.select(.., 0..a.shape().0).and_then(|own| self.of(&own)),
+        };
+        halo.processes().together(if self.is_cholesky { "ic0" } else { "ilu0" }, factors)
     }
 
     fn rules(self, shift: f64) -> Rules {

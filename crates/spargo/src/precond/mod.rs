@@ -10,7 +10,7 @@ mod source;
 mod tests;
 
 pub use block_jacobi::BlockJacobi;
-pub use direct::DirectFactors;
+pub use direct::{DirectFactors, GatheredFactors};
 pub use incomplete::{Factorisation, IncompleteFactors};
 pub use jacobi::Jacobi;
 pub use multigrid::Multigrid;

@@ -33,6 +33,7 @@ pub struct Origin {
     pub name: &'static str,
     pub len: usize,
     pub device: Device,
+    columns: usize,
     pattern: Identity,
     structure: Structure,
     block: (usize, usize),
@@ -41,13 +42,32 @@ pub struct Origin {
 impl<T: Scalar, X: Indices> MatrixRef<'_, T, X> {
     /// Refuses a matrix that is not square.
     pub(super) fn origin(self, name: &'static str) -> Result<Origin> {
-        let (shape, pattern, structure, block) = match self {
-            Self::Csr(a) => (a.shape(), a.pattern(), a.structure(), (1, 1)),
-            Self::Bsr(a) => (a.shape(), a.pattern(), Structure::General, a.block_shape()),
+        check_square(name, self.shape()).map(|()| self.origin_of_rows(name))
+    }
+
+    pub(crate) fn shape(self) -> (usize, usize) {
+        match self {
+            Self::Csr(a) => a.shape(),
+            Self::Bsr(a) => a.shape(),
+        }
+    }
+
+    /// It may have columns for ghosts.
+    pub(super) fn origin_of_rows(self, name: &'static str) -> Origin {
+        let (pattern, structure, block) = match self {
+            Self::Csr(a) => (a.pattern(), a.structure(), (1, 1)),
+            Self::Bsr(a) => (a.pattern(), Structure::General, a.block_shape()),
         };
-        check_square(name, shape)?;
         let (device, pattern) = (pattern.device().clone(), pattern.view().identity());
-        Ok(Origin { name, len: shape.0, device, pattern, structure, block })
+        Origin {
+            name,
+            len: self.shape().0,
+            columns: self.shape().1,
+            device,
+            pattern,
+            structure,
+            block,
+        }
     }
 
     /// The rows that belong together, which are those of a square block.
@@ -75,7 +95,7 @@ impl<T: Scalar, X: Indices> MatrixRef<'_, T, X> {
 
 impl Origin {
     pub fn check_update<T: Scalar, X: Indices>(&self, a: MatrixRef<'_, T, X>) -> Result<()> {
-        if a.origin(self.name)? == *self {
+        if a.origin_of_rows(self.name) == *self {
             return Ok(());
         }
         let cause = "this matrix does not share the pattern that was analysed".into();

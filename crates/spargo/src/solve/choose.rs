@@ -10,8 +10,8 @@ use crate::device::{Slice, SliceMut, Vector};
 use crate::format::Csr;
 use crate::operator::Operator;
 use crate::ops::dense::vector::{axpby, norm};
-use crate::ops::product::spmv::SpmvPlan;
-use crate::precond::{DirectFactors, Factorisation, MatrixRef, Multigrid};
+use crate::partition::{Halo, Regrouping, operator};
+use crate::precond::{Factorisation, GatheredFactors, MatrixRef, Multigrid};
 
 /// Up to so many entries, and so many operations, factoring is quicker than setting anything else up.
 const SMALL: (usize, f64) = (300_000, 5e8);
@@ -19,6 +19,8 @@ const SMALL: (usize, f64) = (300_000, 5e8);
 const GPU_SPEED_UP: usize = 8;
 /// Factoring with this many operations for each entry takes as long as some thousand iterations.
 const FAIR_FLOPS_PER_ENTRY: f64 = 5e4;
+/// A matrix on several processes is brought to one, to be factored, only up to so many entries.
+const MOST_GATHERED: usize = 20_000_000;
 
 /// The first stage's iterations, the factor by which each stage is longer than the last, and that by which
 /// each must lower the residual. A method starts afresh in each stage, so a slow one needs ever longer ones.
@@ -31,7 +33,10 @@ const PATIENT: Pace = (600, 2, 2.0);
 struct Search<'s, 'a, T: Scalar, X: Indices> {
     solver: &'s mut Solver<'a>,
     a: &'s Csr<T, X>,
-    plan: SpmvPlan<T, X>,
+    halo: &'s Halo,
+    /// The entries of all processes.
+    nnz: usize,
+    operator: Box<dyn Operator<T> + 's>,
     b: Slice<'s, T>,
     /// It holds the best guess, and `trial` what a stage makes of that.
     x: SliceMut<'s, T>,
@@ -50,16 +55,29 @@ impl Solver<'_> {
         &mut self,
         a: MatrixRef<'_, T, X>,
         b: Slice<'_, T>,
+        x: SliceMut<'_, T>,
+    ) -> Result<SolveReport> {
+        self.check(a.shape(), None, b, &x)?;
+        self.search(a, &Halo::alone(b.len()), b, x)
+    }
+
+    /// The arguments have been checked.
+    pub(super) fn search<T: Scalar, X: Indices>(
+        &mut self,
+        a: MatrixRef<'_, T, X>,
+        halo: &Halo,
+        b: Slice<'_, T>,
         mut x: SliceMut<'_, T>,
     ) -> Result<SolveReport> {
         let (settings, block) = ((self.method, self.preconditioner, self.maxiter), a.node_rows());
         let report = a.as_entries(&mut |a| {
-            self.check(a.shape(), None, b, &x)?;
             let mut search = Search {
                 limit: self.maxiter.unwrap_or(usize::MAX),
                 solver: self,
                 a,
-                plan: SpmvPlan::new(a)?,
+                halo,
+                nnz: halo.processes().count(a.nnz())?,
+                operator: operator(a, halo)?,
                 b,
                 trial: Vector::unwritten(b.device(), b.len())?,
                 x: x.reborrow(),
@@ -69,7 +87,8 @@ impl Solver<'_> {
                 is_singular: false,
             };
             if settings.0 == Method::Direct {
-                search.refine(&mut DirectFactors::new(a)?)?;
+                let factors = GatheredFactors::within(a, halo, f64::INFINITY)?;
+                search.refine(&mut factors.expect("no work is more than infinite"))?;
             } else {
                 search.run(block)?;
             }
@@ -88,12 +107,18 @@ impl Solver<'_> {
 
 impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
     fn run(&mut self, block: usize) -> Result<()> {
-        let (a, slower) = (self.a, if self.a.device().is_gpu() { GPU_SPEED_UP } else { 1 });
-        if a.nnz() <= SMALL.0 / slower && self.factor(SMALL.1 / slower as f64)? {
+        let (a, halo, processes) = (self.a, self.halo, self.halo.processes());
+        let slower = if processes.any(a.device().is_gpu())? { GPU_SPEED_UP } else { 1 };
+        if self.nnz <= SMALL.0 / slower && self.factor(SMALL.1 / slower as f64)? {
             return Ok(());
         }
-        let (is_hermitian, mut multigrid) =
-            (is_hermitian(a)?, unless_unfit(Multigrid::for_nodes(a, block, None))?);
+        let is_hermitian = is_hermitian(a, halo)?;
+        let mut multigrid = match Multigrid::set_up(a.into(), halo.clone(), block, None) {
+            Err(Error::InvalidArgument { .. }) => None,
+            // Any other failure is this process's alone, and the rest are still setting up.
+            made if !processes.is_alone() => Some(made?),
+            made => unless_unfit(made)?,
+        };
         let mut method = if is_hermitian { Method::Cg } else { Method::Gmres };
         if let Some(m) = &mut multigrid {
             let mut is_over = self.iterate(method, Some(("amg", m)), BRISK)?;
@@ -108,7 +133,7 @@ impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
                 return Ok(());
             }
         }
-        if self.factor(FAIR_FLOPS_PER_ENTRY * a.nnz() as f64)? {
+        if self.factor(FAIR_FLOPS_PER_ENTRY * self.nnz as f64)? {
             return Ok(());
         }
         if let Some(mut m) = multigrid
@@ -116,7 +141,7 @@ impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
         {
             return Ok(());
         }
-        if let Some(mut m) = unless_unfit(Factorisation::ilu0().of(a))?
+        if let Some(mut m) = unless_unfit(Factorisation::ilu0().of_own_block(a, halo))?
             && (self.iterate(Method::Gmres, Some(("ilu0", &mut m)), PATIENT)?
                 || self.iterate(Method::Bicgstab, Some(("ilu0", &mut m)), PATIENT)?)
         {
@@ -130,20 +155,19 @@ impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
 
     /// Tries a direct solve, if it takes at most so many operations. Tells whether the search is over.
     fn factor(&mut self, most_flops: f64) -> Result<bool> {
-        if self.has_factored {
+        if self.has_factored || self.nnz > MOST_GATHERED && !self.halo.processes().is_alone() {
             return Ok(false);
         }
-        let factors = DirectFactors::within(self.a, most_flops);
+        let factors = GatheredFactors::within(self.a, self.halo, most_flops);
         self.has_factored = !matches!(factors, Ok(None));
         self.is_singular = matches!(factors, Err(Error::BadPivot { .. }));
         unless_unfit(factors)?.flatten().map_or(Ok(false), |mut factors| self.refine(&mut factors))
     }
 
     /// The factors serve as a preconditioner, so that their solution is judged and refined as any other.
-    fn refine(&mut self, factors: &mut DirectFactors<T>) -> Result<bool> {
-        let is_over = self.iterate(Method::Gmres, Some((factors.method(), factors)), REFINING)?;
-        if let Some(best) =
-            self.best.as_mut().filter(|best| best.preconditioner == factors.method())
+    fn refine(&mut self, factors: &mut GatheredFactors<T>) -> Result<bool> {
+        let is_over = self.iterate(Method::Gmres, Some((factors.method, factors)), REFINING)?;
+        if let Some(best) = self.best.as_mut().filter(|best| best.preconditioner == factors.method)
         {
             best.method = "direct";
         }
@@ -165,12 +189,8 @@ impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
             solver.maxiter = Some(stage.min(self.limit - self.iterations));
             self.trial.as_mut_slice().copy_from(self.x.as_slice())?;
             let operator = m.as_mut().map(|m| (m.0, &mut *m.1 as _));
-            let report = solver.run(
-                &mut (&self.plan, self.a),
-                operator,
-                self.b,
-                self.trial.as_mut_slice(),
-            )?;
+            let report =
+                solver.run(&mut *self.operator, operator, self.b, self.trial.as_mut_slice())?;
             self.iterations += report.iterations;
 
             let before = self.best.as_ref().map(distance);
@@ -199,7 +219,7 @@ impl<T: Scalar, X: Indices> Search<'_, '_, T, X> {
                 let solver = &mut *self.solver;
                 (solver.method, solver.preconditioner, solver.maxiter) =
                     (Method::Gmres, Preconditioner::None, Some(0));
-                solver.run(&mut (&self.plan, self.a), None, self.b, self.x.reborrow())?
+                solver.run(&mut *self.operator, None, self.b, self.x.reborrow())?
             }
         };
         let outcome = match best.outcome {
@@ -226,12 +246,18 @@ fn unless_unfit<M>(made: Result<M>) -> Result<Option<M>> {
 }
 
 /// Whether a canonical matrix is, but for the rounding of its assembly.
-fn is_hermitian<T: Scalar, X: Indices>(a: &Csr<T, X>) -> Result<bool> {
-    let mut adjoint = a.conjugate_transpose()?;
-    if adjoint.pattern().view().identity() != a.pattern().view().identity() {
+fn is_hermitian<T: Scalar, X: Indices>(a: &Csr<T, X>, halo: &Halo) -> Result<bool> {
+    let (processes, parts) = (halo.processes(), a.conjugate_transpose()?);
+    let columns = Halo::without_ghosts(processes, halo.partition().clone());
+    let collect = Regrouping::collecting(halo, (parts.pattern(), &columns), halo.partition())?;
+    let mut adjoint = collect.run(parts)?;
+    let is_alike = collect.columns.ghosts() == halo.ghosts()
+        && (adjoint.pattern().view().identity() == a.pattern().view().identity()
+            || !processes.is_alone() && adjoint.pattern().equals(a.pattern())?);
+    if processes.any(!is_alike)? {
         return Ok(false);
     }
     axpby(T::ONE, a.values(), -T::ONE, adjoint.values_mut())?;
-    Ok(widened(norm(adjoint.values())?).re
-        <= 100.0 * T::DTYPE.epsilon() * widened(norm(a.values())?).re)
+    let size = |a: &Csr<T, X>| processes.norm(widened(norm(a.values())?).re);
+    Ok(size(&adjoint)? <= 100.0 * T::DTYPE.epsilon() * size(a)?)
 }

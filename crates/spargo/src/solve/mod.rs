@@ -3,12 +3,14 @@
 //! | part | job |
 //! |---|---|
 //! | `choose.rs` | the search for a method and a preconditioner that suit a matrix |
+//! | `across.rs` | the same calls for a matrix on several processes |
 //! | `run.rs` | the checks, and the start of one method |
 //! | `cg/`, `bicgstab/`, `gmres/`, `minres/` | the methods' recurrences, over any operator and preconditioner |
 //! | `driver.rs` | scaling, restarts, and the outcome |
 //! | `verdict/` | the test of convergence, on the true residual |
 //! | `passes.rs`, `state.rs` | fused loops over the vectors, and the scalars that stay on the device |
 
+mod across;
 mod bicgstab;
 mod cg;
 mod choose;

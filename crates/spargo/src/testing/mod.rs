@@ -5,6 +5,7 @@ mod blocks;
 mod dense;
 mod devices;
 mod exact;
+mod ranks;
 mod sample;
 mod shapes;
 
@@ -14,6 +15,7 @@ pub use blocks::{BLOCK_SHAPES, BlockSample, any_block, any_layout};
 pub use dense::{DENSE_SHAPES, Placed, by_rows};
 pub use devices::{Emulated, IS_THOROUGH, emulator, for_pair, on_devices, real_card};
 pub use exact::{Exact, exact, exact_residual, fraction, row_size};
+pub use ranks::on_ranks;
 pub use sample::{Sample, any_base, inexact_values, small_values};
 pub use shapes::{Columns, awkward_rows, filling_size};
 

@@ -203,9 +203,11 @@ impl Solve {
             Inverse::Ilu0 => Some(factors(Factorisation::ilu0())),
             Inverse::Ic0 => Some(factors(Factorisation::ic0())),
             Inverse::BlockJacobi => self.block.map(|size| Recipe::BlockJacobi(size.into())),
-            Inverse::Amg => {
-                Some(Recipe::Multigrid { block: self.block.map(usize::from), near_null: None })
-            }
+            Inverse::Amg => Some(Recipe::Multigrid {
+                block: self.block.map(usize::from),
+                near_null: None,
+                halo: None,
+            }),
             Inverse::Jacobi | Inverse::None => None,
         };
         let is_factored = matches!(recipe, Some(Recipe::Factors(_)));

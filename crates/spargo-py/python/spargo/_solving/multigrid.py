@@ -7,9 +7,11 @@ from typing import Any
 import numpy as np
 
 from .. import _native
+from .._distributed import Distributed
 from .._interop import dense
 from .._interop.libraries import lend
-from .._matrix import as_sparray
+from .._matrix import as_sparray, sparray
+from .._native import Array
 from .preconditioners import Preconditioner
 
 
@@ -45,17 +47,23 @@ def amg(A: Any, near_null: Any = None, block: int | None = None) -> Multigrid:
     >>> report.converged, report.iterations < 30
     (True, True)
     """
-    matrix = (a := as_sparray(A))._matrix()
+    if isinstance(A, Distributed):
+        made: Multigrid = A._multigrid(near_null, block)
+        return made
+    vectors = checked_vectors(a := as_sparray(A), near_null, block)
+    return Multigrid("amg", a, _native.Preconditioner.multigrid(a._matrix(), block, vectors))
+
+
+def checked_vectors(a: sparray, near_null: Any, block: int | None) -> Array | None:
+    """The near-null vectors, as the native half takes them for this matrix."""
     if block is not None and operator.index(block) < 1:
         raise ValueError(f"block is {block}, not 1 or more")
-    vectors = None
-    if near_null is not None:
-        given = lend(near_null, "near_null")
-        if len(given.shape) not in (1, 2):
-            raise ValueError(f"near_null has shape {given.shape}, not (rows,) or (rows, vectors)")
-        shape = (*given.shape, 1)[:2]
-        vectors = dense.moved(dense.packed(given, a.dtype), a.device).reshaped(shape)
-    return Multigrid("amg", a, _native.Preconditioner.multigrid(matrix, block, vectors))
+    if near_null is None:
+        return None
+    given = lend(near_null, "near_null")
+    if len(given.shape) not in (1, 2):
+        raise ValueError(f"near_null has shape {given.shape}, not (rows,) or (rows, vectors)")
+    return dense.moved(dense.packed(given, a.dtype), a.device).reshaped((*given.shape, 1)[:2])
 
 
 def rigid_body_modes(coordinates: Any) -> Any:

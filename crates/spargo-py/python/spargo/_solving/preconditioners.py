@@ -1,9 +1,11 @@
 """Preconditioners that are made once, kept, and updated."""
 
 import operator
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from .. import _native
+from .._distributed import Distributed
 from .._interop import dense
 from .._interop.numbers import real
 from .._matrix import as_sparray, sparray
@@ -113,6 +115,8 @@ def block_jacobi(A: Any, block: int | None = None) -> Preconditioner:
     >>> spargo.block_jacobi(A, 2) @ [2.0, 8.0, 5.0]
     array([2., 1., 1.])
     """
+    if isinstance(A, Distributed):
+        return _of_own_block(A, lambda own: block_jacobi(own, block))
     matrix = (a := as_sparray(A))._matrix()
     if block is None:
         block = matrix.blocks[0][0] if matrix.blocks else 1
@@ -122,6 +126,13 @@ def block_jacobi(A: Any, block: int | None = None) -> Preconditioner:
 
 
 def _factors(name: str, A: Any, shift: float | None, multicolour: bool) -> Preconditioner:
+    if isinstance(A, Distributed):
+        return _of_own_block(A, lambda own: _factors(name, own, shift, multicolour))
     a, shift = as_sparray(A), None if shift is None else real(shift, "shift")
     made = _native.Preconditioner.factors(a._matrix(), name == "ic0", shift, bool(multicolour))
     return Preconditioner(name, a, made)
+
+
+def _of_own_block(a: Distributed, make: Callable[[sparray], Preconditioner]) -> Preconditioner:
+    made: Preconditioner = a._of_own_block(make)
+    return made

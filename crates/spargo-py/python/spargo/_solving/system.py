@@ -60,8 +60,26 @@ class Callbacks:
     entries: Callable[[Array], tuple[Matrix, Matrix, Array]] | None = None
 
 
+@dataclass
+class OwnRows:
+    """One process's rows of a larger matrix, whose columns are its own and then the `ghosts`.
+
+    `bounds` says where each process's rows start, and `network` sends the messages.
+    """
+
+    matrix: Matrix
+    network: object
+    bounds: list[int]
+    ghosts: list[int]
+
+
+def default_rtol(dtype: Dtype) -> float:
+    """That of `solve`."""
+    return 1e-5 if dtype.char in "fF" else 1e-8
+
+
 def solve(
-    system: Matrix | Callbacks,
+    system: Matrix | Callbacks | OwnRows,
     settings: Settings,
     b: Any,
     x0: Any,

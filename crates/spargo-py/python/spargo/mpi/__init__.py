@@ -1,7 +1,7 @@
 """Matrices whose rows are spread over the ranks of an MPI communicator.
 
 Each rank holds some consecutive rows, and the same stretch of each vector as an ordinary array.
-`spargo.add`, `spargo.cg` and `spargo.bicgstab` take these matrices as they take any other.
+`spargo.add`, the solvers and the preconditioners take these matrices as they take any other.
 
 Every rank must make the same calls in the same order. If the arguments of one are bad, all raise.
 Once this module is imported, an exception that no code catches ends the whole job.

@@ -16,7 +16,8 @@ from .._interop.numbers import Dtype, Pair, cut_of, scalar
 from .._matrix import sparray
 from .._ops import multiply
 from .._ops.add import check_terms
-from .._solving import system
+from . import _solving
+from ._matmul import matmul
 from ._part import Layout, Part
 from ._product import Product
 from ._ranks import Ranks
@@ -175,7 +176,23 @@ class csr_array(Distributed):
         return multiply.finish(x, out, result, inner.device)
 
     def __matmul__(self, x: Any) -> Any:
-        return self.matvec(x)
+        if not isinstance(x, csr_array):
+            return self.matvec(x)
+        with self._together("matmul") as facts:
+            self._check_other(x, "factor", facts)
+            if self.shape[1] != x.shape[0]:
+                shapes = "{}×{} and {}×{}".format(*self.shape, *x.shape)
+                raise ValueError(f"dimension mismatch: the factors are {shapes}")
+            dense.check_device("the other factor", x.device, self.device)
+        return wrap(matmul(self._part.stored(), x._part))
+
+    def _check_other(self, other: Any, role: str, facts: dict[str, object]) -> None:
+        if not isinstance(other, csr_array):
+            kind = f"{type(other).__module__}.{type(other).__name__}"
+            raise TypeError(f"the other {role} is a {kind}, not a spargo.mpi.csr_array")
+        if other.comm != self.comm:
+            raise ValueError(f"the {role}s are on different communicators")
+        facts[f"the other {role}"] = other._part.name
 
     def _product(self, dtype: Dtype, width: tuple[int, ...] = ()) -> Product:
         if self._last_product is None or self._last_product.serves != (dtype, width):
@@ -213,34 +230,21 @@ class csr_array(Distributed):
     def _add(self, alpha: Any, beta: Any, other: Any) -> "csr_array":
         with self._together("add") as facts:
             alpha, beta = scalar(alpha, "alpha"), scalar(beta, "beta")
-            if not isinstance(other, csr_array):
-                kind = f"{type(other).__module__}.{type(other).__name__}"
-                raise TypeError(f"the other term is a {kind}, not a spargo.mpi.csr_array")
-            if other.comm != self.comm:
-                raise ValueError("the terms are on different communicators")
+            self._check_other(other, "term", facts)
             check_terms(self, other)
-            facts["the other term"] = other._part.name
             facts.update(alpha=complex(alpha), beta=complex(beta))
         part = self._part.stored()
         return wrap(part.add(alpha, beta, other._part.stored(part.layout)))
 
-    def _solve(self, b: Any, x0: Any, options: tuple[Any, ...]) -> Any:
-        if self._part.is_transposed:  # The residual is summed row by row.
-            return self.tocsr()._solve(b, x0, options)
-        ranks, inner, rows = self._part.layout.ranks, self._part.inner, len(self.rows)
-        with self._together("solve") as facts:
-            settings, dtype = system.Settings(*options), system.system_dtype(self, b, x0)
-            for name, given in {"b": b, "x0": b if x0 is None else x0}.items():
-                system.lend_vector(given, name, rows, self.device)
-            diagonal, product = inner._storage.matrix().diagonal(), self._product(dtype)
-            callbacks = system.Callbacks(
-                product,
-                dense.copied(diagonal, dtype, conjugate=inner._conjugated),
-                lambda sums: ranks.sum(dense.to_numpy(sums)),
-                product.entries,
-            )
-            facts.update(vars(settings), **{"the solve's type": dtype.name})
-        return system.solve(callbacks, settings, b, x0, rows, dtype, self.device)
+    def _solve(self, b: Any, x0: Any, options: tuple[Any, ...], watcher: Any) -> Any:
+        a = self.tocsr()  # The residual is summed row by row.
+        return _solving.solve(a, a._part, a._product, b, x0, options, watcher)
+
+    def _multigrid(self, near_null: Any, block: int | None) -> Any:
+        return _solving.Multigrid(self._part.stored(), near_null, block)
+
+    def _of_own_block(self, make: Callable[[Any], Any]) -> Any:
+        return _solving.OwnBlock.of(self._part.stored(), make)
 
     def __repr__(self) -> str:
         return (

@@ -9,7 +9,7 @@ from .. import _matrix, _native
 from .._interop.dense import Host, to_numpy
 from .._interop.numbers import Pair
 from .._matrix import combine, sparray, wrap
-from .._native import Array
+from .._native import Array, Matrix
 from ._entries import Entries, delivered, entries_of, joined
 from ._ranks import Ranks
 
@@ -86,25 +86,36 @@ class Part:
     @staticmethod
     def of(layout: Layout, rows: sparray, device: str, inner: sparray | None = None) -> "Part":
         """Split this rank's rows. If their `inner` is given, they hold only the other entries."""
-        ranks = layout.ranks
-        with ranks.together("splitting"):
-            own, others, border, ghosts, sources = _native.split(
-                rows._matrix().general(), layout.column_bounds, ranks.rank
+        with layout.ranks.together("splitting"):
+            own, others, border, ghosts = _native.split(
+                rows._matrix().general(), layout.column_bounds, layout.ranks.rank
             )
-            inner = wrap(own).to(device) if inner is None else inner
-            outer, counts = wrap(others).to(device), np.zeros(ranks.size, np.int64)
-            for rank, start, stop in sources:
-                counts[rank] = stop - start
-        wanted, counts = ranks.all_to_all(to_numpy(ghosts), counts)
-        ends = counts.cumsum()
-        targets = [(rank, ends[rank] - counts[rank], ends[rank]) for rank in counts.nonzero()[0]]
-        halo = Halo(
-            to_numpy(border),
-            to_numpy(ghosts),
-            [Stretch(*source) for source in sources],
-            wanted - layout.columns.start,
-            [Stretch(*map(int, target)) for target in targets],
-        )
+            inner, outer = wrap(own).to(device) if inner is None else inner, wrap(others).to(device)
+        return Part._connected(layout, inner, outer, to_numpy(border), to_numpy(ghosts))
+
+    @staticmethod
+    def trimmed(
+        layout: Layout, inner: sparray, outer: sparray, border: Host, ghosts: Host
+    ) -> "Part":
+        """From an outer matrix in which some of the border and of the ghosts may have no entry."""
+        with layout.ranks.together("splitting"):
+            offsets, columns = _indices(outer)
+            rows, (used, columns) = (
+                np.diff(offsets).nonzero()[0],
+                np.unique(columns, return_inverse=True),
+            )
+            outer = _rearranged(outer, np.append(offsets[rows], offsets[-1]), columns, len(used))
+        return Part._connected(layout, inner, outer, border[rows], ghosts[used])
+
+    @staticmethod
+    def _connected(
+        layout: Layout, inner: sparray, outer: sparray, border: Host, ghosts: Host
+    ) -> "Part":
+        """Tell the owners of the ghosts that they are wanted here."""
+        ranks, asked = layout.ranks, np.diff(ghosts.searchsorted(layout.column_bounds))
+        wanted, counts = ranks.all_to_all(ghosts, asked)
+        wanted -= layout.columns.start
+        halo = Halo(border, ghosts, _stretches(asked), wanted, _stretches(counts))
         nnz = ranks.count(inner.nnz + outer.nnz)
         return Part(layout, inner, outer, halo, nnz, next(ranks.serials))
 
@@ -124,39 +135,51 @@ class Part:
         if not self.is_transposed and layout == self.layout:
             return self
         with layout.ranks.together("listing entries"):
-            held = list(self._entries(self.layout.rows.start))
+            inner = self.inner.tocsr() if layout == self.layout else None
+            listed = self._entries if inner is None else self._outer_entries
+            held = list(listed(self.layout.rows.start))
         rows = delivered(layout.ranks, held, layout.row_bounds, layout.shape[1])
-        return Part.of(layout, rows, self.inner.device)
+        return Part.of(layout, rows, self.inner.device, inner)
 
     # The methods below are those of a part that is `stored`.
 
     def rows(self) -> _matrix.csr_array:
         """This rank's rows, with all the columns, on the host."""
-        return self._wide(self._entries(0))
+        return self._entries(0).matrix((len(self.layout.rows), self.layout.shape[1]))
+
+    def outer_among(self, border: Host, ghosts: Host) -> sparray:
+        """The outer matrix, with a row and a column for each of these, which include its own."""
+        offsets, columns = _indices(self.outer)
+        starts = np.append(offsets[self.halo.border.searchsorted(border)], offsets[-1])
+        places = ghosts.searchsorted(self.halo.ghosts)
+        return _rearranged(self.outer, starts, places[columns], len(ghosts))
+
+    def joined(self, ghosts: Host | None = None) -> sparray:
+        """The rows as one matrix, with columns for the ghosts, or for these, after the own ones."""
+        ghosts = self.halo.ghosts if ghosts is None else ghosts
+        if not len(ghosts):
+            return self.inner
+        outer = self.outer_among(np.arange(len(self.layout.rows)), ghosts)
+        return wrap(_native.from_blocks([[self.inner._matrix(), outer._matrix()]]))
 
     def add(self, alpha: complex, beta: complex, other: "Part") -> "Part":
         with self.layout.ranks.together("add"):
+            border = np.union1d(self.halo.border, other.halo.border)
+            ghosts = np.union1d(self.halo.ghosts, other.halo.ghosts)
+            first, second = (it.outer_among(border, ghosts) for it in (self, other))
             inner = combine(alpha, self.inner, beta, other.inner)
-            first, second = (self._wide(it._outer_entries(0)) for it in (self, other))
             outer = combine(alpha, first, beta, second)
-        return Part.of(self.layout, outer, inner.device, inner)
+        return Part.trimmed(self.layout, inner, outer, border, ghosts)
 
     def prune(self, threshold: float) -> "Part":
         with self.layout.ranks.together("prune"):
-            inner = self.inner.prune(threshold)
-            outer = self._wide(self._outer_entries(0)).prune(threshold)
-        return Part.of(self.layout, outer, inner.device, inner)
+            inner, outer = self.inner.prune(threshold), self.outer.prune(threshold)
+        return Part.trimmed(self.layout, inner, outer, self.halo.border, self.halo.ghosts)
 
     def percentile(self, percent: float) -> float:
         """The threshold that prunes this percentage of all ranks' entries."""
-        ranks = self.layout.ranks
-        with ranks.together("prune"):
-            values = [to_numpy(it._storage.matrix().values) for it in (self.inner, self.outer)]
-            own = Array.from_buffer(np.concatenate(values))
+        ranks, own = self.layout.ranks, [it._storage.matrix() for it in (self.inner, self.outer)]
         return _native.percentile(own, percent, lambda counts: ranks.sum(to_numpy(counts)).tolist())
-
-    def _wide(self, entries: Entries) -> _matrix.csr_array:
-        return entries.matrix((len(self.layout.rows), self.layout.shape[1]))
 
     def _entries(self, first_row: int) -> Entries:
         rows = np.arange(len(self.layout.rows)) + first_row
@@ -168,3 +191,23 @@ class Part:
         if self.is_transposed:
             return entries_of(self.outer, halo.ghosts, halo.border + self.layout.columns.start)
         return entries_of(self.outer, halo.border + first_row, halo.ghosts)
+
+
+def _stretches(counts: Host) -> list[Stretch]:
+    ends = counts.cumsum().tolist()
+    return [
+        Stretch(rank, ends[rank] - int(counts[rank]), ends[rank])
+        for rank in counts.nonzero()[0].tolist()
+    ]
+
+
+def _indices(matrix: sparray) -> list[Host]:
+    """The row offsets and the columns, on the host."""
+    return [to_numpy(matrix._storage.matrix().indices(which, "cpu")) for which in (False, True)]
+
+
+def _rearranged(matrix: sparray, offsets: Host, columns: Host, width: int) -> sparray:
+    """A matrix with the same values, which stay on their device, in these places."""
+    indices = (Array.from_buffer(it.astype(offsets.dtype)) for it in (offsets, columns))
+    shape, values = (len(offsets) - 1, width), matrix._matrix().values
+    return wrap(Matrix.compressed(shape, next(indices), next(indices), values, None))

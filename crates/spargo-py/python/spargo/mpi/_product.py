@@ -12,7 +12,7 @@ import numpy as np
 from mpi4py import MPI
 
 from .. import _matrix, _native
-from .._interop.dense import Host, to_numpy
+from .._interop.dense import Host
 from .._interop.numbers import Dtype
 from .._native import Array, Matrix
 from .._ops.convert import cast
@@ -25,13 +25,12 @@ class Product:
 
     def __init__(self, part: Part, dtype: Dtype, width: tuple[int, ...]) -> None:
         halo, device = part.halo, part.inner.device
-        self.serves = dtype, width
+        self.serves, self._part = (dtype, width), part
         self._ranks, self._is_transposed = part.layout.ranks, part.is_transposed
         self._op = part.inner._op
         self._inner = cast(part.inner._multiplied(), dtype)
         self._outer = cast(part.outer._multiplied(), dtype)
         rows, columns = self._inner.shape
-        self._border_rows = halo.border
         self._border = _selection(halo.border, rows, dtype, device)
         self._wanted = _selection(halo.wanted, columns, dtype, device)
 
@@ -71,11 +70,8 @@ class Product:
 
     @functools.cached_property
     def _outer_in_all_rows(self) -> Matrix:
-        outer, rows = self._outer, self._inner.shape[0]
-        offsets, columns = (to_numpy(outer.indices(which, "cpu")) for which in (False, True))
-        spread = offsets[np.searchsorted(self._border_rows, np.arange(rows + 1))]
-        indices = Array.from_buffer(spread), Array.from_buffer(columns)
-        return Matrix.compressed((rows, outer.shape[1]), *indices, outer.values, None)
+        rows, ghosts = np.arange(self._inner.shape[0]), self._part.halo.ghosts
+        return cast(self._part.outer_among(rows, ghosts)._matrix(), self.serves[0])
 
     @contextmanager
     def _exchange(self) -> Iterator[None]:

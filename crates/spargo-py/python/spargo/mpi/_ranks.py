@@ -19,6 +19,7 @@ from .._interop.devices import device_name, limit_default_threads, warn_of_card
 # What another rank's exception can become. A subclass comes before its base.
 _KINDS = (
     *(FileNotFoundError, PermissionError, OSError),
+    np.linalg.LinAlgError,
     *(MemoryError, NotImplementedError, OverflowError, TypeError, ValueError, ZeroDivisionError),
 )
 # A communicator keeps its `Ranks`, since MPI allows only a few thousand duplicates.

@@ -6,6 +6,17 @@ mod gpu;
 use crate::base::{Error, Result, Scalar};
 use crate::device::{Slice, Vector};
 
+/// The bits of a magnitude that one pass finds, when the host picks them.
+const DIGIT_BITS: u32 = 13;
+
+/// What a pass counts: the bits from `shift` up to `unknown_bits`, of the magnitudes whose higher ones are `found`.
+#[derive(Clone, Copy)]
+struct Digit {
+    found: u64,
+    unknown_bits: u32,
+    shift: u32,
+}
+
 /// How many percent of the magnitudes that are not NaN should be at or below a threshold.
 #[derive(Clone, Copy, Debug)]
 pub enum Share {
@@ -40,16 +51,51 @@ impl Share {
 pub fn percentile<T: Scalar>(values: Slice<'_, T>, share: Share) -> Result<Vector<T::Real>> {
     match values.device().as_gpu() {
         Some(gpu) => gpu::percentile(gpu, values, share.checked()?),
-        None => Ok(vec![percentile_of_parts(values, share, &mut Ok)?].into()),
+        None => Ok(vec![percentile_of_parts(&[values], share, &mut Ok)?].into()),
     }
 }
 
-/// The [`percentile`] of values that several processes hold, found on their hosts. `global_sum`
-/// gives the sum of a histogram over them all, and each of them calls it equally often.
+/// The [`percentile`] of arrays that several processes hold, on any devices. Only histograms come to the host.
+/// `global_sum` gives the sum of one over all processes, and each of them calls it equally often.
 pub fn percentile_of_parts<T: Scalar>(
-    values: Slice<'_, T>,
+    arrays: &[Slice<'_, T>],
     share: Share,
     global_sum: &mut dyn FnMut(Vec<usize>) -> Result<Vec<usize>>,
 ) -> Result<T::Real> {
-    cpu::percentile(&values.to_host()?, share.checked()?, global_sum)
+    let (share, is_single) = (share.checked()?, T::DTYPE.is_single());
+    let (mut found, mut unknown_bits, mut rank) = (0, if is_single { 31 } else { 63 }, None);
+    while unknown_bits > 0 {
+        let digit =
+            Digit { found, unknown_bits, shift: u32::saturating_sub(unknown_bits, DIGIT_BITS) };
+        let mut counts = vec![0; 1 << DIGIT_BITS];
+        for &values in arrays {
+            match values.device().as_gpu() {
+                Some(gpu) => gpu::count_digits(gpu, values, digit, &mut counts)?,
+                None => cpu::count_digits(values.host(), digit, &mut counts),
+            }
+        }
+        let counts = global_sum(counts)?;
+        let rank = rank.get_or_insert_with(|| {
+            let total: usize = counts.iter().sum();
+            total.min(match share {
+                Share::AtLeast(percent) => (total as f64 * percent / 100.0).ceil() as usize,
+                Share::AtMost(percent) => (total as f64 * percent / 100.0) as usize + 1,
+            })
+        });
+        if *rank == 0 {
+            return Ok(-T::Real::ONE);
+        }
+        let mut next = 0;
+        while *rank > counts[next] {
+            *rank -= counts[next];
+            next += 1;
+        }
+        (found, unknown_bits) = (found | (next as u64) << digit.shift, digit.shift);
+    }
+    let threshold = match found.checked_sub(matches!(share, Share::AtMost(_)).into()) {
+        None => -1.0,
+        Some(bits) if is_single => f32::from_bits(bits as u32).into(),
+        Some(bits) => f64::from_bits(bits),
+    };
+    Ok(T::Real::from_re_im(threshold, 0.0))
 }

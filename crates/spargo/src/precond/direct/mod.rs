@@ -1,11 +1,13 @@
 //! Complete factors of a matrix, made and kept on the host.
 
+mod gathered;
 mod host;
 #[cfg(test)]
 mod tests;
 
 use std::fmt;
 
+pub use self::gathered::GatheredFactors;
 use self::host::HostFactors;
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::cpu::memory::zeroed;

@@ -4,7 +4,8 @@
 //! by Bell, Dalton and Olson. A node becomes a root if its priority is the highest within two links, and
 //! drops out if a root is that near. Each node then joins the neighbour to which it is most strongly
 //! linked: first a root, and then any that has joined one. Priorities are a hash of the node's number, so
-//! the aggregates are the same on every run.
+//! the aggregates are the same on every run. Other processes' nodes are out from the start, so an aggregate
+//! never crosses a border.
 #![allow(unsafe_code)]
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -16,7 +17,7 @@ use crate::algo::row_teams::Teams;
 use crate::algo::scan::scan;
 use crate::base::{Indices, Result};
 use crate::cpu::{memory, split};
-use crate::device::Vector;
+use crate::device::{Slice, Vector};
 use crate::format::{Csr, PatternArg};
 use crate::kernel::{counters, grid_striding};
 
@@ -41,8 +42,9 @@ kernel_args! {
 }
 
 pub struct Aggregates {
-    /// For each node, its aggregate counted from 1, or 0 if it has no links.
-    pub of_nodes: Vector<u32>,
+    /// Those of the nodes, and then zeros for the ghosts.
+    keys: Vector<u32>,
+    nodes: usize,
     pub count: usize,
 }
 
@@ -50,6 +52,11 @@ impl Aggregates {
     /// There are fewer than 2³¹ nodes.
     pub fn of<X: Indices>(links: &Csr<f32, X>) -> Result<Self> {
         links.device().as_gpu().map_or_else(|| on_cpu(links), |gpu| on_gpu(gpu, links))
+    }
+
+    /// For each node, its aggregate counted from 1, or 0 if it has no links.
+    pub fn of_nodes(&self) -> Slice<'_, u32> {
+        self.keys.as_slice().slice(0..self.nodes)
     }
 }
 
@@ -61,10 +68,11 @@ fn priority(node: usize) -> u32 {
 
 fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
     let (rows, strengths) = (links.pattern().view().host(), links.values().host());
+    let (nodes, with_ghosts) = links.shape();
     let entries = |node: usize| rows.entries(node..node + 1);
     let update =
         |keys: &mut [u32], next: &(dyn Fn(usize, u32) -> u32 + Sync), skips: fn(u32) -> bool| {
-            split::by_rows(keys, links.nnz(), &|first, keys| {
+            split::by_rows(&mut keys[..nodes], links.nnz(), &|first, keys| {
                 for (node, key) in (first..).zip(keys).filter(|(_, key)| !skips(**key)) {
                     *key = next(node, *key);
                 }
@@ -74,7 +82,7 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
         entries(node).fold(keys[node], |key, at| key.max(keys[rows.column(at)]))
     };
 
-    let (mut keys, mut near) = (memory::zeroed(rows.count())?, memory::zeroed(rows.count())?);
+    let (mut keys, mut near) = (memory::zeroed(with_ghosts)?, memory::zeroed(with_ghosts)?);
     update(
         &mut keys,
         &|node, _| if entries(node).len() > 1 { priority(node) } else { OUT },
@@ -110,13 +118,13 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
         };
         update(&mut keys, &join, |aggregate| aggregate != 0);
     }
-    Ok(Aggregates { of_nodes: keys.into(), count: count as usize })
+    Ok(Aggregates { keys: keys.into(), nodes, count: count as usize })
 }
 
 fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
-    let (device, nodes) = (links.device(), links.shape().0);
+    let (device, (nodes, with_ghosts)) = (links.device(), links.shape());
     let (mut keys, mut near) =
-        (Vector::unwritten(device, nodes)?, Vector::<u32>::unwritten(device, nodes)?);
+        (Vector::zeros(device, with_ghosts)?, Vector::<u32>::zeros(device, with_ghosts)?);
     let mut ranks = Vector::<i32>::unwritten(device, nodes + 1)?;
     let ((teams, by_teams), by_nodes) =
         (Teams::new(gpu, nodes, links.nnz()), grid_striding(gpu, nodes, Teams::BLOCK));
@@ -129,7 +137,7 @@ fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
         is_any_open: 0,
         teams,
     };
-    // SAFETY: the links are valid and square, and each array has an item for each node.
+    // SAFETY: the links are valid, and each array has an item for each node. The keys have the ghosts too.
     let run =
         |entry, grid, args| unsafe { launch::<f32, X, _>(gpu, (&AGGREGATES, entry), grid, &args) };
 
@@ -145,5 +153,5 @@ fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
     run("number_roots", by_nodes, args)?;
     run("join", by_teams, args)?;
     run("join", by_teams, Args { keys: args.near, near: args.keys, ..args })?;
-    Ok(Aggregates { of_nodes: keys, count: count.total()? })
+    Ok(Aggregates { keys, nodes, count: count.total()? })
 }

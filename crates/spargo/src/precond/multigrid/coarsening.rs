@@ -1,4 +1,7 @@
 //! From one level to the next: the patterns and plans, which are kept, and then the values.
+//!
+//! On several processes the products are those of the whole matrices. A factor on the right first fetches the
+//! rows of the ghosts, and the coarse matrix's rows are collected by their owners.
 
 use super::aggregates::Aggregates;
 use super::equilibrate::NearNull;
@@ -6,17 +9,26 @@ use super::jacobi_step::{count_terms, jacobi_step};
 use super::strength::strong_links;
 use super::tentative::Tentative;
 use crate::base::{Indices, Result, Scalar};
+use crate::device::Vector;
 use crate::format::{Csr, Pattern};
 use crate::ops::product::spgemm::MatmulPlan;
 use crate::ops::reorder::transpose::{TransposePlan, conjugate};
+use crate::partition::{Halo, Numbered, Partition, Regrouping};
 
 /// The most terms that a Galerkin product may have, for each entry of A and each vector that a row gains.
 /// Meshes stay well below. Where neighbourhoods grow faster, as in social graphs, smoothing would fill the
 /// coarse matrix, and so is left out.
 const MAX_TERMS: usize = 24;
+/// With fewer rows than this to a process, messages cost more than products, and borders spoil the
+/// aggregates. Such a level is gathered onto fewer processes, which then have about four times as many.
+const FEWEST_ROWS: usize = 1000;
 
 pub struct Coarsening<T: Scalar, X: Indices> {
     tentative: Tentative<T, X>,
+    /// Who made which coarse rows, though they may go to others.
+    makers: Partition,
+    /// It numbers T's columns as their owners do, and fetches the rows that smoothing needs.
+    basis: Regrouping<X>,
     /// The pattern of the Jacobi step, and the plan for its product with T.
     smoothing: Option<(Pattern<X>, MatmulPlan<T, X>)>,
     galerkin: Galerkin<T, X>,
@@ -25,71 +37,131 @@ pub struct Coarsening<T: Scalar, X: Indices> {
 /// The plans for R = Pᴴ, for A·P, and for R times that.
 struct Galerkin<T: Scalar, X: Indices> {
     transpose: TransposePlan<T, X>,
+    fetch: Regrouping<X>,
     inner: MatmulPlan<T, X>,
     outer: MatmulPlan<T, X>,
+    collect: Regrouping<X>,
 }
 
-/// The prolongator P, the restriction R, the coarse matrix R·A·P, and its near-null vectors.
+/// The prolongator P, the restriction R = Pᴴ, and how P numbers its columns.
+pub struct Transfers<M> {
+    pub p: M,
+    pub r: M,
+    pub halo: Halo,
+}
+
+/// The way to the coarse matrix R·A·P, that matrix with its halo, and its near-null vectors.
 pub struct Coarse<T: Scalar, X: Indices> {
-    pub p: Csr<T, X>,
-    pub r: Csr<T, X>,
+    pub transfers: Transfers<Csr<T, X>>,
     pub a: Csr<T, X>,
+    pub halo: Halo,
     pub near: NearNull<T>,
 }
 
 impl<T: Scalar, X: Indices> Coarsening<T, X> {
-    /// For nodes of `block` rows, and `width` near-null vectors. Gives `None` if no smaller level is found.
-    pub fn new(a: &Csr<T, X>, block: usize, width: usize) -> Result<Option<Self>> {
-        let links = strong_links(a, block)?;
+    /// For nodes of `block` rows, and `width` near-null vectors. Gives `None` if no level is found that is
+    /// smaller, or on fewer processes.
+    pub fn new(a: &Csr<T, X>, halo: &Halo, block: usize, width: usize) -> Result<Option<Self>> {
+        let (processes, fine) = (halo.processes(), halo.partition());
+        let links = strong_links(a, halo, block)?;
         let aggregates = Aggregates::of(&links)?;
-        if !(1..a.shape().0 * 4 / 5).contains(&(aggregates.count * width)) {
+        let makers = processes.partition(aggregates.count * width)?;
+        let owners = &gathered(&makers, width)?;
+        let is_progress =
+            owners.total() < fine.total() * 4 / 5 || owners.holders() < fine.holders();
+        if owners.total() == 0 || !is_progress {
             return Ok(None);
         }
         let tentative = Tentative::new(&aggregates, block, width)?;
+        let t = (&tentative.pattern, &Halo::without_ghosts(processes, makers.clone()));
 
         // Weak links are dropped only where one vector says how to lump them.
         let kept = if (block, width) == (1, 1) { links.pattern() } else { a.pattern() };
-        let plan = MatmulPlan::new(kept, &tentative.pattern)?;
-        let most_terms = MAX_TERMS * a.nnz() * (width * width).div_ceil(block * block);
-        let smoothed = Galerkin::new(a.pattern(), plan.pattern(), most_terms)?;
-        Ok(
-            match smoothed.filter(|it| it.outer.pattern().nnz() <= a.nnz() * width.div_ceil(block))
-            {
-                Some(galerkin) => {
-                    Some(Self { tentative, smoothing: Some((kept.clone(), plan)), galerkin })
-                }
-                None => Galerkin::new(a.pattern(), &tentative.pattern, usize::MAX)?
-                    .map(|galerkin| Self { tentative, smoothing: None, galerkin }),
-            },
-        )
+        let basis = Regrouping::fetching(halo, t, owners)?;
+        let plan = MatmulPlan::new(kept, &basis.pattern)?;
+        let (nnz, a) = (processes.count(a.nnz())?, (a.pattern(), halo));
+        let most_terms = MAX_TERMS * nnz * (width * width).div_ceil(block * block);
+        if let Some(galerkin) = Galerkin::new(a, (plan.pattern(), &basis.columns), most_terms)?
+            && processes.count(galerkin.collect.pattern.nnz())? <= nnz * width.div_ceil(block)
+        {
+            let smoothing = Some((kept.clone(), plan));
+            return Ok(Some(Self { tentative, makers, basis, smoothing, galerkin }));
+        }
+        let basis =
+            Regrouping::fetching(&Halo::without_ghosts(processes, fine.clone()), t, owners)?;
+        let galerkin = Galerkin::new(a, (&basis.pattern, &basis.columns), usize::MAX)?;
+        Ok(galerkin.map(|galerkin| Self { tentative, makers, basis, smoothing: None, galerkin }))
     }
 
     /// A has the pattern that `new` saw, and about this spectral radius.
     pub fn run(&self, a: &Csr<T, X>, radius: f64, near: &NearNull<T>) -> Result<Coarse<T, X>> {
-        let (mut p, coarse) = self.tentative.run(near)?;
+        let (t, mut coarse) = self.tentative.run(near)?;
+        self.deliver(&mut coarse.vectors, near.width)?;
+        self.deliver(&mut coarse.weights, 1)?;
+        let mut p = self.basis.run(t)?;
         if let Some((kept, plan)) = &self.smoothing {
             p =
                 plan.run(&jacobi_step(a, 4.0 / 3.0 / radius, kept, near.vectors.as_slice())?, &p)?;
         }
-        let Galerkin { transpose, inner, outer } = &self.galerkin;
+        let Galerkin { transpose, fetch, inner, outer, collect } = &self.galerkin;
         let mut r = transpose.run(&p)?;
         conjugate::<T, X>(r.values_mut())?;
-        Ok(Coarse { a: outer.run(&r, &inner.run(a, &p)?)?, p, r, near: coarse })
+        let product = inner.run(a, fetch.changed(&p)?.as_ref().unwrap_or(&p))?;
+        let parts = outer.run(&r, &product)?;
+        drop(product);
+        let transfers = Transfers { p, r, halo: self.basis.columns.clone() };
+        Ok(Coarse {
+            a: collect.run(parts)?,
+            halo: collect.columns.clone(),
+            transfers,
+            near: coarse,
+        })
     }
+
+    /// Moves a coarse vector, with so many items to a row, from its makers to its owners.
+    fn deliver<U: Scalar>(&self, items: &mut Vector<U>, width: usize) -> Result<()> {
+        let coarse = &self.basis.columns;
+        if *coarse.partition() != self.makers {
+            let mut moved = Vector::unwritten(items.device(), coarse.own().len() * width)?;
+            let to = (coarse.partition(), moved.as_mut_slice());
+            coarse.processes().redistribute((&self.makers, items.as_slice()), to, width)?;
+            *items = moved;
+        }
+        Ok(())
+    }
+}
+
+/// Who should own the coarse rows, in whole nodes. Owners are spread over the ranks, and so over machines.
+fn gathered(makers: &Partition, width: usize) -> Result<Partition> {
+    let (rows, parts) = (makers.total(), makers.parts());
+    if makers.holders() <= 1 || rows >= FEWEST_ROWS * makers.holders() {
+        return Ok(makers.clone());
+    }
+    let owners = (rows / (4 * FEWEST_ROWS)).max(1);
+    let bound = |part: usize| rows / width * (part * owners).div_ceil(parts) / owners * width;
+    Partition::new((0..=parts).map(bound).collect::<Vec<_>>())
 }
 
 impl<T: Scalar, X: Indices> Galerkin<T, X> {
     /// Gives `None`, before the work is done, if a product has more terms than this.
-    fn new(a: &Pattern<X>, p: &Pattern<X>, most_terms: usize) -> Result<Option<Self>> {
-        if count_terms::<T, X>(a, p)? > most_terms {
+    fn new(
+        (a, halo): Numbered<'_, X>,
+        (p, coarse): Numbered<'_, X>,
+        most_terms: usize,
+    ) -> Result<Option<Self>> {
+        let terms = |a, b| halo.processes().count(count_terms::<T, X>(a, b)?);
+        if terms(a, p)? > most_terms {
             return Ok(None);
         }
-        let inner = MatmulPlan::new(a, p)?;
-        if count_terms::<T, X>(p, inner.pattern())? > most_terms {
+        let fetch = Regrouping::fetching(halo, (p, coarse), coarse.partition())?;
+        let inner = MatmulPlan::new(a, &fetch.pattern)?;
+        if terms(p, inner.pattern())? > most_terms {
             return Ok(None);
         }
         let transpose = TransposePlan::new(p)?;
         let outer = MatmulPlan::new(transpose.pattern(), inner.pattern())?;
-        Ok(Some(Self { transpose, inner, outer }))
+        let collect =
+            Regrouping::collecting(coarse, (outer.pattern(), &fetch.columns), coarse.partition())?;
+        Ok(Some(Self { transpose, fetch, inner, outer, collect }))
     }
 }

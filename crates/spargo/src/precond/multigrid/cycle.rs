@@ -2,6 +2,7 @@
 
 use std::f64::consts::PI;
 
+use super::coarsening::Transfers;
 use super::hierarchy;
 use crate::base::{Indices, Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};
@@ -9,6 +10,7 @@ use crate::format::Csr;
 use crate::ops::dense::vector::axpby;
 use crate::ops::product::frozen::Frozen;
 use crate::ops::product::spmv::{Op, SpmvPlan};
+use crate::partition::Halo;
 
 /// Smoothing must not magnify any error, so it allows for an estimate that is this much too low.
 const MARGIN: f64 = 1.1;
@@ -17,17 +19,51 @@ pub struct Cycle<T: Scalar, X: Indices> {
     levels: Vec<Level<T, X>>,
     inverse: Option<Planned<T, X>>,
     /// For each level, the right-hand side and the solution.
-    vectors: Vec<[Vector<T>; 2]>,
+    vectors: Vec<[Items<T>; 2]>,
 }
 
 struct Level<T: Scalar, X: Indices> {
-    a: Frozen<T, X>,
+    a: Rows<T, X>,
     /// The polynomial in A that stands for its inverse, from the constant term up.
     smoother: [T; 3],
-    transfers: Option<[Planned<T, X>; 2]>,
-    spare: Vector<T>,
+    transfers: Option<Transfers<Planned<T, X>>>,
+    spare: Items<T>,
     /// How often it calls on the next level.
     visits: usize,
+}
+
+/// A level's vector, with room after its own items for the ghosts of any matrix that reads it.
+struct Items<T> {
+    all: Vector<T>,
+    own: usize,
+}
+
+impl<T: Scalar> Items<T> {
+    fn own(&self) -> Slice<'_, T> {
+        self.all.as_slice().slice(0..self.own)
+    }
+
+    fn own_mut(&mut self) -> SliceMut<'_, T> {
+        self.all.as_mut_slice().slice(0..self.own)
+    }
+
+    fn with_room(&mut self, halo: &Halo) -> SliceMut<'_, T> {
+        self.all.as_mut_slice().slice(0..halo.len())
+    }
+
+    fn with_ghosts(&mut self, halo: &Halo) -> Result<Slice<'_, T>> {
+        halo.fill(self.with_room(halo))?;
+        Ok(self.all.as_slice().slice(0..halo.len()))
+    }
+}
+
+struct Rows<T: Scalar, X: Indices>(Frozen<T, X>, Halo);
+
+impl<T: Scalar, X: Indices> Rows<T, X> {
+    /// y ← y + α·A·x
+    fn add(&self, alpha: T, x: &mut Items<T>, y: &mut Items<T>) -> Result<()> {
+        self.0.spmv(Op::None, alpha, x.with_ghosts(&self.1)?, T::ONE, y.own_mut())
+    }
 }
 
 struct Planned<T: Scalar, X: Indices>(SpmvPlan<T, X>, Csr<T, X>);
@@ -39,7 +75,7 @@ impl<T: Scalar, X: Indices> Planned<T, X> {
     }
 
     /// y ← A·x + β·y
-    fn run(&self, x: &Vector<T>, beta: T, y: &mut Vector<T>) -> Result<()> {
+    fn run(&self, x: Slice<'_, T>, beta: T, y: SliceMut<'_, T>) -> Result<()> {
         self.0.run(T::ONE, &self.1, x, beta, y)
     }
 }
@@ -50,76 +86,81 @@ impl<T: Scalar, X: Indices> Cycle<T, X> {
         inverse: Option<Csr<S, X>>,
     ) -> Result<Self> {
         let (mut levels, mut vectors, is_deep) = (Vec::new(), Vec::new(), given.len() > 3);
-        let like = |a: &Csr<S, X>| Vector::unwritten(a.device(), a.shape().0);
-        for hierarchy::Level { a, radius, transfers } in given {
+        let like = |a: &Csr<S, X>, from_above: usize| {
+            let (own, with_ghosts) = a.shape();
+            Vector::unwritten(a.device(), with_ghosts.max(from_above)).map(|all| Items { all, own })
+        };
+        let mut from_above = 0;
+        for hierarchy::Level { a, halo, radius, transfers } in given {
+            vectors.push([like(&a, from_above)?, like(&a, from_above)?]);
             let transfers = match transfers {
-                Some([p, r]) => Some([Planned::of(&p)?, Planned::of(&r)?]),
+                Some(Transfers { p, r, halo }) => {
+                    from_above = halo.len();
+                    Some(Transfers { p: Planned::of(&p)?, r: Planned::of(&r)?, halo })
+                }
                 None => None,
             };
             let degree = if levels.is_empty() { 2 } else { 3 };
             let smoother = chebyshev(degree, MARGIN * radius).map(|real| T::from_re_im(real, 0.0));
-            vectors.push([like(&a)?, like(&a)?]);
             // Each level of a deep hierarchy loses a little. A second visit to the third, which is small,
             // makes up for most of that.
             let visits = if levels.len() == 1 && is_deep { 2 } else { 1 };
-            levels.push(Level {
-                visits,
-                spare: like(&a)?,
-                a: a.cast()?.freeze()?,
-                smoother,
-                transfers,
-            });
+            let (spare, a) = (like(&a, 0)?, Rows(a.cast()?.freeze()?, halo));
+            levels.push(Level { a, smoother, transfers, spare, visits });
         }
         if let Some(inverse) = &inverse {
-            vectors.push([like(inverse)?, like(inverse)?]);
+            vectors.push([like(inverse, from_above)?, like(inverse, from_above)?]);
         }
         Ok(Self { levels, inverse: inverse.as_ref().map(Planned::of).transpose()?, vectors })
     }
 
     /// Where the right-hand side goes.
     pub fn input(&mut self) -> SliceMut<'_, T> {
-        self.vectors[0][0].as_mut_slice()
+        self.vectors[0][0].own_mut()
     }
 
-    /// Gives the solution, and spends the right-hand side. It neither allocates nor waits.
+    /// Gives the solution, and spends the right-hand side. On one process it neither allocates nor waits.
     pub fn run(&mut self) -> Result<Slice<'_, T>> {
         visit(&mut self.levels, self.inverse.as_ref(), &mut self.vectors)?;
-        Ok(self.vectors[0][1].as_slice())
+        Ok(self.vectors[0][1].own())
     }
 }
 
 fn visit<T: Scalar, X: Indices>(
     levels: &mut [Level<T, X>],
     inverse: Option<&Planned<T, X>>,
-    vectors: &mut [[Vector<T>; 2]],
+    vectors: &mut [[Items<T>; 2]],
 ) -> Result<()> {
     let ([b, x], coarser_vectors) = vectors.split_first_mut().expect("each level has its vectors");
     let Some((level, coarser)) = levels.split_first_mut() else {
-        return inverse.expect("the last level with transfers has one below it").run(b, T::ZERO, x);
+        let inverse = inverse.expect("the last level with transfers has one below it");
+        return inverse.run(b.own(), T::ZERO, x.own_mut());
     };
     level.smooth(b, T::ZERO, x)?;
-    for [p, r] in level.transfers.iter().cycle().take(level.visits) {
-        axpby(T::ONE, &*b, T::ZERO, &mut level.spare)?;
-        level.a.spmv(Op::None, -T::ONE, &*x, T::ONE, &mut level.spare)?;
-        r.run(&level.spare, T::ZERO, &mut coarser_vectors[0][0])?;
+    for Transfers { p, r, halo } in level.transfers.iter().cycle().take(level.visits) {
+        axpby(T::ONE, b.own(), T::ZERO, level.spare.own_mut())?;
+        level.a.add(-T::ONE, x, &mut level.spare)?;
+        let coarse_b = &mut coarser_vectors[0][0];
+        r.run(level.spare.own(), T::ZERO, coarse_b.with_room(halo))?;
+        halo.collect(coarse_b.with_room(halo))?;
         visit(coarser, inverse, coarser_vectors)?;
-        p.run(&coarser_vectors[0][1], T::ONE, x)?;
+        p.run(coarser_vectors[0][1].with_ghosts(halo)?, T::ONE, x.own_mut())?;
     }
-    level.a.spmv(Op::None, -T::ONE, &*x, T::ONE, &mut *b)?;
+    level.a.add(-T::ONE, x, b)?;
     level.smooth(b, T::ONE, x)
 }
 
 impl<T: Scalar, X: Indices> Level<T, X> {
     /// x ← p(A)·r + β·x, by Horner's rule.
-    fn smooth(&mut self, r: &Vector<T>, beta: T, x: &mut Vector<T>) -> Result<()> {
+    fn smooth(&mut self, r: &mut Items<T>, beta: T, x: &mut Items<T>) -> Result<()> {
         let Self { a, smoother: [constant, linear, square], spare, .. } = self;
-        axpby(*constant, r, beta, &mut *x)?;
+        axpby(*constant, r.own(), beta, x.own_mut())?;
         if *square == T::ZERO {
-            return a.spmv(Op::None, *linear, r, T::ONE, x);
+            return a.add(*linear, r, x);
         }
-        axpby(*linear, r, T::ZERO, &mut *spare)?;
-        a.spmv(Op::None, *square, r, T::ONE, &mut *spare)?;
-        a.spmv(Op::None, T::ONE, &*spare, T::ONE, x)
+        axpby(*linear, r.own(), T::ZERO, spare.own_mut())?;
+        a.add(*square, r, spare)?;
+        a.add(T::ONE, spare, x)
     }
 }
 

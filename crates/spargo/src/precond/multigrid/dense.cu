@@ -4,7 +4,7 @@ struct Args { FIELDS(Args) };
 
 KERNEL(scatter_signs, BLOCK) {
     sweep(args.len, [&](i64 i) {
-        u64 bits = i + 1;
+        u64 bits = args.first + i + 1;
         for (int round = 0; round < 2; round++) bits = (bits ^ bits >> 29) * 0x9e3779b97f4a7c15ull;
         args.items[i] = real_value((i64)bits * 0x1p-63);
     });

@@ -1,6 +1,8 @@
 //! The dense work of a set-up: a vector of noise, and the inverse of the coarsest matrix.
 #![allow(unsafe_code)]
 
+use std::ops::Range;
+
 use spargo_gpu::{Address, Program, kernel_args};
 
 use super::launch::launch;
@@ -23,18 +25,20 @@ kernel_args! {
     struct Args {
         items: Address as "Value*",
         len: usize,
+        first: usize,
         /// Room for a row and a column.
         spare: Address as "Value*",
         noise: [f64; 2],
     }
 }
 
-/// Numbers between −1 and 1 that look random, and are the same on every run.
-pub fn scattered<T: Scalar>(device: &Device, len: usize) -> Result<Vector<T>> {
+/// A stretch of numbers between −1 and 1 that look random, and are the same on every run.
+pub fn scattered<T: Scalar>(device: &Device, stretch: Range<usize>) -> Result<Vector<T>> {
+    let (first, len) = (stretch.start, stretch.len());
     let mut items = Vector::unwritten(device, len)?;
     let Some(gpu) = device.as_gpu() else {
-        split::in_pieces(items.as_mut_slice().host(), GRAIN, &|first, items| {
-            for (count, item) in (first as u64 + 1..).zip(items) {
+        split::in_pieces(items.as_mut_slice().host(), GRAIN, &|at, items| {
+            for (count, item) in ((first + at) as u64 + 1..).zip(items) {
                 let bits = (0..2)
                     .fold(count, |bits, _| (bits ^ bits >> 29).wrapping_mul(0x9e37_79b9_7f4a_7c15));
                 *item = T::from_re_im(bits as i64 as f64 / 2_f64.powi(63), 0.0);
@@ -42,7 +46,7 @@ pub fn scattered<T: Scalar>(device: &Device, len: usize) -> Result<Vector<T>> {
         });
         return Ok(items);
     };
-    let args = Args { items: items.as_mut_slice().address(), len, ..Args::default() };
+    let args = Args { items: items.as_mut_slice().address(), len, first, ..Args::default() };
     // SAFETY: the kernel writes only the vector.
     unsafe {
         launch::<T, I32, _>(
@@ -62,7 +66,8 @@ pub fn inverse<T: Scalar, X: Indices>(a: &Csr<T, X>, noise: [f64; 2]) -> Result<
     let (len, mut dense) = (a.shape().0, a.to_dense(Layout::RowMajor)?);
     if let Some(gpu) = a.device().as_gpu() {
         let spare = gpu.allocate::<T>(2 * len)?;
-        let args = Args { items: dense.values_mut().address(), len, spare: spare.address(), noise };
+        let (items, spare) = (dense.values_mut().address(), spare.address());
+        let args = Args { items, len, first: 0, spare, noise };
         // SAFETY: the matrix is square, and there is room for two of its lines.
         unsafe {
             launch::<T, I32, _>(gpu, (&DENSE, "invert"), grid_of_tiles(1, Teams::BLOCK), &args)

@@ -10,6 +10,7 @@ use crate::base::{Complex, Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN, take};
 use crate::device::Vector;
 use crate::format::{Csr, PatternArg};
+use crate::partition::Halo;
 
 /// A row is *detached* if its other entries add up to less than this share of its diagonal, as those of
 /// boundary values do. It is solved by itself, and the other rows take its unknown to be zero.
@@ -42,7 +43,7 @@ kernel_args! {
 
 /// The vectors that a level's matrix takes to nearly zero, which the coarser levels must hold.
 pub struct NearNull<T> {
-    /// `width` items for each row.
+    /// `width` items for each row. Ghosts may follow, as they may after the weights.
     pub vectors: Vector<T>,
     pub width: usize,
     /// For each row, the rounding error of its sums, as the scaling of coarse levels has magnified it;
@@ -58,9 +59,11 @@ pub struct Equilibrated<T: Scalar, X: Indices> {
 }
 
 /// Scales the near-null vectors to match. On the finest level a row with no diagonal keeps its scale, so
-/// that the preconditioner stays regular. On the others it is dropped.
+/// that the preconditioner stays regular. On the others it is dropped. The right scales, the weights and a
+/// single near-null vector gain their ghosts.
 pub fn equilibrate<T: Scalar, X: Indices>(
     a: &Csr<T, X>,
+    halo: &Halo,
     near: &mut NearNull<T>,
     is_finest: bool,
 ) -> Result<Equilibrated<T, X>> {
@@ -69,36 +72,43 @@ pub fn equilibrate<T: Scalar, X: Indices>(
     let (mut left, mut right) =
         (Vector::unwritten(device, rows)?, Vector::unwritten(device, rows)?);
     let mut scaled = Vector::unwritten(device, a.nnz())?;
+    let extend = |right: &mut Vector<T>, near: &mut NearNull<T>| {
+        halo.extend(right)?;
+        halo.extend(&mut near.weights)?;
+        if near.width == 1 { halo.extend(&mut near.vectors) } else { Ok(()) }
+    };
     if let Some(gpu) = device.as_gpu() {
         let (teams, grid) = Teams::new(gpu, rows, a.nnz());
-        let args = Args {
-            a: a.pattern().view().into(),
-            values: a.values().address(),
-            scaled: scaled.as_mut_slice().address(),
-            left: left.as_mut_slice().address(),
-            right: right.as_mut_slice().address(),
-            vectors: near.vectors.as_mut_slice().address(),
-            width: near.width,
-            weights: near.weights.as_mut_slice().address(),
-            noise,
-            is_finest: is_finest.into(),
-            detached: DETACHED,
-            weight_of_entry: WEIGHT_OF_ENTRY,
-            teams,
+        let (scaled, left) = (scaled.as_mut_slice().address(), left.as_mut_slice().address());
+        let run = |entry, right: &mut Vector<T>, near: &mut NearNull<T>| {
+            let args = Args {
+                a: a.pattern().view().into(),
+                values: a.values().address(),
+                scaled,
+                left,
+                right: right.as_mut_slice().address(),
+                vectors: near.vectors.as_mut_slice().address(),
+                width: near.width,
+                weights: near.weights.as_mut_slice().address(),
+                noise,
+                is_finest: is_finest.into(),
+                detached: DETACHED,
+                weight_of_entry: WEIGHT_OF_ENTRY,
+                teams,
+            };
+            // SAFETY: the matrix is valid, and each array has an item for each row or entry. The second
+            // kernel reads by column too, once the ghosts are there.
+            unsafe { launch::<T, X, _>(gpu, (&EQUILIBRATE, entry), grid, &args) }
         };
-        for entry in ["find_scales", "scale_values"] {
-            // SAFETY: the matrix is valid and square, and each array has an item for each row or entry.
-            unsafe { launch::<T, X, _>(gpu, (&EQUILIBRATE, entry), grid, &args) }?;
-        }
+        run("find_scales", &mut right, near)?;
+        extend(&mut right, near)?;
+        run("scale_values", &mut right, near)?;
     } else {
-        let (left, right) = (left.as_mut_slice().host(), right.as_mut_slice().host());
-        find_scales(a, (noise, is_finest), near, [left, right]);
-        scale_values(
-            a,
-            near.weights.as_slice().host(),
-            [left, right],
-            scaled.as_mut_slice().host(),
-        );
+        let left = left.as_mut_slice().host();
+        find_scales(a, (noise, is_finest), near, [left, right.as_mut_slice().host()]);
+        extend(&mut right, near)?;
+        let (weights, right) = (near.weights.as_slice().host(), right.as_slice().host());
+        scale_values(a, weights, [left, right], scaled.as_mut_slice().host());
     }
     Ok(Equilibrated { a: Csr::from_pattern(a.pattern().clone(), scaled)?, left, right })
 }

@@ -1,7 +1,7 @@
 //! The set-up: all levels' matrices, in double precision.
 
-use super::coarsening::{Coarse, Coarsening};
-use super::dense::{inverse, scattered};
+use super::coarsening::{Coarse, Coarsening, Transfers};
+use super::dense::inverse;
 use super::equilibrate::{Equilibrated, NOISE, NearNull, equilibrate};
 use super::spectrum::spectral_radius;
 use super::{NAME, Size};
@@ -10,12 +10,14 @@ use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::Vector;
 use crate::format::Csr;
 use crate::ops::dense::vector::norm;
+use crate::partition::Halo;
 
 /// A level with so few rows is inverted.
 const COARSEST: usize = 160;
 
 /// What a set-up keeps, to run again with new values.
 pub struct Skeleton<T: Scalar, X: Indices> {
+    pub halo: Halo,
     block: usize,
     /// `width` items for each row.
     vectors: Vector<T>,
@@ -27,16 +29,17 @@ pub struct Skeleton<T: Scalar, X: Indices> {
 /// A level that is smoothed. Its matrix has a unit diagonal.
 pub struct Level<T: Scalar, X: Indices> {
     pub a: Csr<T, X>,
+    pub halo: Halo,
     pub radius: f64,
-    /// P and R, unless no level is coarser.
-    pub transfers: Option<[Csr<T, X>; 2]>,
+    /// There are none if no level is coarser.
+    pub transfers: Option<Transfers<Csr<T, X>>>,
 }
 
 pub struct Hierarchy<T: Scalar, X: Indices> {
     /// What the finest level's rows were multiplied by, and its columns.
     pub scales: [Vector<T>; 2],
     pub levels: Vec<Level<T, X>>,
-    /// Of the coarsest matrix, if that is small.
+    /// Of the coarsest matrix, if that is small. One process has it, and the others' is empty.
     pub inverse: Option<Csr<T, X>>,
     pub sizes: Vec<Size>,
     /// About the most by which a cycle magnifies a vector, which is the scaled matrix's condition number.
@@ -44,8 +47,8 @@ pub struct Hierarchy<T: Scalar, X: Indices> {
 }
 
 impl<T: Scalar, X: Indices> Skeleton<T, X> {
-    pub fn new(block: usize, vectors: Vector<T>, width: usize) -> Self {
-        Self { block, vectors, width, coarsenings: None }
+    pub fn new(halo: Halo, block: usize, vectors: Vector<T>, width: usize) -> Self {
+        Self { halo, block, vectors, width, coarsenings: None }
     }
 
     /// A is canonical, and after the first run has the same pattern. Its values were rounded to `epsilon`.
@@ -54,8 +57,8 @@ impl<T: Scalar, X: Indices> Skeleton<T, X> {
         let weights = Vector::filled(device, a.shape().0, 1.0)?;
         let mut near =
             NearNull { vectors: Vector::from_slice(device, &self.vectors)?, width, weights };
-        let (noise, Equilibrated { mut a, left, right }) =
-            (scattered::<T>(device, a.shape().0)?, equilibrate(a, &mut near, true)?);
+        let (mut halo, processes) = (self.halo.clone(), self.halo.processes());
+        let Equilibrated { mut a, left, right } = equilibrate(a, &halo, &mut near, true)?;
         let mut hierarchy = Hierarchy {
             scales: [left, right],
             levels: Vec::new(),
@@ -65,39 +68,40 @@ impl<T: Scalar, X: Indices> Skeleton<T, X> {
         };
         let mut found = Vec::new();
         loop {
-            let (depth, rows, weight) = (hierarchy.levels.len(), a.shape().0, norm(&near.weights)?);
-            hierarchy.sizes.push(Size { rows, nnz: a.nnz() });
+            let (depth, owners) = (hierarchy.levels.len(), halo.partition());
+            let (rows, holders) = (owners.total(), owners.holders());
+            let weight = processes.norm(norm(near.weights.as_slice().slice(0..a.shape().0))?)?;
+            hierarchy.sizes.push(Size { rows, nnz: processes.count(a.nnz())?, holders });
             hierarchy.gain = hierarchy.gain.max(weight);
-            if rows <= COARSEST {
+            if rows <= COARSEST && holders <= 1 {
                 let total = weight * (rows as f64).sqrt();
                 let inverse = inverse(&a, [NOISE * total, NOISE.max(epsilon) * total])?;
-                hierarchy.gain =
-                    hierarchy.gain.max(weight * finite(widened(norm(inverse.values())?).re)?);
+                let size = processes.norm(widened(norm(inverse.values())?).re)?;
+                hierarchy.gain = hierarchy.gain.max(weight * finite(size)?);
                 hierarchy.inverse = Some(inverse);
                 break;
             }
 
             // A unit diagonal makes it at least 1.
-            let radius = finite(spectral_radius(&a, noise.as_slice().slice(0..rows))?)?.max(1.0);
+            let radius = finite(spectral_radius(&a, &halo)?)?.max(1.0);
             if self.coarsenings.is_none() {
-                found.extend(Coarsening::new(
-                    &a,
-                    if depth == 0 { self.block } else { width },
-                    width,
-                )?);
+                let block = if depth == 0 { self.block } else { width };
+                found.extend(Coarsening::new(&a, &halo, block, width)?);
             }
             let Some(coarsening) = self.coarsenings.as_ref().unwrap_or(&found).get(depth) else {
-                hierarchy.levels.push(Level { a, radius, transfers: None });
+                hierarchy.levels.push(Level { a, halo, radius, transfers: None });
                 break;
             };
-            let Coarse { mut p, mut r, a: coarse, near: coarse_near } =
+            let Coarse { mut transfers, a: coarse, halo: coarse_halo, near: coarse_near } =
                 coarsening.run(&a, radius, &near)?;
             near = coarse_near;
-            let coarse = equilibrate(&coarse, &mut near, false)?;
-            p.scale_columns(&coarse.right)?;
-            r.scale_rows(&coarse.left)?;
-            hierarchy.levels.push(Level { a, radius, transfers: Some([p, r]) });
-            a = coarse.a;
+            let mut coarse = equilibrate(&coarse, &coarse_halo, &mut near, false)?;
+            transfers.halo.extend(&mut coarse.right)?;
+            transfers.halo.extend(&mut coarse.left)?;
+            transfers.p.scale_columns(&coarse.right)?;
+            transfers.r.scale_rows(&coarse.left)?;
+            hierarchy.levels.push(Level { a, halo, radius, transfers: Some(transfers) });
+            (a, halo) = (coarse.a, coarse_halo);
         }
         self.coarsenings.get_or_insert(found);
         Ok(hierarchy)

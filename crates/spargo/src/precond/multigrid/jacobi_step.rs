@@ -48,7 +48,7 @@ pub fn jacobi_step<T: Scalar, X: Indices>(
             terms: 0,
             teams,
         };
-        // SAFETY: the patterns are valid and alike in shape, and the vector has an item for each row.
+        // SAFETY: the patterns are valid and alike in shape, and the vector has an item for each column if any entry is dropped.
         unsafe { launch::<T, X, _>(gpu, (&JACOBI_STEP, "jacobi_step"), grid, &args) }?;
         return Csr::from_pattern(kept.clone(), step);
     }

@@ -11,6 +11,9 @@
 //! | `spectrum`, `jacobi_step` | smooth that basis, to P = (I − ω·A)·T |
 //! | `coarsening` | multiply, to the next level's Pᴴ·A·P |
 //!
+//! Each process has some rows of each level, and a [`Halo`] that brings it the others' items. A matrix on one
+//! process is the case of a halo with no ghosts.
+//!
 //! The set-up is in double precision. The `cycle` needs only to be roughly right, so it is usually in single.
 
 mod aggregates;
@@ -36,9 +39,10 @@ use self::rescale::Rescaling;
 use super::source::{MatrixRef, Origin};
 use crate::base::{Error, I32, Indices, Result, Scalar};
 use crate::device::{Slice, SliceMut, Vector};
-use crate::format::{DenseView, Layout};
+use crate::format::{Csr, DenseView, Layout};
 use crate::operator::Operator;
 use crate::ops::dense::layout::in_other_layout;
+use crate::partition::Halo;
 
 const NAME: &str = "amg";
 /// Rounding a vector to single precision adds errors of every frequency. They stay small beside it, as A
@@ -85,6 +89,8 @@ enum Precision<T: Scalar, X: Indices> {
 struct Size {
     rows: usize,
     nnz: usize,
+    /// The processes that have some of the rows.
+    holders: usize,
 }
 
 impl<T: Scalar, X: Indices> Multigrid<T, X> {
@@ -102,9 +108,40 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
         near_null: Option<DenseView<'_, T>>,
     ) -> Result<Self> {
         let a = a.into();
-        let origin = a.origin(NAME)?;
-        let (vectors, width) = vectors(&origin, block, near_null)?;
-        let mut skeleton = Skeleton::new(block, vectors, width);
+        let halo = Halo::alone(a.origin(NAME)?.len);
+        Self::set_up(a, halo, block, near_null)
+    }
+
+    /// As [`for_nodes`](Self::for_nodes), for a matrix on several processes. Each gives its own rows of A, in whole
+    /// nodes, and of the near-null vectors. [`update`](Self::update) and `apply` are then collective too.
+    ///
+    /// An aggregate stays within one process's rows, so those should be neighbours. All else is as for the whole
+    /// matrix, and small levels are gathered onto fewer processes.
+    pub fn across(
+        a: &Csr<T, X>,
+        halo: &Halo,
+        block: usize,
+        near_null: Option<DenseView<'_, T>>,
+    ) -> Result<Self> {
+        halo.processes().together(NAME, halo.check(NAME, a))?;
+        Self::set_up(a.into(), halo.clone(), block, near_null)
+    }
+
+    pub(crate) fn set_up(
+        a: MatrixRef<'_, T, X>,
+        halo: Halo,
+        block: usize,
+        near_null: Option<DenseView<'_, T>>,
+    ) -> Result<Self> {
+        let (origin, processes) = (a.origin_of_rows(NAME), halo.processes());
+        let (vectors, width) = processes.together(NAME, vectors(&origin, block, near_null))?;
+        for (name, own) in [("rows to a node", block), ("near-null vectors", width)] {
+            if processes.gather(own as u64)?.iter().any(|&other| other != own as u64) {
+                let cause = format!("the processes have different numbers of {name}");
+                return Err(Error::invalid_argument(NAME, cause));
+            }
+        }
+        let mut skeleton = Skeleton::new(halo, block, vectors, width);
         Ok(Self { ready: Ready::new(&mut skeleton, a)?, origin, skeleton })
     }
 
@@ -112,7 +149,7 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
     /// the products stay, so they should still suit the values. If it fails, nothing changes.
     pub fn update<'a>(&mut self, a: impl Into<MatrixRef<'a, T, X>>) -> Result<()> {
         let a = a.into();
-        self.origin.check_update(a)?;
+        self.skeleton.halo.processes().together(NAME, self.origin.check_update(a))?;
         Ready::new(&mut self.skeleton, a).map(|ready| self.ready = ready)
     }
 
@@ -137,7 +174,8 @@ impl<T: Scalar, X: Indices> Ready<T, X> {
         } else {
             Precision::Double(Cycle::new(levels, inverse)?)
         };
-        Ok(Self { sizes, rescaling: Rescaling::new(&scales)?, cycle })
+        let rescaling = Rescaling::new(&scales, skeleton.halo.processes().clone())?;
+        Ok(Self { sizes, rescaling, cycle })
     }
 }
 
@@ -212,10 +250,18 @@ impl<T: Scalar, X: Indices> fmt::Display for Multigrid<T, X> {
             f,
             "multigrid on {device}, in {precision} precision, with operator complexity {complexity:.2}"
         )?;
-        write!(f, "level {:>12} {:>14}", "rows", "entries")?;
+        let is_alone = self.skeleton.halo.processes().is_alone();
+        let last = |text: String| if is_alone { String::new() } else { format!(" {text:>10}") };
+        write!(f, "level {:>12} {:>14}{}", "rows", "entries", last("processes".into()))?;
         let mut sizes = self.ready.sizes.iter().enumerate();
         sizes.try_for_each(|(level, size)| {
-            write!(f, "\n{level:>5} {:>12} {:>14}", size.rows, size.nnz)
+            write!(
+                f,
+                "\n{level:>5} {:>12} {:>14}{}",
+                size.rows,
+                size.nnz,
+                last(size.holders.to_string())
+            )
         })
     }
 }

@@ -12,6 +12,7 @@ use crate::base::{Complex, Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::kernel::{ValueType, program};
+use crate::partition::Processes;
 
 static RESCALE: Program<Args> = program!(
     "multigrid rescale",
@@ -34,15 +35,22 @@ pub struct Rescaling<T> {
     right: Vector<T>,
     /// The bits of the size of the last vector.
     largest: Vector<u64>,
+    processes: Processes,
 }
 
 impl<T: Scalar> Rescaling<T> {
-    pub fn new<S: Scalar>([left, right]: &[Vector<S>; 2]) -> Result<Self> {
+    pub fn new<S: Scalar>([left, right]: &[Vector<S>; 2], processes: Processes) -> Result<Self> {
         Ok(Self {
             left: left.cast()?,
             right: right.cast()?,
             largest: Vector::unwritten(left.device(), 1)?,
+            processes,
         })
+    }
+
+    /// The bits of the mean of all processes' sizes, which is as good a scale as the largest.
+    fn agreed(&self, own: u64) -> Result<u64> {
+        Ok(self.processes.sum(f64::from_bits(own) / self.processes.size() as f64)?.to_bits())
     }
 
     /// y ← diag(right)·V·diag(left)·x for the cycle V. The vectors have been checked.
@@ -73,7 +81,7 @@ impl<T: Scalar> Rescaling<T> {
             let sizes = scaled(first).take(input.len()).map(|item| item.l1_norm().to_bits());
             largest.fetch_max(sizes.max().unwrap_or(0), Relaxed);
         });
-        let size = f64::from_bits(largest.into_inner()).max(2_f64.powi(-1000));
+        let size = f64::from_bits(self.agreed(largest.into_inner())?).max(2_f64.powi(-1000));
         let factor = size.recip();
         split::in_pieces(input, GRAIN, &|first, input| {
             input
@@ -101,7 +109,7 @@ impl<T: Scalar> Rescaling<T> {
         let inner = Define::Type("Inner", S::DTYPE.real().in_kernels());
         let defines = [value.real, value.complex, inner, Define::Int("BLOCK", grid.threads)];
         let (len, largest) = (x.len(), self.largest.as_mut_slice().address());
-        // SAFETY: the scales, the vectors and the cycle's own are all of one length.
+        // SAFETY: the scales and the cycle's own vectors are at least as long as x and y.
         let launch = |entry, scales: &Vector<T>, outer, inner| unsafe {
             let args = Args { len, scales: scales.as_slice().address(), outer, inner, largest };
             gpu.launch(gpu.kernel(&RESCALE, &defines, entry)?, grid, &args)
@@ -109,6 +117,10 @@ impl<T: Scalar> Rescaling<T> {
         // SAFETY: that is one word.
         unsafe { gpu.fill(largest, 0, size_of::<u64>()) }?;
         launch("measure", &self.left, x.address(), 0)?;
+        if !self.processes.is_alone() {
+            let agreed = self.agreed(self.largest.to_vec()?[0])?;
+            self.largest.as_mut_slice().copy_from(&[agreed])?;
+        }
         launch("enter", &self.left, x.address(), cycle.input().address())?;
         Ok(launch("leave", &self.right, y.address(), cycle.run()?.address())?)
     }

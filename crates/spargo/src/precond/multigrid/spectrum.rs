@@ -2,29 +2,37 @@
 
 use std::mem::swap;
 
+use super::dense::scattered;
 use crate::algo::reduce::widened;
 use crate::base::{Indices, Result, Scalar};
-use crate::device::{Slice, Vector};
+use crate::device::Vector;
 use crate::format::Csr;
 use crate::ops::dense::vector::{axpby, dot, norm};
 use crate::ops::product::spmv::{Op, spmv};
+use crate::partition::Halo;
 
 /// Enough to come within a few percent.
 const STEPS: usize = 10;
 
 /// An estimate from below, for a matrix that is nearly Hermitian. It is NaN if an entry is not finite.
-pub fn spectral_radius<T: Scalar, X: Indices>(a: &Csr<T, X>, start: Slice<'_, T>) -> Result<f64> {
+pub fn spectral_radius<T: Scalar, X: Indices>(a: &Csr<T, X>, halo: &Halo) -> Result<f64> {
     let real = |number: f64| T::from_re_im(number, 0.0);
-    let (mut v, mut w) =
-        (Vector::from_slice(a.device(), start)?, Vector::unwritten(a.device(), start.len())?);
+    let (processes, first, own) = (halo.processes(), halo.own().start, || 0..a.shape().0);
+    let length = |v: &Vector<T>| processes.norm(widened(norm(v.as_slice().slice(own()))?).re);
+    let (mut v, mut w) = (
+        scattered(a.device(), first..first + halo.len())?,
+        Vector::unwritten(a.device(), halo.len())?,
+    );
     // The vectors are not normalised. These are the norm of v, and the factor of the one before, in w.
-    let (mut size, mut earlier) = (widened(norm(&v)?).re, 0.0);
+    let (mut size, mut earlier) = (length(&v)?, 0.0);
     let (mut diagonal, mut beside) = (Vec::new(), vec![0.0]);
     for _ in 0..STEPS {
-        spmv(Op::None, real(size.recip()), a, &v, real(earlier), &mut w)?;
-        let alpha = widened(dot(&v, &w)?).re / size;
-        axpby(real(-alpha / size), &v, T::ONE, &mut w)?;
-        let beta = widened(norm(&w)?).re;
+        halo.fill(v.as_mut_slice())?;
+        let (own_v, mut own_w) = (v.as_slice().slice(own()), w.as_mut_slice().slice(own()));
+        spmv(Op::None, real(size.recip()), a, &v, real(earlier), own_w.reborrow())?;
+        let alpha = processes.sum(widened(dot(own_v, own_w.as_slice())?).re)? / size;
+        axpby(real(-alpha / size), own_v, T::ONE, own_w)?;
+        let beta = length(&w)?;
         if !(alpha + beta).is_finite() {
             return Ok(f64::NAN);
         }

@@ -10,6 +10,7 @@ use crate::base::{Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN};
 use crate::device::{Slice, Vector};
 use crate::format::{Csr, Layout, Pattern, PatternArg};
+use crate::partition::Halo;
 
 /// A link is strong above this share of the geometric mean of its two nodes' largest links.
 const THRESHOLD: f32 = 0.1;
@@ -32,25 +33,30 @@ kernel_args! {
 }
 
 /// The strong links between nodes of `block` rows, with their strengths, and the diagonal. A node's
-/// largest link is always strong.
-pub fn strong_links<T: Scalar, X: Indices>(a: &Csr<T, X>, block: usize) -> Result<Csr<f32, X>> {
-    let rated = if block == 1 {
-        rate(a.pattern(), a.values(), 1)?
-    } else {
-        let nodes = a.to_bsr((block, block), Layout::RowMajor)?;
-        rate(nodes.pattern(), nodes.values(), block * block)?
-    };
-    rated.prune(if block == 1 { THRESHOLD } else { BLOCK_THRESHOLD })
+/// largest link is always strong. Ghosts do not come in whole nodes, so with blocks their links are left out.
+pub fn strong_links<T: Scalar, X: Indices>(
+    a: &Csr<T, X>,
+    halo: &Halo,
+    block: usize,
+) -> Result<Csr<f32, X>> {
+    if block == 1 {
+        return rate(a.pattern(), halo, a.values(), 1)?.prune(THRESHOLD);
+    }
+    let own = (!halo.ghosts().is_empty()).then(|| a.select(.., 0..a.shape().0)).transpose()?;
+    let nodes = own.as_ref().unwrap_or(a).to_bsr((block, block), Layout::RowMajor)?;
+    let halo = Halo::alone(a.shape().0 / block);
+    rate(nodes.pattern(), &halo, nodes.values(), block * block)?.prune(BLOCK_THRESHOLD)
 }
 
 fn rate<T: Scalar, X: Indices>(
     pattern: &Pattern<X>,
+    halo: &Halo,
     values: Slice<'_, T>,
     area: usize,
 ) -> Result<Csr<f32, X>> {
     let (device, nodes) = (pattern.device(), pattern.shape().0);
     let (mut largest, mut strengths) = (
-        Vector::<f32>::unwritten(device, nodes)?,
+        Vector::<f32>::unwritten(device, halo.len())?,
         Vector::<f32>::unwritten(device, pattern.nnz())?,
     );
     if let Some(gpu) = device.as_gpu() {
@@ -63,20 +69,20 @@ fn rate<T: Scalar, X: Indices>(
             strengths: strengths.as_mut_slice().address(),
             teams,
         };
-        for entry in ["find_largest", "rate_links"] {
-            // SAFETY: the pattern is valid and square, and each array has its items for each node or entry.
-            unsafe { launch::<T, X, _>(gpu, (&STRENGTH, entry), grid, &args) }?;
-        }
+        // SAFETY: the pattern is valid, and each array has its items for each column or entry.
+        let run = |entry| unsafe { launch::<T, X, _>(gpu, (&STRENGTH, entry), grid, &args) };
+        run("find_largest")?;
+        halo.fill(largest.as_mut_slice())?;
+        run("rate_links")?;
         return Csr::from_pattern(pattern.clone(), strengths);
     }
 
-    let (rows, values, largest) =
-        (pattern.view().host(), values.host(), largest.as_mut_slice().host());
+    let (rows, values) = (pattern.view().host(), values.host());
     let size_at = |at: usize| {
         let own = values[at * area..][..area].iter();
         own.fold(0.0, |size: f64, &value| size.max(widened(value).l1_norm())) as f32
     };
-    split::by_rows(largest, values.len(), &|first, largest| {
+    split::by_rows(&mut largest.as_mut_slice().host()[..nodes], values.len(), &|first, largest| {
         for ((row, entries), largest) in
             (first..).zip(rows.each(first..first + largest.len())).zip(largest)
         {
@@ -84,6 +90,8 @@ fn rate<T: Scalar, X: Indices>(
                 entries.filter(|&at| rows.column(at) != row).map(size_at).fold(0.0, f32::max);
         }
     });
+    halo.fill(largest.as_mut_slice())?;
+    let largest = largest.as_slice().host();
     split::in_pieces(strengths.as_mut_slice().host(), GRAIN, &|first, strengths| {
         for (row, entries) in rows.covering(first..first + strengths.len()) {
             for at in entries {

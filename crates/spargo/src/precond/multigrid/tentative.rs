@@ -53,7 +53,7 @@ pub struct Tentative<T: Scalar, X: Indices> {
 impl<T: Scalar, X: Indices> Tentative<T, X> {
     /// For nodes of `block` rows, and `width` vectors.
     pub fn new(aggregates: &Aggregates, block: usize, width: usize) -> Result<Self> {
-        let (of_nodes, device) = (aggregates.of_nodes.as_slice(), aggregates.of_nodes.device());
+        let (of_nodes, device) = (aggregates.of_nodes(), aggregates.of_nodes().device());
         let shape @ (rows, _) = (of_nodes.len() * block, aggregates.count * width);
         check_fit::<X>(shape, rows * width, Base::Zero)?;
         let mut offsets = Vector::unwritten(device, rows + 1)?;

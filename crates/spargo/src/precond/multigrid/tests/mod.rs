@@ -1,3 +1,5 @@
+mod ranks;
+
 use fastrand::Rng;
 
 use super::Multigrid;

@@ -1,0 +1,86 @@
+//! One end of an exchange: which items of an array go to each process, or come from it.
+#![allow(unsafe_code)]
+
+use super::network::{Processes, Stretch};
+use crate::base::{Base, Index, Result, Scalar};
+use crate::device::{Device, Slice, SliceMut, Vector};
+use crate::ops::dense::indexed::Places;
+
+/// Places in an array, which are at hand on the host and on the array's device.
+pub struct Side {
+    places: Vec<usize>,
+    stretches: Vec<Stretch>,
+    on_device: Vector<i64>,
+    /// The least length of an array that has the places.
+    reach: usize,
+}
+
+impl Side {
+    /// The places within each stretch differ.
+    pub fn new(device: &Device, places: Vec<usize>, stretches: Vec<Stretch>) -> Result<Self> {
+        let on_host: Vec<_> = places.iter().map(|&place| i64::from_usize(place)).collect();
+        let reach = places.iter().max().map_or(0, |last| last + 1);
+        Ok(Self { on_device: Vector::from(on_host).into_device(device)?, places, stretches, reach })
+    }
+
+    pub fn device(&self) -> &Device {
+        self.on_device.device()
+    }
+
+    pub fn places(&self) -> &[usize] {
+        &self.places
+    }
+
+    pub fn stretches(&self) -> &[Stretch] {
+        &self.stretches
+    }
+
+    /// The stretches of a list that has so many items for each place.
+    pub fn stretches_of(&self, counts: &[u64]) -> Vec<Stretch> {
+        let stretches = self.stretches.iter().scan(0, |end, (rank, at)| {
+            let start = *end;
+            *end += counts[at.clone()].iter().sum::<u64>() as usize;
+            Some((*rank, start..*end))
+        });
+        stretches.collect()
+    }
+
+    /// Sends the items at these places of `source`, and gives those that came for the side `to`.
+    pub fn send<T: Scalar>(
+        &self,
+        processes: &Processes,
+        source: Slice<'_, T>,
+        to: &Self,
+    ) -> Result<Vector<T>> {
+        let mut packed = Vector::unwritten(source.device(), self.places.len())?;
+        let places = self.within(source.as_ptr().cast_mut(), source.len(), 0..self.places.len());
+        // SAFETY: the places are inside the source, which is only read.
+        unsafe { places.gather(packed.as_mut_slice()) }?;
+        let arrived = processes.send(&packed.into_vec()?, &self.stretches, &to.stretches)?;
+        Vector::from(arrived).into_device(source.device())
+    }
+
+    /// Adds what came to these places of `target`, in the order of the processes.
+    pub fn add<T: Scalar>(&self, arrived: &Vector<T>, mut target: SliceMut<'_, T>) -> Result<()> {
+        self.stretches.iter().try_for_each(|(_, at)| {
+            let places = self.within(target.as_mut_ptr(), target.len(), at.clone());
+            // SAFETY: the places of one stretch differ, and are inside the target.
+            unsafe { places.add(T::ONE.into(), arrived.as_slice().slice(at.clone())) }
+        })
+    }
+
+    fn within<T>(
+        &self,
+        dense: *mut T,
+        len: usize,
+        at: std::ops::Range<usize>,
+    ) -> Places<'_, T, i64> {
+        assert!(self.reach <= len, "an exchange reaches past its array");
+        Places {
+            dense,
+            indices: self.on_device.as_slice().slice(at),
+            lines: None,
+            base: Base::Zero,
+        }
+    }
+}
