@@ -5,7 +5,6 @@ use std::ptr;
 
 use spargo::Index;
 
-use crate::enums::{Enumeration, Raw};
 use crate::status::{Failure, Result, Status, require};
 
 /// An argument that knows its name, so that a failed check can give it.
@@ -32,19 +31,6 @@ impl<I: Index> Arg<I> {
     pub fn positive(self) -> Result<usize> {
         require!(self.value.into() > 0, InvalidSize, "{} is {}", self.name, self.value);
         Ok(self.value.to_usize())
-    }
-}
-
-impl<E: Enumeration> Arg<Raw<E>> {
-    pub fn known(self) -> Result<E> {
-        self.decode().ok_or_else(|| {
-            Status::InvalidValue.because(format_args!(
-                "{} is {}, not a {}",
-                self.name,
-                self.0,
-                E::NAME
-            ))
-        })
     }
 }
 

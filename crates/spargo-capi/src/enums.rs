@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use spargo::{Base, Dtype, Layout, Op, Structure};
 
 use crate::argument::Arg;
-use crate::status::{Result, require};
+use crate::status::{Result, Status, require};
 
 /// An integer that should stand for an `E`.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,6 +76,7 @@ enumeration!("spmm_alg" as enum SpmmAlgorithm {
     Default = 0, Csr = 1, CooSegmented = 2, CooAtomic = 3, CsrRowSplit = 4, CsrMerge = 5,
     CooSegmentedAtomic = 6, Bell = 7, Bsr = 8, #[cfg(rocm6)] CsrMergePath = 9
 });
+enumeration!("sddmm_alg" as enum SddmmAlgorithm { Default = 0, #[cfg(rocm6)] Dense = 1 });
 enumeration!("*_alg" as enum OnlyAlgorithm { Default = 0 });
 enumeration!("*_stage" as enum Stage {
     #[cfg(not(rocm6))] Auto = 0, BufferSize = 1, Preprocess = 2, Compute = 3
@@ -99,6 +100,17 @@ impl IndexType {
 }
 
 impl<E: Enumeration> Arg<Raw<E>> {
+    pub fn known(self) -> Result<E> {
+        self.decode().ok_or_else(|| {
+            Status::InvalidValue.because(format_args!(
+                "{} is {}, not a {}",
+                self.name,
+                self.0,
+                E::NAME
+            ))
+        })
+    }
+
     /// Reads one from the host's memory, where the caller says that it has so many bytes.
     pub unsafe fn read(data: Arg<*const c_void>, bytes: Arg<usize>) -> Result<E> {
         require!(*bytes == size_of::<i32>(), InvalidSize, "{} is {}, not 4", bytes.name, *bytes);

@@ -52,7 +52,7 @@ missing! {
         dprune_dense2csr dprune_dense2csr_buffer_size dprune_dense2csr_by_percentage
         dprune_dense2csr_by_percentage_buffer_size dprune_dense2csr_nnz
         dprune_dense2csr_nnz_by_percentage droti ell2csr_nnz ell_get ell_set_pointers
-        hyb2csr_buffer_size rot sddmm sddmm_buffer_size sddmm_preprocess spitsv
+        hyb2csr_buffer_size rot spitsv
         sprune_dense2csr sprune_dense2csr_buffer_size sprune_dense2csr_by_percentage
         sprune_dense2csr_by_percentage_buffer_size sprune_dense2csr_nnz
         sprune_dense2csr_nnz_by_percentage sroti

@@ -10,7 +10,15 @@ use spargo::{Base, Device, Dtype, Error, I32, I64, I64I32, Indices, Op, Result, 
 
 use crate::array::{Slice, Vector};
 use crate::dispatch::{Width, with_exact_indices, with_indices};
-use crate::streams::check_warm;
+
+/// Refuses to analyse a pattern for a stream that is being captured.
+pub(crate) fn check_warm(user: &Device) -> Result<()> {
+    if user.as_gpu().map_or(Ok(false), |gpu| gpu.is_capturing())? {
+        let cause = "the first such call analyses the matrix; make one before the capture";
+        return Err(Error::invalid_argument("capture", cause.into()));
+    }
+    Ok(())
+}
 
 /// A valid pattern that counts from 0. Clones share the arrays and the plans.
 #[derive(Clone)]

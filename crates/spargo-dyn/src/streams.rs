@@ -15,17 +15,8 @@ use crate::dense::Dense;
 use crate::dispatch::{with_indices, with_scalar};
 use crate::graph::Aggregation;
 use crate::matrix::Matrix;
-use crate::pattern::{Pattern, PatternView};
+use crate::pattern::{Pattern, PatternView, check_warm};
 use crate::view::Format;
-
-/// Refuses to analyse a pattern for a stream that is being captured.
-pub(crate) fn check_warm(user: &Device) -> Result<()> {
-    if user.as_gpu().map_or(Ok(false), |gpu| gpu.is_capturing())? {
-        let cause = "the first such call analyses the matrix; make one before the capture";
-        return Err(Error::invalid_argument("capture", cause.into()));
-    }
-    Ok(())
-}
 
 impl Matrix {
     /// The matrix as a factor of products on another stream. Other operations refuse it.

@@ -127,7 +127,8 @@ def die(x):
     MPI.COMM_WORLD.Barrier()
     if rank == 1:
         os.kill(os.getpid(), signal.SIGKILL)
-spargo.cg(spargo.mpi.csr_array(S[500 * rank : 500 * rank + 500]), np.ones(500), M="amg", callback=die)
+A = spargo.mpi.csr_array(S[500 * rank : 500 * rank + 500])
+spargo.cg(A, np.ones(500), M="amg", callback=die)
 """
 
 

@@ -59,6 +59,13 @@ typedef enum rocsparse_spmm_alg_ {
 #endif
 } rocsparse_spmm_alg;
 
+typedef enum rocsparse_sddmm_alg_ {
+    rocsparse_sddmm_alg_default = 0,
+#if ROCSPARSE_VERSION_MAJOR >= 3
+    rocsparse_sddmm_alg_dense = 1,
+#endif
+} rocsparse_sddmm_alg;
+
 typedef enum rocsparse_spsv_alg_ {
     rocsparse_spsv_alg_default = 0,
 } rocsparse_spsv_alg;
@@ -411,6 +418,23 @@ rocsparse_status rocsparse_spmm_ex(
     const void* beta, const rocsparse_dnmat_descr c, rocsparse_datatype compute_type,
     rocsparse_spmm_alg alg, rocsparse_spmm_stage stage, size_t* buffer_size, void* buffer);
 #endif
+
+/* C = alpha * op(A) * op(B) + beta * C, at the places of C. It needs no buffer or preprocessing. */
+rocsparse_status rocsparse_sddmm(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    const void* alpha, rocsparse_const_dnmat_descr a, rocsparse_const_dnmat_descr b,
+    const void* beta, rocsparse_spmat_descr c, rocsparse_datatype compute_type,
+    rocsparse_sddmm_alg alg, void* buffer);
+rocsparse_status rocsparse_sddmm_buffer_size(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    const void* alpha, rocsparse_const_dnmat_descr a, rocsparse_const_dnmat_descr b,
+    const void* beta, rocsparse_spmat_descr c, rocsparse_datatype compute_type,
+    rocsparse_sddmm_alg alg, size_t* buffer_size);
+rocsparse_status rocsparse_sddmm_preprocess(
+    rocsparse_handle handle, rocsparse_operation trans_a, rocsparse_operation trans_b,
+    const void* alpha, rocsparse_const_dnmat_descr a, rocsparse_const_dnmat_descr b,
+    const void* beta, rocsparse_spmat_descr c, rocsparse_datatype compute_type,
+    rocsparse_sddmm_alg alg, void* buffer);
 
 /* A null scalar drops its term. The `nnz` stage writes C's offsets, and keeps its count in its
  * descriptor. Then `compute` writes the entries, or `symbolic` the columns and `numeric` the

@@ -60,6 +60,35 @@ TEST(products_with_vectors_and_dense_matrices) {
         }
 }
 
+TEST(a_product_of_dense_matrices_at_the_places_of_a_sparse_one) {
+    EACH_KIND(kind)
+        for (int variant = 0; variant < 5; variant++) {
+            const rocsparse_operation op_a = PLAIN + variant % 2, op_b = PLAIN + variant / 2 % 2;
+            const rocsparse_order order = (variant + (kind - KINDS)) % 2;
+            const int inner = variant == 4 ? 0 : 5;
+            const Table left = any_table(6, inner, 1), right = any_table(inner, 8, 1),
+                        a = after(op_a, left), b = after(op_b, right), c = any_table(6, 8, 3);
+            const Sparse stored = sparse(c, *kind);
+            const rocsparse_spmat_descr cs = described(stored, *kind, 6, 8);
+            const rocsparse_dnmat_descr as = matrix_of(in_order(a, order), a.rows, a.cols, order),
+                                        bs = matrix_of(in_order(b, !order), b.rows, b.cols, !order);
+#define SAMPLED(op_a) handle, op_a, op_b, scalar(2), as, bs, scalar(-3), cs, DATATYPE, 0
+            EXPECT(rocsparse_sddmm(SAMPLED(ADJOINT), NULL), rocsparse_status_not_implemented);
+            if (kind->format == rocsparse_format_bsr) {
+                EXPECT(rocsparse_sddmm(SAMPLED(op_a), NULL), rocsparse_status_not_implemented);
+                continue;
+            }
+            OK(rocsparse_sddmm_buffer_size(SAMPLED(op_a), &bytes));
+            EXPECT(bytes, 0);
+            OK(rocsparse_sddmm_preprocess(SAMPLED(op_a), NULL));
+            OK(rocsparse_sddmm(SAMPLED(op_a), NULL));
+            const Table expected = combined(2, times(left, right), -3, c);
+            for (int at = 0; at < 6 * 8; at++)
+                if (c.items[at] == 0) expected.items[at] = 0;
+            EXPECT_CLOSE(from_sparse(stored, *kind, 6, 8), expected);
+        }
+}
+
 TEST(a_batch_may_share_one_operand) {
     const rocsparse_order order = rocsparse_order_column;
     const Sparse both = {1, INTS(0, 1, 1, 0, 0, 1), INTS(1, 0), VALUES(2, 3)};

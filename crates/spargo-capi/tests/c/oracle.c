@@ -176,7 +176,7 @@ rocsparse_dnvec_descr vector_of(Value* items, int size) {
 
 rocsparse_dnmat_descr matrix_of(Value* items, int rows, int cols, rocsparse_order order) {
     rocsparse_dnmat_descr made;
-    const int leading = order == rocsparse_order_row ? cols : rows;
+    const int length = order == rocsparse_order_row ? cols : rows, leading = length ? length : 1;
     OK(rocsparse_create_dnmat_descr(&made, rows, cols, leading, items, DATATYPE, order));
     return own(made, release_dnmat);
 }

@@ -1,6 +1,7 @@
 //! The generic routines, which learn their operands' formats and types from descriptors.
 
 mod dense;
+mod sddmm;
 mod spgemm;
 mod spmm;
 mod spmv;
