@@ -3,10 +3,10 @@
     python benches/mpi_multigrid.py [--ranks 1 2 4 8 16] [--rows 1000000]
     python benches/mpi_multigrid.py --ranks 2 --peers      # with conda-forge's petsc4py
 
-The cube grows with the ranks, so that each has about `--rows` unknowns. A time is the slowest rank's,
-from the assembled matrix to the solution, in the best of a few rounds. Memory is the most that any rank
-held, less what it held before it built its rows. Each solver runs in a launch of its own, and spargo's
-product checks every solution.
+The cube grows with the ranks, so that each has about `--rows` unknowns. A time is the slowest
+rank's, from the assembled matrix to the solution, in the best of a few rounds. Memory is the most
+that any rank held, less what it held before it built its rows. Each solver runs in a launch of its
+own, and spargo's product checks every solution.
 """
 
 import argparse
@@ -30,7 +30,8 @@ TRUNCATED = "-pc_hypre_boomeramg_P_max 4 -pc_hypre_boomeramg_strong_threshold 0.
 PEERS = {
     "GAMG": "-pc_type gamg",
     "GAMG, MIS-k": "-pc_type gamg -pc_gamg_aggressive_square_graph 0",
-    "GAMG, SOR": "-pc_type gamg -mg_levels_ksp_type richardson -mg_levels_pc_type sor -mg_levels_ksp_max_it 1",
+    "GAMG, SOR": "-pc_type gamg -mg_levels_ksp_type richardson -mg_levels_pc_type sor "
+    "-mg_levels_ksp_max_it 1",
     "BoomerAMG, HMIS": BOOMERAMG.format("HMIS") + TRUNCATED,
     "BoomerAMG, HMIS, aggressive": BOOMERAMG.format("HMIS")
     + TRUNCATED
