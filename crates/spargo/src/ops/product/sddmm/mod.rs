@@ -1,4 +1,4 @@
-//! The sampled product of two dense matrices (SDDMM): each entry of a pattern gets U[i]·V[j].
+//! The sampled product of two dense matrices (SDDMM): each entry of a pattern gets `U[i]·V[j]`.
 //!
 //! On a GPU a warp takes a tile of entries, one for each lane at a time. A team of up to eight lanes takes as
 //! many entries, reads their rows of V together, and shares one reduction among them. If its entries lie
