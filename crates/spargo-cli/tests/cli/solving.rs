@@ -62,7 +62,7 @@ fn a_solve_that_stops_short_reports_so_and_can_be_resumed() {
     assert!(!desk.path("x.npy").exists());
 
     let kept = std::fs::read(desk.path("part.npy")).unwrap();
-    assert_eq!(solve("--maxiter 0 --x0 part.npy")["residual"], short["residual"]);
+    assert_eq!(solve("--rtol 0.5 --x0 part.npy")["residual"], short["residual"]);
     assert_eq!(solve("--x0 part.npy")["outcome"], "converged");
     assert!(desk.path("x.npy").exists());
     assert_eq!(std::fs::read(desk.path("part.npy")).unwrap(), kept);
@@ -98,6 +98,7 @@ fn every_method_takes_every_preconditioner() {
         );
     }
     desk.run("solve saddle.mtx --method minres").assert_ends(0, "converged");
+    desk.run("solve drift.mtx --preconditioner ilu0").assert_ends(0, "gmres with ilu0");
     desk.run("solve hollow.mtx --method gmres --preconditioner ilu0")
         .assert_ends(0, "gmres with ilu0, shifted by 0.001,");
 }
@@ -137,6 +138,7 @@ fn a_failure_says_why_and_writes_nothing() {
         ("plate.mtx --multicolour", 2, "need --preconditioner ilu0 or ic0"),
         ("plate.mtx --preconditioner block-jacobi", 2, "--block"),
         ("plate.mtx --method gmres --restart 0", 2, "--restart"),
+        ("plate.mtx --restart 10", 2, "--restart needs --method gmres"),
         ("plate.mtx --rtol -1", 2, "a number from 0 up"),
     ] {
         desk.run(&format!("solve {arguments} -o out.txt")).assert_ends(status, saying);

@@ -42,15 +42,15 @@ pub struct Solve {
     /// The first guess [default: zeros]
     #[arg(long, value_name = "FILE")]
     x0: Option<PathBuf>,
-    /// The method [default: auto, or cg if a preconditioner is named]
+    /// The method [default: auto; with a preconditioner cg, but gmres for ilu0]
     #[arg(long, ignore_case = true)]
     method: Option<Method>,
     /// What stands for the inverse of A [default: jacobi]
     #[arg(long, ignore_case = true)]
     preconditioner: Option<Inverse>,
-    /// The iterations after which GMRES restarts
-    #[arg(long, value_name = "N", default_value = "30", value_parser = clap::value_parser!(u32).range(1..))]
-    restart: u32,
+    /// The iterations after which GMRES restarts [default: 30]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    restart: Option<u32>,
     /// The rows of a block of block-jacobi, or of a node of amg
     #[arg(long, value_name = "N", required_if_eq("preconditioner", "block-jacobi"), value_parser = clap::value_parser!(u8).range(1..=64))]
     block: Option<u8>,
@@ -183,7 +183,11 @@ impl Solve {
     }
 
     fn method(&self) -> Method {
-        self.method.unwrap_or(if self.preconditioner.is_some() { Method::Cg } else { Method::Auto })
+        self.method.unwrap_or(match self.preconditioner {
+            None => Method::Auto,
+            Some(Inverse::Ilu0) => Method::Gmres,
+            Some(_) => Method::Cg,
+        })
     }
 
     fn inverse(&self) -> Inverse {
@@ -194,6 +198,9 @@ impl Solve {
     fn recipe(&self) -> Option<Recipe<'static>> {
         if self.preconditioner.is_some() && matches!(self.method(), Method::Auto | Method::Direct) {
             misused("--method auto and direct take no --preconditioner");
+        }
+        if self.restart.is_some() && self.method() != Method::Gmres {
+            misused("--restart needs --method gmres");
         }
         let factors = |factorisation| {
             let shifted = self.shift.into_iter().fold(factorisation, Factorisation::shift);
@@ -230,9 +237,10 @@ impl Solve {
             Method::Direct => Solver::direct(),
             Method::Cg => Solver::cg(),
             Method::Bicgstab => Solver::bicgstab(),
-            Method::Gmres => Solver::gmres().restart(self.restart as usize),
+            Method::Gmres => Solver::gmres(),
             Method::Minres => Solver::minres(),
         };
+        let solver = self.restart.into_iter().fold(solver, |it, steps| it.restart(steps as usize));
         let solver = self.maxiter.into_iter().fold(solver, Solver::maxiter);
         (solver.rtol(self.rtol).atol(self.atol))
             .preconditioner(match self.inverse() {
