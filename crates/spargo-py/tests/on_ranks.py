@@ -105,7 +105,7 @@ def long_messages_go_in_pieces():
         for ours, theirs in (A, S), (A.T, S.T):
             assert_equal(ours @ own(x, A.rows), cut(theirs @ x, A.rows))
         assert_is(A.T.tocsr(), S.T)
-    assert max(lengths) == 21
+    assert max(lengths, default=0) == (21 if SIZE > 1 else 0)
 
 
 def mpi_is_given_only_memory_that_it_can_share():
