@@ -21,6 +21,7 @@ start='ip link set lo up; ip address add "$(hostname)/24" dev wire; ip link set 
 bash -ec "$start"
 nsenter --target "$second" --net --uts bash -ec "$start"
 
-SECOND_HOST=$second HYDRA_IFACE=wire UCX_TLS=self,tcp FI_PROVIDER=tcp \
+# UCX would look for links in /sys, which still shows those outside.
+SECOND_HOST=$second HYDRA_IFACE=wire MPIR_CVAR_CH4_NETMOD=ofi FI_PROVIDER=tcp \
     "$1" -launcher rsh -launcher-exec "$0" -hosts 192.0.2.1,192.0.2.2 -n 2 "${@:2}"
 awk '$1 == "wire:" { print $2 }' /proc/net/dev

@@ -1,19 +1,16 @@
 //! From one level to the next: the patterns and plans, which are kept, and then the values.
-//!
-//! On several processes the products are those of the whole matrices. A factor on the right first fetches the
-//! rows of the ghosts, and the coarse matrix's rows are collected by their owners.
 
 use super::aggregates::Aggregates;
 use super::equilibrate::NearNull;
-use super::jacobi_step::{count_terms, jacobi_step};
+use super::galerkin::Galerkin;
+use super::jacobi_step::jacobi_step;
 use super::strength::strong_links;
 use super::tentative::Tentative;
 use crate::base::{Indices, Result, Scalar};
 use crate::device::Vector;
 use crate::format::{Csr, Pattern};
 use crate::ops::product::spgemm::MatmulPlan;
-use crate::ops::reorder::transpose::{TransposePlan, conjugate};
-use crate::partition::{Halo, Numbered, Partition, Regrouping};
+use crate::partition::{Halo, Partition, Regrouping};
 
 /// The most terms that a Galerkin product may have, for each entry of A and each vector that a row gains.
 /// Meshes stay well below. Where neighbourhoods grow faster, as in social graphs, smoothing would fill the
@@ -32,15 +29,6 @@ pub struct Coarsening<T: Scalar, X: Indices> {
     /// The pattern of the Jacobi step, and the plan for its product with T.
     smoothing: Option<(Pattern<X>, MatmulPlan<T, X>)>,
     galerkin: Galerkin<T, X>,
-}
-
-/// The plans for R = Pᴴ, for A·P, and for R times that.
-struct Galerkin<T: Scalar, X: Indices> {
-    transpose: TransposePlan<T, X>,
-    fetch: Regrouping<X>,
-    inner: MatmulPlan<T, X>,
-    outer: MatmulPlan<T, X>,
-    collect: Regrouping<X>,
 }
 
 /// The prolongator P, the restriction R = Pᴴ, and how P numbers its columns.
@@ -80,7 +68,8 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
         let basis = Regrouping::fetching(halo, t, owners)?;
         let plan = MatmulPlan::new(kept, &basis.pattern)?;
         let (nnz, a) = (processes.count(a.nnz())?, (a.pattern(), halo));
-        let most_terms = MAX_TERMS * nnz * (width * width).div_ceil(block * block);
+        let share = a.0.nnz().max(nnz / processes.size());
+        let most_terms = MAX_TERMS * share * (width * width).div_ceil(block * block);
         if let Some(galerkin) = Galerkin::new(a, (plan.pattern(), &basis.columns), most_terms)?
             && processes.count(galerkin.collect.pattern.nnz())? <= nnz * width.div_ceil(block)
         {
@@ -103,19 +92,9 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
             p =
                 plan.run(&jacobi_step(a, 4.0 / 3.0 / radius, kept, near.vectors.as_slice())?, &p)?;
         }
-        let Galerkin { transpose, fetch, inner, outer, collect } = &self.galerkin;
-        let mut r = transpose.run(&p)?;
-        conjugate::<T, X>(r.values_mut())?;
-        let product = inner.run(a, fetch.changed(&p)?.as_ref().unwrap_or(&p))?;
-        let parts = outer.run(&r, &product)?;
-        drop(product);
+        let [r, a] = self.galerkin.run(a, &p)?;
         let transfers = Transfers { p, r, halo: self.basis.columns.clone() };
-        Ok(Coarse {
-            a: collect.run(parts)?,
-            halo: collect.columns.clone(),
-            transfers,
-            near: coarse,
-        })
+        Ok(Coarse { a, halo: self.galerkin.collect.columns.clone(), transfers, near: coarse })
     }
 
     /// Moves a coarse vector, with so many items to a row, from its makers to its owners.
@@ -140,28 +119,4 @@ fn gathered(makers: &Partition, width: usize) -> Result<Partition> {
     let owners = (rows / (4 * FEWEST_ROWS)).max(1);
     let bound = |part: usize| rows / width * (part * owners).div_ceil(parts) / owners * width;
     Partition::new((0..=parts).map(bound).collect::<Vec<_>>())
-}
-
-impl<T: Scalar, X: Indices> Galerkin<T, X> {
-    /// Gives `None`, before the work is done, if a product has more terms than this.
-    fn new(
-        (a, halo): Numbered<'_, X>,
-        (p, coarse): Numbered<'_, X>,
-        most_terms: usize,
-    ) -> Result<Option<Self>> {
-        let terms = |a, b| halo.processes().count(count_terms::<T, X>(a, b)?);
-        if terms(a, p)? > most_terms {
-            return Ok(None);
-        }
-        let fetch = Regrouping::fetching(halo, (p, coarse), coarse.partition())?;
-        let inner = MatmulPlan::new(a, &fetch.pattern)?;
-        if terms(p, inner.pattern())? > most_terms {
-            return Ok(None);
-        }
-        let transpose = TransposePlan::new(p)?;
-        let outer = MatmulPlan::new(transpose.pattern(), inner.pattern())?;
-        let collect =
-            Regrouping::collecting(coarse, (outer.pattern(), &fetch.columns), coarse.partition())?;
-        Ok(Some(Self { transpose, fetch, inner, outer, collect }))
-    }
 }

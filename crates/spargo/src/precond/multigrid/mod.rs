@@ -9,7 +9,7 @@
 //! | `strength`, `aggregates` | group the nodes along their strong links |
 //! | `tentative` | cut the near-null vectors into a basis T, a piece for each group |
 //! | `spectrum`, `jacobi_step` | smooth that basis, to P = (I − ω·A)·T |
-//! | `coarsening` | multiply, to the next level's Pᴴ·A·P |
+//! | `galerkin` | multiply, to the next level's Pᴴ·A·P |
 //!
 //! Each process has some rows of each level, and a [`Halo`] that brings it the others' items. A matrix on one
 //! process is the case of a halo with no ghosts.
@@ -21,6 +21,7 @@ mod coarsening;
 mod cycle;
 mod dense;
 mod equilibrate;
+mod galerkin;
 mod hierarchy;
 mod jacobi_step;
 mod launch;
