@@ -113,3 +113,30 @@ def test_the_layers_equal_pytorch_geometrics(torch_place, example, name, own, ot
         y, parameters = layer(x, graph), [it for _, it in sorted(layer.named_parameters())]
         outcomes.append([y, *torch.autograd.grad(y.square().sum(), [x, *parameters])])
     torch.testing.assert_close(*outcomes)
+
+
+@pytest.mark.parametrize("learn", [False, True])
+def test_a_matrix_that_was_shown_outlasts_a_checkpoint_of_another_pattern(torch_place, learn):
+    torch, lower = torch_place.torch, np.tri(3, dtype="f4")
+    graph, saved = (
+        spargo.torch.Graph(it, learn).to(torch_place.device) for it in (lower, 2 * lower.T)
+    )
+    A, x = graph.matrix, torch.ones(3, device=torch_place.device)
+    with torch.no_grad():
+        assert A.trace() == 3
+        graph.load_state_dict(saved.state_dict())
+        assert ((A @ x).tolist(), A.trace(), graph(x).tolist()) == ([1, 2, 3], 3, [6, 4, 2])
+
+
+def test_training_goes_on_after_a_checkpoint_that_is_pruned_further(torch_place):
+    torch, (layer, _), (saved, dense) = (
+        torch_place.torch,
+        *(pruned(torch_place, it) for it in (40, 70)),
+    )
+    x = torch.randn(4, 6, device=torch_place.device)
+    loss = layer(x).sum()
+    loss.backward()
+    layer.load_state_dict(saved.state_dict())
+    for module in layer, dense:
+        module(x).sum().backward()
+    torch.testing.assert_close(layer.values.grad, dense.weight.grad[dense.weight != 0])

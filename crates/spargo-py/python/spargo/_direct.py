@@ -9,7 +9,6 @@ from ._distributed import Distributed
 from ._interop import dense
 from ._interop.libraries import lend, library_of
 from ._interop.numbers import promoted
-from ._interop.tensors import is_tracked
 from ._matrix import as_sparray, follows_torch, sparray
 from ._native import Array
 from ._ops.convert import cast
@@ -103,7 +102,7 @@ def spsolve(A: Any, b: Any) -> Any:
     array([1., 2.])
     """
     a = _square(A)
-    if follows_torch(a) or is_tracked(b):
+    if follows_torch(a) or follows_torch(b):
         from .torch._solves import solution
 
         def solver_for(own: sparray) -> Any:

@@ -196,7 +196,7 @@ def _solve(
         solution: tuple[Any, SolveReport] = A._solve(b, x0, options, watcher)
         return solution
     m, a = options[4], A if is_operator(A) else as_sparray(A)
-    if isinstance(a, sparray) and (follows_torch(a) or is_tracked(b)):
+    if isinstance(a, sparray) and (follows_torch(a) or follows_torch(b)):
         return _differentiated(a, b, x0, options, watcher)
     is_jacobi = is_named(m, "jacobi") and hasattr(a, "diagonal")
     settings = Settings(*options[:4], "jacobi" if is_jacobi else None, *options[5:])  # type: ignore[call-arg]

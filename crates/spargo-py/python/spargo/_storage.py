@@ -140,6 +140,12 @@ class Storage:
         storage._host_indices = {}
         return storage
 
+    def hold(self, values: Any) -> None:
+        """Give a storage of tensors other values, which are like those that it has."""
+        self.holds = values
+        for cached in "_native", "unchecked", "values", "_items":
+            vars(self).pop(cached, None)
+
     @cached_property
     def _native(self) -> tuple[Matrix, Values]:
         from .torch._lending import native_of
@@ -182,11 +188,11 @@ class Storage:
             items = coordinates(self.unchecked)[0]
         else:
             items = self.unchecked.indices(name == "columns", self.device)
-        shown = library_for(self.device, self.origin).wrap(items)
-        if self.device == "cpu":
-            # numpy honours a read-only flag, so one copy serves every access.
-            shown.flags.writeable = False
-            self._host_indices[name] = shown
+        if self.device != "cpu":
+            return library_for(self.device, self.origin).wrap(items)
+        # numpy honours a read-only flag, so one copy serves every access.
+        self._host_indices[name] = shown = NUMPY.wrap(items)
+        shown.flags.writeable = False
         return shown
 
     def derived(self, matrix: Matrix) -> "Storage":

@@ -178,6 +178,8 @@ class Foreign(Library):
 
 
 NUMPY, CUPY, TORCH, FOREIGN = Numpy(), Cupy(), Torch(), Foreign()
+# The origin of a matrix that shows tensors even on the CPU, whether or not a gradient is asked.
+TORCH_ALWAYS = Torch()
 
 
 def library_of(array: object) -> Library:
@@ -198,6 +200,8 @@ def lend(array: object, name: str) -> Array:
 
 def library_for(device: str, origin: Library) -> Library:
     """The library in which a matrix shows its arrays, given where they came from."""
+    if origin is TORCH_ALWAYS:
+        return TORCH
     if device == "cpu":
         return NUMPY
     if origin in (CUPY, TORCH):

@@ -26,7 +26,7 @@ def refuse_gradient(value: object, name: str) -> None:
     if is_tracked(value):
         raise NotImplementedError(
             f"a gradient is asked of {name}, but spargo cannot differentiate this call; use "
-            "detach() or torch.no_grad()"
+            "torch.no_grad(), or detach() the tensor"
         )
 
 

@@ -62,7 +62,7 @@ class Arithmetic(Conversion):
         """Whether the product with a number or a dense tensor must be PyTorch's own."""
         if is_tensor(factor):
             return not is_sparse(factor) and (self._storage.needs_torch() or is_watched(factor))
-        return isinstance(factor, (int, float, complex)) and self._storage.needs_torch()
+        return isinstance(factor, (int, float, complex, np.number)) and self._storage.needs_torch()
 
     def _cast(self, dtype: Dtype) -> Matrix:
         return convert.cast(self._stored(), dtype)
@@ -128,7 +128,9 @@ class Arithmetic(Conversion):
 
     def __truediv__(self, divisor: Any) -> Any:
         if self._follows_torch(divisor):
-            return self.multiply(1 / divisor)
+            from ..torch._matrices import multiplied
+
+            return multiplied(self, divisor, operator.truediv)
         if is_scalar(divisor):
             return self.multiply(reciprocal(divisor))
         if sparse_operand(divisor) is not None:

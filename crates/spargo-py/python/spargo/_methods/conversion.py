@@ -1,5 +1,6 @@
 """A matrix in another format, type or shape, on another device, or as another library's."""
 
+from copy import deepcopy
 from typing import TYPE_CHECKING, Any, Self, cast
 
 import numpy as np
@@ -233,6 +234,13 @@ class Conversion(Base):
         if self._storage.holds is not None:
             return self.with_values(self._storage.holds)
         return self._like(self._storage.sharing(self._storage.current()))
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Self:
+        if self._storage.holds is not None:
+            return self.with_values(deepcopy(self._storage.holds, memo))
+        copied = type(self).__new__(type(self))
+        copied.__setstate__(self.__getstate__())
+        return copied
 
     def __getstate__(self) -> dict[str, Any]:
         matrix = self._storage.unchecked

@@ -69,7 +69,7 @@ class Reductions(Arithmetic):
         if dtype is None and out is None and self._storage.needs_torch():
             from ..torch._matrices import total
 
-            return factor * total(self, by_row)
+            return total(self, by_row, factor)
         wanted = self.dtype if dtype is None else chosen_dtype(dtype)
         matrix, is_conjugated = self._storage.matrix(), self._conjugated
         if by_row is not None:

@@ -5,8 +5,9 @@ from typing import Any
 
 import torch
 
+from .._interop.libraries import TORCH_ALWAYS
 from .._interop.numbers import Pair
-from .._interop.tensors import is_half
+from .._interop.tensors import is_half, is_tensor, refuse_tracer
 from .._matrix import csr_array, sparray
 from .._storage import Storage
 from . import _derivatives as derivatives
@@ -26,10 +27,22 @@ def from_edge_index(edge_index: Any, nodes: int | Pair, weights: Any = None) -> 
     if edge_index.ndim != 2 or edge_index.shape[0] != 2:
         raise ValueError(f"edge_index has shape {tuple(edge_index.shape)}, not (2, edges)")
     shape = (nodes[1], nodes[0]) if isinstance(nodes, tuple | list) else (nodes, nodes)
-    if weights is None:
-        weights = torch.ones(edge_index.shape[1], device=edge_index.device)
+    return _of_edges(edge_index, shape, weights)  # type: ignore[no-any-return]
+
+
+@torch._disable_dynamo  # type: ignore[untyped-decorator]
+def _of_edges(edges: Any, shape: Pair, weights: Any) -> csr_array:
+    refuse_tracer(edges, "edge_index")
+    with unobserved():
+        sources, targets = edges
+        ones = torch.ones(edges.shape[1], device=edges.device) if weights is None else None
+    weights = (
+        ones if weights is None else weights.float() if weights.dtype is torch.bool else weights
+    )
     dtype = weights.dtype if is_half(weights.dtype) else None
-    return csr_array((weights, (edge_index[1], edge_index[0])), shape, dtype=dtype)
+    matrix = csr_array((weights, (targets, sources)), shape, dtype=dtype)
+    matrix._storage.origin = TORCH_ALWAYS
+    return matrix
 
 
 @dataclass
@@ -88,6 +101,9 @@ def loaded(source: Any, shape: Any, dtype: Any, copy: bool | None, load: Any) ->
         return with_values(storage, data_of(storage).to(dtype))
     if given.shape and shape is not None and tuple(shape) != given.shape:
         raise ValueError(f"the source has shape {given.shape}, not {tuple(shape)}")
+    if not isinstance(source, sparray):
+        for indices in filter(is_tensor, (given.rows, given.columns)):
+            refuse_tracer(indices, "the matrix's indices")
     if dtype is None:
         dtype = given.values.dtype if isinstance(source, sparray) else summed_in(given.values.dtype)
     if (values := cast_values(given.values, dtype, False)) is None:

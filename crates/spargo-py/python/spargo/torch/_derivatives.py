@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 import torch
+from torch.autograd import forward_ad
 
 from . import _operators as operators
 from ._operators import LIBRARY
@@ -64,8 +65,7 @@ def _register(
         # An operator's own derivative serves neither torch.func nor forward mode, and the compiler
         # takes no function that serves those.
         if not torch.compiler.is_dynamo_compiling() and (
-            torch._C._are_functorch_transforms_active()
-            or torch.autograd.forward_ad._current_level >= 0
+            torch._C._are_functorch_transforms_active() or forward_ad._current_level >= 0
         ):
             return function.apply(*given)
         return operator(*given)
@@ -73,9 +73,15 @@ def _register(
     return call
 
 
+def _seen_by_outer_levels() -> Any:
+    """PyTorch turns forward mode off in a `jvp`, whose own derivative would then be zero."""
+    return forward_ad._set_fwd_grad_enabled(True)
+
+
 def _bilinear(function: Callable[[Any, Any], Any], a: Any, b: Any, tangents: Any) -> Any:
     terms = [function(*pair) for pair in [(tangents[0], b), (a, tangents[1])] if _has(*pair)]
-    return sum(terms[1:], terms[0])
+    with _seen_by_outer_levels():
+        return sum(terms[1:], terms[0])
 
 
 def _has(first: Any, second: Any) -> bool:
@@ -127,7 +133,8 @@ def _softmax_backward(*given: Any) -> tuple[Any]:
 
 def _softmax_jvp(*given: Any) -> Any:
     *a, _, weights, tangents = given
-    return _through_softmax(a, weights, tangents[0])
+    with _seen_by_outer_levels():
+        return _through_softmax(a, weights, tangents[0])
 
 
 def _mean_backward(*given: Any) -> tuple[Any, Any]:

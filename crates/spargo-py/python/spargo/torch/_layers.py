@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 
+from .._interop.tensors import refuse_gradient
 from .._layers import as_matrix
 from .._methods.base import Base
 from .._ops.layers import check_real
@@ -70,6 +71,7 @@ def gat(A: Any, X: Any, row_scores: Any, column_scores: Any, negative_slope: flo
 
 
 def _attend(A: Any, q: Any, k: Any, v: Any, additive: bool, factor: float) -> Any:
+    refuse_gradient(factor, "negative_slope" if additive else "scale")
     operands = autocast(q, k, v)
     check_real("attention", operands[0].is_complex())
     pattern = oriented_places(as_matrix(A)).arguments()

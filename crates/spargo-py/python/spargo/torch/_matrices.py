@@ -1,7 +1,9 @@
 """A matrix as tensors, and the work on its values that PyTorch does and so can differentiate."""
 
+import operator
 from typing import Any
 
+import numpy as np
 import torch
 
 from .._interop.numbers import named_dtype
@@ -123,34 +125,36 @@ def cast_values(values: Any, dtype: Any, copy: bool) -> Any:
     return values.to(dtype, copy=copy) if dtype.is_floating_point or dtype.is_complex else None
 
 
-def multiplied(matrix: Base, factor: Any) -> Any:
-    """The elementwise product with a number, or with a dense tensor that broadcasts."""
+def multiplied(matrix: Base, factor: Any, by: Any = operator.mul) -> Any:
+    """The elementwise product or quotient with a number, or with a dense tensor that broadcasts."""
+    factor = factor.item() if isinstance(factor, np.number) else factor
     if not is_tensor(factor) or factor.ndim == 0:
         is_complex = factor.is_complex() if is_tensor(factor) else isinstance(factor, complex)
         if not is_complex or stored_places(matrix._storage).is_mirrored is None:
             if is_complex and matrix._conjugated:
                 factor = factor.conj() if is_tensor(factor) else factor.conjugate()
-            return matrix.with_values(data_of(matrix._storage, factor) * factor)
+            return matrix.with_values(by(data_of(matrix._storage, factor), factor))
         places, values = oriented(matrix, factor)
-        return csr_of(places, values * factor)
+        return csr_of(places, by(values, factor))
     factor = factor if factor.ndim > 1 else factor[None]
     if factor.ndim > 2 or any(factor.shape[at] not in (1, matrix.shape[at]) for at in (0, 1)):
         raise ValueError(f"inconsistent shapes: {matrix.shape} and {tuple(factor.shape)}")
     places, values = oriented(matrix, factor)
     rows = places.rows() if factor.shape[0] > 1 else 0
     columns = constant(places.indices) if factor.shape[1] > 1 else 0
-    return csr_of(places, values * factor[rows, columns])
+    return csr_of(places, by(values, factor[rows, columns]))
 
 
-def total(matrix: Base, by_row: bool | None) -> Any:
-    """The sums of the rows, of the columns, or of all."""
+def total(matrix: Base, by_row: bool | None, factor: float) -> Any:
+    """A multiple of the sums of the rows, of the columns, or of all."""
     values, places = entries_of(matrix), stored_places(matrix._storage)
-    if by_row is None:
-        return values.sum()
-    is_transposed = by_row == matrix._transposed
-    ones = values.new_ones(places.shape[0 if is_transposed else 1])
     summed = values.to(summed_in(values.dtype))
-    return derivatives.multiply(*places.arguments(), summed, ones, is_transposed)
+    if by_row is None:
+        return (factor * summed.sum()).to(values.dtype)
+    is_transposed = by_row == matrix._transposed
+    ones = summed.new_ones(places.shape[0 if is_transposed else 1])
+    sums = derivatives.multiply(*places.arguments(), summed, ones, is_transposed)
+    return (factor * sums).to(values.dtype)
 
 
 def combined(alpha: Any, a: Base, beta: Any, b: Base) -> Any:

@@ -1,15 +1,22 @@
 """Sparse matrices that live in a module, and so follow ``to`` and ``state_dict``."""
 
+import weakref
 from typing import Any
 
 import torch
 
 from .._interop.overrides import TorchFunction
+from .._interop.tensors import is_compiled, refuse_gradient
 from .._layers import aggregate, as_matrix
 from .._matrix import csr_array
+from .._storage import Storage
 from ._building import from_edge_index
 from ._matrices import csr_of, oriented
 from ._patterns import Places, keep, pattern_of
+
+_PATTERN = "indptr", "indices", "size"
+# The storages of the matrices that modules have shown.
+_SHOWN: weakref.WeakSet[Storage] = weakref.WeakSet()
 
 
 class _Sparse(torch.nn.Module):  # type: ignore[misc]
@@ -19,9 +26,10 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
 
     def __init__(self, matrix: Any, is_learned: bool) -> None:
         super().__init__()
-        with torch.no_grad():
+        with torch.set_grad_enabled(torch.is_grad_enabled() and not is_learned):
             places, values = oriented(as_matrix(matrix))
-            values, self.shape = values.resolve_conj().clone(), places.shape
+            refuse_gradient(values, "values that a module copies")
+        values, self.shape = values.detach().resolve_conj().clone(), places.shape
         self.register_buffer("indptr", places.indptr.clone())
         self.register_buffer("indices", places.indices.clone())
         self.register_buffer("size", torch.tensor(places.shape, device=values.device))
@@ -38,6 +46,8 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
     def matrix(self) -> csr_array:
         """The matrix, which shares `values`. Gradients flow to those."""
         matrix: csr_array = csr_of(self._places(), self.values)
+        if not is_compiled():
+            _SHOWN.add(matrix._storage)
         return matrix
 
     def _apply(self, *given: Any, **options: Any) -> Any:
@@ -53,7 +63,7 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
 
     def _load_from_state_dict(self, state: dict[str, Any], prefix: str, *rest: Any) -> None:
         # A checkpoint may have another pattern, as after further pruning.
-        saved = {name: state.get(prefix + name) for name in ("indptr", "indices", "size", "values")}
+        saved = {name: state.get(prefix + name) for name in (*_PATTERN, "values")}
         if all(isinstance(it, torch.Tensor) for it in saved.values()):
             self._take_pattern(saved)
         super()._load_from_state_dict(state, prefix, *rest)
@@ -64,14 +74,24 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
         found = pattern_of(saved["indptr"], saved["indices"], columns)
         if found.shape != (rows, columns) or saved["values"].shape != (found.nnz,):
             raise ValueError("the arrays of the checkpoint's sparse matrix do not fit each other")
+        own = self.state_dict()
+        if all(torch.equal(saved[it].to(own[it].device), own[it]) for it in _PATTERN):
+            return
+        # A matrix that was shown keeps the old pattern, and so must keep the old values.
+        for storage in [it for it in _SHOWN if it.holds is self.values]:
+            storage.hold(self.values.detach())
         self.shape = rows, columns
         self.indptr, self.indices = (
             torch.empty_like(saved[name], device=self.values.device)
             for name in ("indptr", "indices")
         )
-        if self.values.shape != (found.nnz,):
-            # The parameter stays the one that an optimiser may hold.
-            self.values.grad, self.values.data = None, self.values.new_empty(found.nnz)
+        # The parameter stays the one that an optimiser may hold. Only a change of its type makes
+        # PyTorch forget the shape that an earlier graph expects of its gradient.
+        values, self.values.grad = self.values.new_empty(found.nnz), None
+        self.values.data = torch.empty(
+            0, dtype=torch.cfloat if values.is_floating_point() else None
+        )
+        self.values.data = values
 
 
 class Graph(_Sparse):

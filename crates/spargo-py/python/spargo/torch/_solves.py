@@ -21,6 +21,8 @@ def solution(a: sparray, b: Any, solver_for: Callable[[csr_array], Solver]) -> A
     """The x of A·x = b, with its history. `solver_for` gets a copy of A that has none."""
     if not isinstance(b, torch.Tensor):
         raise NotImplementedError("a gradient is asked of the matrix's values, but b is no tensor")
+    if torch._C._are_functorch_transforms_active():
+        raise NotImplementedError("torch.func cannot transform a solve; use torch.autograd.grad")
     if a._storage.needs_torch():
         places, values = oriented(a)
         own = csr_array(csr_of(places, values.detach()), copy=True)

@@ -17,7 +17,6 @@ mod plan;
 #[cfg(test)]
 mod tests;
 
-pub use cpu::triple;
 pub use factors::{Factors, Product};
 pub use galerkin::GalerkinPlan;
 pub use phases::{count, fill, fill_columns, fill_values};

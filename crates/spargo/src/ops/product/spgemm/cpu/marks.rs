@@ -47,11 +47,6 @@ impl Marks {
         self.add(columns.iter().map(|it| it.to_usize() - base).map(|it| (it / 64, 1 << (it % 64))));
     }
 
-    #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.words[..self.len].iter().map(|&word| self.bits[word].count_ones() as usize).sum()
-    }
-
     /// Empties the set, and gives its size.
     #[inline(always)]
     pub fn count(&mut self) -> usize {
@@ -63,19 +58,12 @@ impl Marks {
     #[inline(always)]
     pub fn drain<C: Index>(&mut self, columns: &mut [C], base: usize) {
         self.order();
-        let mut next = 0;
-        self.take_each(|column| (columns[next], next) = (C::from_usize(column + base), next + 1));
-    }
-
-    /// Empties the set, in the order in which its words are listed.
-    #[inline(always)]
-    pub fn take_each(&mut self, mut visit: impl FnMut(usize)) {
-        let all = &mut self.bits[..];
+        let (all, mut next) = (&mut self.bits[..], 0);
         for &word in &self.words[..take(&mut self.len)] {
             let mut bits = take(&mut all[word]);
             while bits != 0 {
-                visit(64 * word + bits.trailing_zeros() as usize);
-                bits &= bits - 1;
+                columns[next] = C::from_usize(64 * word + bits.trailing_zeros() as usize + base);
+                (next, bits) = (next + 1, bits & (bits - 1));
             }
         }
     }

@@ -11,7 +11,6 @@ mod numeric;
 mod packed;
 mod symbolic;
 mod terms;
-pub mod triple;
 
 pub use layout::Layout;
 pub use numeric::{fill, sum, sum_masked};
