@@ -105,7 +105,10 @@ def test_open_mpi():
 
 def test_two_hosts_over_tcp():
     has_tools = all(map(shutil.which, ["unshare", "nsenter", "ip"]))
-    is_allowed = has_tools and run(["unshare", "--map-root-user", "--net", "true"])[0] == 0
+    probe = "unshare --map-root-user --net --mount bash -ec".split()
+    is_allowed = (
+        has_tools and run([*probe, "mount -t sysfs none /sys; ip link add type veth"])[0] == 0
+    )
     need("namespaces", is_allowed, "this user cannot make network namespaces")
     hosts = Path(__file__).with_name("two_hosts.sh")
     status, output = run([hosts, mpiexec(), sys.executable, ON_RANKS, "numpy", *A_SAMPLE])

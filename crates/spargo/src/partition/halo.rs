@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::network::{Network, Processes};
+use super::network::{Network, Processes, stretches_of};
 use super::side::Side;
 use super::{NAME, Partition};
 use crate::base::{Error, Indices, Result, Scalar};
@@ -69,13 +69,8 @@ impl Halo {
         let (own, sources) = (partition.range(processes.rank()), partition.stretches(&ghosts));
         let mut counts = vec![0; processes.size()];
         sources.iter().for_each(|(rank, at)| counts[*rank] = at.len() as u64);
-        let targets = processes.all_to_all(counts)?.into_iter().enumerate().filter(|it| it.1 > 0);
-        let targets = targets.scan(0, |end, (rank, count)| {
-            *end += count as usize;
-            Some((rank, *end - count as usize..*end))
-        });
-        let (targets, asked): (Vec<_>, Vec<_>) =
-            (targets.collect(), ghosts.iter().map(|&ghost| ghost as u64).collect());
+        let targets = stretches_of(processes.all_to_all(counts)?);
+        let asked: Vec<_> = ghosts.iter().map(|&ghost| ghost as u64).collect();
         let wanted = processes.send(&asked, &sources, &targets)?;
         let wanted = wanted.into_iter().map(|column| column as usize - own.start).collect();
         let tail = (own.len()..own.len() + ghosts.len()).collect();
@@ -151,6 +146,15 @@ impl Halo {
         let Some([wanted, tail]) = self.sides() else { return Ok(()) };
         let arrived = wanted.send(self.processes(), x.as_slice(), tail)?;
         x.slice(self.own().len()..self.len()).copy_from(&arrived)
+    }
+
+    /// As [`fill`](Self::fill), for any items in the host's memory.
+    pub(crate) fn fill_on_host<U: bytemuck::Pod>(&self, x: &mut [U]) -> Result<()> {
+        let Some([wanted, tail]) = self.sides() else { return Ok(()) };
+        let going: Vec<_> = wanted.places().iter().map(|&at| x[at]).collect();
+        let arrived = self.processes().send(&going, wanted.stretches(), tail.stretches())?;
+        x[self.own().len()..self.len()].copy_from_slice(&arrived);
+        Ok(())
     }
 
     /// Puts the ghosts after the own items of x, in place of whatever was there.

@@ -102,6 +102,11 @@ impl Partition {
         Self { bounds: (0..=parts).map(|part| if part == 0 { 0 } else { len }).collect() }
     }
 
+    /// The same cuts in other units. `convert` keeps 0 and the order.
+    pub(crate) fn map(&self, convert: impl Fn(usize) -> usize) -> Self {
+        Self { bounds: self.bounds.iter().copied().map(convert).collect() }
+    }
+
     /// The rows of all parts.
     pub(crate) fn total(&self) -> usize {
         self.bounds[self.parts()]

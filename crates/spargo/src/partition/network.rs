@@ -32,6 +32,15 @@ pub trait Network: Send + Sync {
 /// The items of a list that go to one process, or come from it.
 pub type Stretch = (usize, std::ops::Range<usize>);
 
+/// Those of a list that has so many items for each process in turn. None is empty.
+pub fn stretches_of(counts: Vec<u64>) -> Vec<Stretch> {
+    let stretches = counts.into_iter().enumerate().scan(0, |end, (rank, count)| {
+        *end += count as usize;
+        Some((rank, *end - count as usize..*end))
+    });
+    stretches.filter(|(_, at)| !at.is_empty()).collect()
+}
+
 /// A network, or by default one process that is alone. The methods that can fail are collective.
 #[derive(Clone, Default)]
 pub struct Processes(Option<Arc<dyn Network>>);
@@ -130,6 +139,13 @@ impl Processes {
             _ => going.iter().zip(coming).for_each(|(from, to)| to.1.copy_from_slice(from.1)),
         }
         Ok(arrived)
+    }
+
+    /// Sends each process its list, and gives those that came, joined in the order of the processes.
+    pub fn deal<U: bytemuck::Pod>(&self, lists: &[Vec<U>]) -> Result<Vec<U>> {
+        let counts: Vec<_> = lists.iter().map(|list| list.len() as u64).collect();
+        let coming = stretches_of(self.all_to_all(counts.clone())?);
+        self.send(&lists.concat(), &stretches_of(counts), &coming)
     }
 
     /// Moves a vector with `width` items to a row from the owners of one partition to those of another.

@@ -70,20 +70,19 @@ def rigid_body_modes(coordinates: Any) -> Any:
     """The translations and rotations of nodes at these places, as `amg` takes them.
 
     `coordinates` has a row for each node, of 2 or 3 numbers. The result is a numpy array with a
-    row for each of those numbers in turn, and a column for each of the 3 or 6 motions.
+    row for each of those numbers in turn, and a column for each of the 3 or 6 motions. The
+    rotations are about the origin, so each MPI rank can give its own nodes.
 
     >>> import spargo
     >>> spargo.rigid_body_modes([[0.0, 0.0], [2.0, 0.0]]) + 0
-    array([[ 1.,  0.,  0.],
-           [ 0.,  1., -1.],
-           [ 1.,  0.,  0.],
-           [ 0.,  1.,  1.]])
+    array([[1., 0., 0.],
+           [0., 1., 0.],
+           [1., 0., 0.],
+           [0., 1., 2.]])
     """
     places = dense.to_numpy(lend(coordinates, "coordinates")).astype(float)
     if places.ndim != 2 or places.shape[1] not in (2, 3):
         raise ValueError(f"coordinates has shape {places.shape}, not (nodes, 2) or (nodes, 3)")
-    # About the centre, rotations are least like translations.
-    places -= places.sum(axis=0) / max(len(places), 1)
     nodes, axes = places.shape
     planes = list(itertools.combinations(range(axes), 2))
     modes = np.zeros((nodes, axes, axes + len(planes)))

@@ -176,7 +176,7 @@ class csr_array(Distributed):
         return multiply.finish(x, out, result, inner.device)
 
     def __matmul__(self, x: Any) -> Any:
-        if not isinstance(x, csr_array):
+        if not hasattr(x, "nnz"):
             return self.matvec(x)
         with self._together("matmul") as facts:
             self._check_other(x, "factor", facts)

@@ -92,6 +92,8 @@ class _OnRanks(Preconditioner):
             part = getattr(A, "_part", None)
             if not isinstance(part, Part):
                 raise TypeError(f"A is a {type(A).__name__}, not a spargo.mpi.csr_array")
+            if part.layout.ranks is not self._layout.ranks:
+                raise ValueError("A is on another communicator than the first matrix")
             if part.layout != self._layout:
                 raise ValueError("A's rows are not spread as the first matrix's were")
             facts["A"] = part.name

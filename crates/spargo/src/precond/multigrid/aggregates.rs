@@ -4,8 +4,10 @@
 //! by Bell, Dalton and Olson. A node becomes a root if its priority is the highest within two links, and
 //! drops out if a root is that near. Each node then joins the neighbour to which it is most strongly
 //! linked: first a root, and then any that has joined one. Priorities are a hash of the node's number, so
-//! the aggregates are the same on every run. Other processes' nodes are out from the start, so an aggregate
-//! never crosses a border.
+//! the aggregates are the same on every run.
+//!
+//! Other processes' nodes are usually out from the start, so that no message is sent. Where many links cross
+//! borders that would leave the aggregates too small, and the processes take each round together, on the host.
 #![allow(unsafe_code)]
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -17,13 +19,16 @@ use crate::algo::row_teams::Teams;
 use crate::algo::scan::scan;
 use crate::base::{Indices, Result};
 use crate::cpu::{memory, split};
-use crate::device::{Slice, Vector};
+use crate::device::{Device, Slice, Vector};
 use crate::format::{Csr, PatternArg};
 use crate::kernel::{counters, grid_striding};
+use crate::partition::Halo;
 
 /// The keys of nodes that are decided. Any other key is a priority.
 const OUT: u32 = 0;
 const ROOT: u32 = u32::MAX;
+/// Aggregates cross borders if more than one link in so many does, on some process.
+const LINKS_TO_ONE_CROSSING: usize = 8;
 
 static AGGREGATES: Program<Args> = step_program!("multigrid aggregates", "aggregates.cu");
 
@@ -42,19 +47,55 @@ kernel_args! {
 }
 
 pub struct Aggregates {
-    /// Those of the nodes, and then zeros for the ghosts.
+    /// Those of the nodes come first.
     keys: Vector<u32>,
     nodes: usize,
     pub count: usize,
+    /// The other processes' nodes that are in these aggregates, in ascending order. They follow the own nodes.
+    pub adopted: Vec<usize>,
 }
 
 impl Aggregates {
-    /// There are fewer than 2³¹ nodes.
-    pub fn of<X: Indices>(links: &Csr<f32, X>) -> Result<Self> {
-        links.device().as_gpu().map_or_else(|| on_cpu(links), |gpu| on_gpu(gpu, links))
+    /// A process has fewer than 2³¹ nodes, which the halo numbers.
+    pub fn of<X: Indices>(links: &Csr<f32, X>, halo: &Halo) -> Result<Self> {
+        let (processes, (nodes, with_ghosts)) = (halo.processes(), links.shape());
+        if !processes.is_alone() && i32::try_from(halo.partition().total()).is_ok() {
+            let crossing = links.select(.., nodes..with_ghosts)?.nnz();
+            if processes.any(crossing * LINKS_TO_ONE_CROSSING > links.nnz())? {
+                let found = on_cpu(&links.to_device(&Device::cpu())?, halo)?;
+                return found.handed_over(halo, links.device());
+            }
+        }
+        match links.device().as_gpu() {
+            Some(gpu) => on_gpu(gpu, links),
+            None => on_cpu(links, &Halo::alone(nodes)),
+        }
     }
 
-    /// For each node, its aggregate counted from 1, or 0 if it has no links.
+    /// Gives each node to the process that has its aggregate, and numbers those within each process.
+    fn handed_over(self, halo: &Halo, device: &Device) -> Result<Self> {
+        let (processes, mut keys) = (halo.processes(), self.of_nodes().to_vec()?);
+        let makers = processes.partition(self.count)?;
+        let mut leaving = vec![Vec::new(); processes.size()];
+        for (node, key) in halo.own().zip(&mut keys).filter(|(_, key)| **key != 0) {
+            let maker = makers.owner(*key as usize - 1).expect("some process made each aggregate");
+            *key -= makers.range(maker).start as u32;
+            if maker != processes.rank() {
+                leaving[maker].push([node as u32, std::mem::take(key)]);
+            }
+        }
+        let arrived = processes.deal(&leaving)?;
+        keys.extend(arrived.iter().map(|[_, key]| key));
+        let adopted = arrived.iter().map(|&[node, _]| node as usize).collect();
+        Ok(Self {
+            nodes: keys.len(),
+            keys: Vector::from(keys).into_device(device)?,
+            adopted,
+            ..self
+        })
+    }
+
+    /// For each node, its aggregate counted from 1, or 0 if it has no links or another process has adopted it.
     pub fn of_nodes(&self) -> Slice<'_, u32> {
         self.keys.as_slice().slice(0..self.nodes)
     }
@@ -66,7 +107,9 @@ fn priority(node: usize) -> u32 {
         + 1
 }
 
-fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
+/// The aggregates are numbered through all the halo's processes, and only the own are counted.
+fn on_cpu<X: Indices>(links: &Csr<f32, X>, halo: &Halo) -> Result<Aggregates> {
+    let (processes, first_node) = (halo.processes(), halo.own().start);
     let (rows, strengths) = (links.pattern().view().host(), links.values().host());
     let (nodes, with_ghosts) = links.shape();
     let entries = |node: usize| rows.entries(node..node + 1);
@@ -77,6 +120,7 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
                     *key = next(node, *key);
                 }
             });
+            halo.fill_on_host(keys)
         };
     let spread = |keys: &[u32], node: usize| {
         entries(node).fold(keys[node], |key, at| key.max(keys[rows.column(at)]))
@@ -85,13 +129,13 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
     let (mut keys, mut near) = (memory::zeroed(with_ghosts)?, memory::zeroed(with_ghosts)?);
     update(
         &mut keys,
-        &|node, _| if entries(node).len() > 1 { priority(node) } else { OUT },
+        &|node, _| if entries(node).len() > 1 { priority(first_node + node) } else { OUT },
         |_| false,
-    );
-    update(&mut near, &|node, _| priority(node), |_| false);
+    )?;
+    update(&mut near, &|node, _| priority(first_node + node), |_| false)?;
     let (is_any_open, is_closed) = (AtomicBool::new(true), |key| key == OUT || key == ROOT);
-    while is_any_open.swap(false, Relaxed) {
-        update(&mut near, &|node, _| spread(&keys, node), is_closed);
+    while processes.any(is_any_open.swap(false, Relaxed))? {
+        update(&mut near, &|node, _| spread(&keys, node), is_closed)?;
         let decide = |node, key| match spread(&near, node) {
             ROOT => OUT,
             highest if highest == key => ROOT,
@@ -102,23 +146,23 @@ fn on_cpu<X: Indices>(links: &Csr<f32, X>) -> Result<Aggregates> {
                 key
             }
         };
-        update(&mut keys, &decide, is_closed);
+        update(&mut keys, &decide, is_closed)?;
     }
 
-    let mut count = 0;
-    for key in keys.iter_mut().filter(|key| **key == ROOT) {
-        count += 1;
-        *key = count;
-    }
+    let count = keys[..nodes].iter().filter(|&&key| key == ROOT).count();
+    let first = processes.partition(count)?.range(processes.rank()).start as u32 + 1;
+    let roots = keys[..nodes].iter_mut().filter(|key| **key == ROOT);
+    roots.zip(first..).for_each(|(key, number)| *key = number);
+    halo.fill_on_host(&mut keys)?;
     for _ in 0..2 {
         near.copy_from_slice(&keys);
         let join = |node, _| {
             let offers = entries(node).map(|at| (strengths[at].to_bits(), near[rows.column(at)]));
             offers.filter(|offer| offer.1 != 0).max().map_or(0, |best| best.1)
         };
-        update(&mut keys, &join, |aggregate| aggregate != 0);
+        update(&mut keys, &join, |aggregate| aggregate != 0)?;
     }
-    Ok(Aggregates { keys: keys.into(), nodes, count: count as usize })
+    Ok(Aggregates { keys: keys.into(), nodes, count, adopted: Vec::new() })
 }
 
 fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
@@ -153,5 +197,5 @@ fn on_gpu<X: Indices>(gpu: &Gpu, links: &Csr<f32, X>) -> Result<Aggregates> {
     run("number_roots", by_nodes, args)?;
     run("join", by_teams, args)?;
     run("join", by_teams, Args { keys: args.near, near: args.keys, ..args })?;
-    Ok(Aggregates { keys, nodes, count: count.total()? })
+    Ok(Aggregates { keys, nodes, count: count.total()?, adopted: Vec::new() })
 }

@@ -1,5 +1,6 @@
 //! From one level to the next: the patterns and plans, which are kept, and then the values.
 
+use super::adoption::Adoption;
 use super::aggregates::Aggregates;
 use super::equilibrate::NearNull;
 use super::galerkin::Galerkin;
@@ -16,12 +17,13 @@ use crate::partition::{Halo, Partition, Regrouping};
 /// Meshes stay well below. Where neighbourhoods grow faster, as in social graphs, smoothing would fill the
 /// coarse matrix, and so is left out.
 const MAX_TERMS: usize = 24;
-/// With fewer rows than this to a process, messages cost more than products, and borders spoil the
-/// aggregates. Such a level is gathered onto fewer processes, which then have about four times as many.
+/// With fewer rows than this to a process, messages cost more than products. Such a level is gathered
+/// onto fewer processes, which then have about four times as many.
 const FEWEST_ROWS: usize = 1000;
 
 pub struct Coarsening<T: Scalar, X: Indices> {
     tentative: Tentative<T, X>,
+    adoption: Option<Adoption<X>>,
     /// Who made which coarse rows, though they may go to others.
     makers: Partition,
     /// It numbers T's columns as their owners do, and fetches the rows that smoothing needs.
@@ -51,8 +53,8 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
     /// smaller, or on fewer processes.
     pub fn new(a: &Csr<T, X>, halo: &Halo, block: usize, width: usize) -> Result<Option<Self>> {
         let (processes, fine) = (halo.processes(), halo.partition());
-        let links = strong_links(a, halo, block)?;
-        let aggregates = Aggregates::of(&links)?;
+        let (links, nodes) = strong_links(a, halo, block)?;
+        let aggregates = Aggregates::of(&links, &nodes)?;
         let makers = processes.partition(aggregates.count * width)?;
         let owners = &gathered(&makers, width)?;
         let is_progress =
@@ -62,29 +64,42 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
         }
         let tentative = Tentative::new(&aggregates, block, width)?;
         let t = (&tentative.pattern, &Halo::without_ghosts(processes, makers.clone()));
+        let adoption = (processes.any(!aggregates.adopted.is_empty())?)
+            .then(|| Adoption::new(&aggregates, (&nodes, block, width), t, owners))
+            .transpose()?;
+        let t = adoption.as_ref().map_or(t, |it| (&it.back.pattern, &it.back.columns));
 
         // Weak links are dropped only where one vector says how to lump them.
         let kept = if (block, width) == (1, 1) { links.pattern() } else { a.pattern() };
         let basis = Regrouping::fetching(halo, t, owners)?;
         let plan = MatmulPlan::new(kept, &basis.pattern)?;
         let (nnz, a) = (processes.count(a.nnz())?, (a.pattern(), halo));
-        let share = a.0.nnz().max(nnz / processes.size());
-        let most_terms = MAX_TERMS * share * (width * width).div_ceil(block * block);
+        let most_terms = MAX_TERMS * nnz * (width * width).div_ceil(block * block);
         if let Some(galerkin) = Galerkin::new(a, (plan.pattern(), &basis.columns), most_terms)?
             && processes.count(galerkin.collect.pattern.nnz())? <= nnz * width.div_ceil(block)
         {
             let smoothing = Some((kept.clone(), plan));
-            return Ok(Some(Self { tentative, makers, basis, smoothing, galerkin }));
+            return Ok(Some(Self { tentative, adoption, makers, basis, smoothing, galerkin }));
         }
         let basis =
             Regrouping::fetching(&Halo::without_ghosts(processes, fine.clone()), t, owners)?;
         let galerkin = Galerkin::new(a, (&basis.pattern, &basis.columns), usize::MAX)?;
-        Ok(galerkin.map(|galerkin| Self { tentative, makers, basis, smoothing: None, galerkin }))
+        Ok(galerkin.map(|galerkin| Self {
+            tentative,
+            adoption,
+            makers,
+            basis,
+            smoothing: None,
+            galerkin,
+        }))
     }
 
     /// A has the pattern that `new` saw, and about this spectral radius.
     pub fn run(&self, a: &Csr<T, X>, radius: f64, near: &NearNull<T>) -> Result<Coarse<T, X>> {
-        let (t, mut coarse) = self.tentative.run(near)?;
+        let (t, mut coarse) = match &self.adoption {
+            None => self.tentative.run(near)?,
+            Some(adoption) => adoption.around(near, |all| self.tentative.run(all))?,
+        };
         self.deliver(&mut coarse.vectors, near.width)?;
         self.deliver(&mut coarse.weights, 1)?;
         let mut p = self.basis.run(t)?;

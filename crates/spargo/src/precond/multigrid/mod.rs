@@ -6,7 +6,7 @@
 //! | file | step |
 //! |---|---|
 //! | `equilibrate` | scale the matrix to a unit diagonal |
-//! | `strength`, `aggregates` | group the nodes along their strong links |
+//! | `strength`, `aggregates`, `adoption` | group the nodes along their strong links |
 //! | `tentative` | cut the near-null vectors into a basis T, a piece for each group |
 //! | `spectrum`, `jacobi_step` | smooth that basis, to P = (I − ω·A)·T |
 //! | `galerkin` | multiply, to the next level's Pᴴ·A·P |
@@ -16,6 +16,7 @@
 //!
 //! The set-up is in double precision. The `cycle` needs only to be roughly right, so it is usually in single.
 
+mod adoption;
 mod aggregates;
 mod coarsening;
 mod cycle;
@@ -116,8 +117,7 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
     /// As [`for_nodes`](Self::for_nodes), for a matrix on several processes. Each gives its own rows of A, in whole
     /// nodes, and of the near-null vectors. [`update`](Self::update) and `apply` are then collective too.
     ///
-    /// An aggregate stays within one process's rows, so those should be neighbours. All else is as for the whole
-    /// matrix, and small levels are gathered onto fewer processes.
+    /// It takes about as many iterations as for the whole matrix. Messages are fewest if a process's rows are neighbours.
     pub fn across(
         a: &Csr<T, X>,
         halo: &Halo,

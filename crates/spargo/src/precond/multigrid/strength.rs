@@ -6,7 +6,7 @@ use spargo_gpu::{Address, Program, kernel_args};
 use super::launch::{launch, step_program};
 use crate::algo::reduce::widened;
 use crate::algo::row_teams::Teams;
-use crate::base::{Indices, Result, Scalar};
+use crate::base::{Index, Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN};
 use crate::device::{Slice, Vector};
 use crate::format::{Csr, Layout, Pattern, PatternArg};
@@ -32,20 +32,42 @@ kernel_args! {
     }
 }
 
-/// The strong links between nodes of `block` rows, with their strengths, and the diagonal. A node's
-/// largest link is always strong. Ghosts do not come in whole nodes, so with blocks their links are left out.
+/// The strong links between nodes of `block` rows, with their strengths and the diagonal, and the halo that
+/// numbers the nodes. A node's largest link is always strong.
 pub fn strong_links<T: Scalar, X: Indices>(
     a: &Csr<T, X>,
     halo: &Halo,
     block: usize,
-) -> Result<Csr<f32, X>> {
+) -> Result<(Csr<f32, X>, Halo)> {
     if block == 1 {
-        return rate(a.pattern(), halo, a.values(), 1)?.prune(THRESHOLD);
+        return Ok((rate(a.pattern(), halo, a.values(), 1)?.prune(THRESHOLD)?, halo.clone()));
     }
-    let own = (!halo.ghosts().is_empty()).then(|| a.select(.., 0..a.shape().0)).transpose()?;
-    let nodes = own.as_ref().unwrap_or(a).to_bsr((block, block), Layout::RowMajor)?;
-    let halo = Halo::alone(a.shape().0 / block);
-    rate(nodes.pattern(), &halo, nodes.values(), block * block)?.prune(BLOCK_THRESHOLD)
+    let mut ghosts: Vec<_> = halo.ghosts().iter().map(|row| row / block).collect();
+    ghosts.dedup();
+    let partition = halo.partition().map(|row| row / block);
+    let of_nodes = Halo::connected(halo.processes(), partition, ghosts, a.device())?;
+    let padded = (of_nodes.len() * block > halo.len())
+        .then(|| with_whole_ghosts(a, [halo, &of_nodes], block))
+        .transpose()?;
+    let nodes = padded.as_ref().unwrap_or(a).to_bsr((block, block), Layout::RowMajor)?;
+    let links = rate(nodes.pattern(), &of_nodes, nodes.values(), block * block)?;
+    Ok((links.prune(BLOCK_THRESHOLD)?, of_nodes))
+}
+
+/// A with a column for every row of each ghost node, even one that it never reads.
+fn with_whole_ghosts<T: Scalar, X: Indices>(
+    a: &Csr<T, X>,
+    [rows, nodes]: [&Halo; 2],
+    block: usize,
+) -> Result<Csr<T, X>> {
+    let own = rows.own().len();
+    let place = |row: &usize| {
+        own + nodes.ghosts().partition_point(|&node| node < row / block) * block + row % block
+    };
+    let places = (0..own).chain(rows.ghosts().iter().map(place)).map(X::Column::from_usize);
+    let offsets: Vec<_> = (0..=rows.len()).map(X::Offset::from_usize).collect();
+    let (shape, ones) = ((rows.len(), nodes.len() * block), vec![T::ONE; rows.len()]);
+    a.matmul(&Csr::new(shape, offsets, places.collect::<Vec<_>>(), ones)?.into_device(a.device())?)
 }
 
 fn rate<T: Scalar, X: Indices>(

@@ -79,6 +79,25 @@ fn sixteen_ranks_need_hardly_more_iterations_than_one() {
     }
 }
 
+/// The same matrix, with its nodes of `block` rows in a random order.
+fn shuffled(a: &Sample<f64>, block: usize) -> Sample<f64> {
+    let mut order: Vec<_> = (0..a.shape.0 / block).collect();
+    Rng::with_seed(5).shuffle(&mut order);
+    let place = |row: usize| order[row / block] * block + row % block;
+    Sample::from_entries(a.shape, a.entries().map(|(i, j, value)| (place(i), place(j), value)))
+}
+
+#[test]
+fn a_rank_whose_rows_are_no_neighbours_needs_no_more_iterations() {
+    on_devices("f64 I32", Emulated::At(32), |device| {
+        let a = shuffled(&poisson(side(device)), 1);
+        let [one, many] = [1, 3].map(|parts| {
+            solved(device, &a, &evenly(a.shape.0, parts), cg_with_multigrid).iterations
+        });
+        assert!(many <= one + 1, "{many} against {one}");
+    });
+}
+
 #[test]
 fn small_levels_are_gathered() {
     let a = poisson::<f64>(320);
@@ -186,10 +205,10 @@ fn nodes_of_several_rows_keep_their_own_vectors() {
             .map(|(k, l, by)| (2 * i + k, 2 * j + l, by * value))
     });
     let a = Sample::from_entries((2 * n * n, 2 * n * n), coupled);
-    let iterations = |parts: usize| {
+    let iterations = |a: &Sample<f64>, parts: usize| {
         let bounds: Vec<_> = evenly(n * n, parts).into_iter().map(|node| 2 * node).collect();
         on_ranks(&bounds, |rank| {
-            let ((a, halo), rows) = (rank.share::<f64, I32>(&a, cpu), rank.rows().len());
+            let ((a, halo), rows) = (rank.share::<f64, I32>(a, cpu), rank.rows().len());
             let vectors = rank.rows().flat_map(|row| [1.0, (row % 2) as f64]).collect::<Vec<_>>();
             let vectors = Dense::new((rows, 2), Layout::RowMajor, vectors).unwrap();
             let mut m = Multigrid::across(&a, &halo, 2, Some(vectors.view())).unwrap();
@@ -200,7 +219,12 @@ fn nodes_of_several_rows_keep_their_own_vectors() {
             report.iterations
         })[0]
     };
-    assert!(10 * iterations(5) <= 13 * iterations(1));
+    // In the last, only the first rows of two nodes meet, so a ghost is half of a node.
+    let halves = a.entries().filter(|&(i, j, _)| i == j || i % 2 + j % 2 == 0);
+    let halves = shuffled(&Sample::from_entries(a.shape, halves), 2);
+    for a in [shuffled(&a, 2), a, halves] {
+        assert!(10 * iterations(&a, 5) <= 13 * iterations(&a, 1));
+    }
 }
 
 #[test]
