@@ -70,7 +70,9 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
         let t = adoption.as_ref().map_or(t, |it| (&it.back.pattern, &it.back.columns));
 
         // Weak links are dropped only where one vector says how to lump them.
-        let kept = if (block, width) == (1, 1) { links.pattern() } else { a.pattern() };
+        let drops_links = (block, width) == (1, 1) && links.nnz() < a.nnz();
+        let kept = &if drops_links { links.pattern() } else { a.pattern() }.clone();
+        drop(links);
         let basis = Regrouping::fetching(halo, t, owners)?;
         let plan = MatmulPlan::new(kept, &basis.pattern)?;
         let (nnz, a) = (processes.count(a.nnz())?, (a.pattern(), halo));

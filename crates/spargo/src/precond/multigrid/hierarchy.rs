@@ -51,14 +51,15 @@ impl<T: Scalar, X: Indices> Skeleton<T, X> {
         Self { halo, block, vectors, width, coarsenings: None }
     }
 
-    /// A is canonical, and after the first run has the same pattern. Its values were rounded to `epsilon`.
-    pub fn run(&mut self, a: &Csr<T, X>, epsilon: f64) -> Result<Hierarchy<T, X>> {
-        let (device, width) = (a.device(), self.width);
-        let weights = Vector::filled(device, a.shape().0, 1.0)?;
+    /// The matrix is canonical, and after the first run has the same pattern. Its values were rounded to `epsilon`.
+    pub fn run(&mut self, given: Csr<T, X>, epsilon: f64) -> Result<Hierarchy<T, X>> {
+        let (device, width) = (given.device(), self.width);
+        let weights = Vector::filled(device, given.shape().0, 1.0)?;
         let mut near =
             NearNull { vectors: Vector::from_slice(device, &self.vectors)?, width, weights };
         let (mut halo, processes) = (self.halo.clone(), self.halo.processes());
-        let Equilibrated { mut a, left, right } = equilibrate(a, &halo, &mut near, true)?;
+        let Equilibrated { mut a, left, right } = equilibrate(&given, &halo, &mut near, true)?;
+        drop(given);
         let mut hierarchy = Hierarchy {
             scales: [left, right],
             levels: Vec::new(),

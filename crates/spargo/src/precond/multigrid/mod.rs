@@ -169,7 +169,7 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
 impl<T: Scalar, X: Indices> Ready<T, X> {
     fn new(skeleton: &mut Skeleton<T::Double, X>, a: MatrixRef<'_, T, X>) -> Result<Self> {
         let Hierarchy { scales, levels, inverse, sizes, gain } =
-            a.as_entries(&mut |a| skeleton.run(&a.cast()?, T::DTYPE.epsilon()))?;
+            a.as_entries(&mut |a| skeleton.run(a.cast()?, T::DTYPE.epsilon()))?;
         let cycle = if gain <= MAX_GAIN_IN_SINGLE {
             Precision::Single(Cycle::new(levels, inverse)?)
         } else {

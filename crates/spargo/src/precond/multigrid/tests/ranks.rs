@@ -125,7 +125,7 @@ fn a_coarse_matrix_is_the_galerkin_product_of_the_whole() {
         let levels = on_ranks(&[0, n * n / 3 + 5, n * n / 3 + 5, n * n], |rank| {
             let (a, halo) = rank.share::<f64, I32>(&a, device);
             let ones = Vector::filled(device, a.shape().0, 1.0).unwrap();
-            let levels = Skeleton::new(halo, 1, ones, 1).run(&a, f64::EPSILON).unwrap();
+            let levels = Skeleton::new(halo, 1, ones, 1).run(a, f64::EPSILON).unwrap();
             let (fine, transfers) =
                 (&levels.levels[0], levels.levels[0].transfers.as_ref().unwrap());
             let coarse =
