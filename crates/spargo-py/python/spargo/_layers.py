@@ -8,7 +8,7 @@ from ._interop import dense
 from ._interop.libraries import lend, library_of
 from ._interop.numbers import Dtype, promoted, value_dtype
 from ._interop.tensors import is_tensor
-from ._matrix import as_sparray, csr_array, sparray, wrap
+from ._matrix import as_sparray, csr_array, wrap
 from ._native import Array, Matrix, Pattern
 from ._ops import convert
 from ._ops.layers import check_factors, check_features, check_real, check_reduce
@@ -26,7 +26,7 @@ def sddmm(A: Any, U: Any, V: Any) -> csr_array:
     array([[ 1., 12.],
            [ 0., 34.]])
     """
-    a = as_matrix(A)
+    a = as_sparray(A)
     if is_tensor(U) and is_tensor(V):
         from .torch import _layers
 
@@ -57,7 +57,7 @@ def aggregate(A: Any, X: Any, reduce: Literal["sum", "mean", "max", "min"] = "su
     >>> spargo.aggregate(A, [-3.0, -5.0, -1.0], "mean"), spargo.aggregate(A, [-3, -5, -1], "max")
     (array([-4.,  0., -2.]), array([-3.,  0., -2.]))
     """
-    a = as_matrix(A)
+    a = as_sparray(A)
     check_reduce(reduce)
     if is_tensor(X):
         from .torch import _layers
@@ -88,7 +88,7 @@ def softmax(A: Any) -> csr_array:
     array([[0.5, 0. , 0.5],
            [0. , 1. , 0. ]])
     """
-    a = as_matrix(A)
+    a = as_sparray(A)
     if a._storage.needs_torch():
         from .torch import _layers
 
@@ -98,13 +98,6 @@ def softmax(A: Any) -> csr_array:
     weights = Array.zeros(a.device, matrix.values.shape, a.dtype.str)
     _pattern(matrix).softmax(None, matrix.values.items, weights.items)
     return cast(csr_array, wrap(matrix.with_values(weights), a._storage.origin))
-
-
-def as_matrix(source: Any) -> sparray:
-    """A source as a matrix. A module of ``spargo.torch`` stands for its own."""
-    if isinstance(source, sparray):
-        return source
-    return as_sparray(source.matrix if hasattr(source, "_holds_a_matrix") else source)
 
 
 def _stored(dtype: Dtype) -> Dtype:

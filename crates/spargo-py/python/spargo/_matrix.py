@@ -283,7 +283,11 @@ def wrap(matrix: Matrix, origin: Library = NUMPY) -> csr_array | bsr_array:
 
 def as_sparray(matrix: Any) -> sparray:
     """Any source as a matrix that may share its values, to be read during one call."""
-    if not isinstance(matrix, sparray) and follows_torch(matrix):
+    if hasattr(type(matrix), "_holds_a_matrix"):  # A module of spargo.torch.
+        matrix = matrix.matrix
+    if isinstance(matrix, sparray):
+        return matrix
+    if follows_torch(matrix):
         return csr_array(matrix)
     sparse = sparse_operand(matrix)
     return stored_in(build(matrix, Wanted())) if sparse is None else sparse

@@ -148,9 +148,8 @@ class Storage:
 
     @cached_property
     def _native(self) -> tuple[Matrix, Values]:
-        from .torch._lending import native_of
-
-        return native_of(self.places, self.holds)
+        native: tuple[Matrix, Values] = self.places.native(self.holds)
+        return native
 
     # Only a storage of tensors gets as far as these.
     unchecked: Matrix = cached_property(lambda self: self._native[0])  # type: ignore[assignment]

@@ -5,7 +5,7 @@ from typing import Any
 import torch
 
 from .._interop.tensors import refuse_gradient
-from .._layers import as_matrix
+from .._matrix import as_sparray
 from .._methods.base import Base
 from .._ops.layers import check_real
 from . import _derivatives as derivatives
@@ -60,7 +60,7 @@ def gat(A: Any, X: Any, row_scores: Any, column_scores: Any, negative_slope: flo
     if X.ndim == 2 and row_scores.ndim == column_scores.ndim == 1:
         scores = row_scores[:, None], column_scores[:, None]
         return gat(A, X[:, None], *scores, negative_slope)[:, 0]
-    rows, columns = as_matrix(A).shape
+    rows, columns = as_sparray(A).shape
     found = [tuple(it.shape) for it in (X, row_scores, column_scores)]
     if X.ndim != 3 or found != [(columns, *X.shape[1:]), (rows, X.shape[1]), (columns, X.shape[1])]:
         raise ValueError(
@@ -74,5 +74,5 @@ def _attend(A: Any, q: Any, k: Any, v: Any, additive: bool, factor: float) -> An
     refuse_gradient(factor, "negative_slope" if additive else "scale")
     operands = autocast(q, k, v)
     check_real("attention", operands[0].is_complex())
-    pattern = oriented_places(as_matrix(A)).arguments()
+    pattern = oriented_places(as_sparray(A)).arguments()
     return derivatives.attention(*pattern, *operands, additive, float(factor))[0]

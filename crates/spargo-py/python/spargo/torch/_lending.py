@@ -1,4 +1,4 @@
-"""From a native matrix to tensors, and back. No tracer sees any of this."""
+"""From a native matrix to tensors. No tracer sees any of this."""
 
 from typing import Any
 
@@ -7,11 +7,10 @@ import torch
 
 from .._interop import dense
 from .._interop.libraries import TORCH
-from .._interop.numbers import value_dtype
-from .._interop.owners import Converted, Tensor
+from .._interop.owners import Tensor
 from .._native import Array, Matrix
-from .._storage import Storage, Values, shaped_values
-from ._patterns import Places, pattern_of, places_of, torch_device, unobserved
+from .._storage import Storage, shaped_values
+from ._patterns import Places, places_of, torch_device, unobserved
 
 
 def lent_places(storage: Storage) -> Places:
@@ -42,17 +41,6 @@ def lent_values(storage: Storage) -> Any:
 
 # A `Deferred` calls these from compiled code, in which they must run as they are.
 places_of_storage, values_of_storage = map(torch._disable_dynamo, (lent_places, lent_values))
-
-
-def native_of(places: Places, tensor: Any) -> tuple[Matrix, Values]:
-    """The native matrix of tensors. It shares the values, or else is brought up to date on use."""
-    with unobserved():
-        pattern = pattern_of(places.indptr, places.indices, places.shape[1])
-        given = TORCH.lend(tensor.detach(), "the matrix's values")
-        items = dense.packed(given, value_dtype(given.dtype))
-        is_shared = items.span[0] == tensor.data_ptr()
-        owner = Tensor(tensor) if is_shared else Converted(tensor)
-    return Matrix.of_pattern(pattern, items), Values(items, owner)
 
 
 def _expanded(matrix: Matrix) -> Places:

@@ -7,8 +7,8 @@ import torch
 
 from .._interop.overrides import TorchFunction
 from .._interop.tensors import is_compiled, refuse_gradient
-from .._layers import aggregate, as_matrix
-from .._matrix import csr_array
+from .._layers import aggregate
+from .._matrix import as_sparray, csr_array
 from .._storage import Storage
 from ._building import from_edge_index
 from ._matrices import csr_of, oriented
@@ -27,7 +27,7 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
     def __init__(self, matrix: Any, is_learned: bool) -> None:
         super().__init__()
         with torch.set_grad_enabled(torch.is_grad_enabled() and not is_learned):
-            places, values = oriented(as_matrix(matrix))
+            places, values = oriented(as_sparray(matrix))
             refuse_gradient(values, "values that a module copies")
         values, self.shape = values.detach().resolve_conj().clone(), places.shape
         self.register_buffer("indptr", places.indptr.clone())

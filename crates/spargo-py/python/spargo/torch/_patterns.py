@@ -13,10 +13,13 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import _disable_current_modes
 
+from .._interop import dense
 from .._interop.libraries import TORCH
-from .._interop.numbers import Pair
+from .._interop.numbers import Pair, value_dtype
+from .._interop.owners import Converted, Tensor
 from .._interop.tensors import check_storage, current_stream
-from .._native import Pattern
+from .._native import Matrix, Pattern
+from .._storage import Values
 
 _NAMES = {
     torch.float16: "f16",
@@ -46,6 +49,16 @@ class Places:
     def arguments(self) -> tuple[Any, Any, int]:
         """The first three of every operator."""
         return constant(self.indptr), constant(self.indices), self.shape[1]
+
+    def native(self, tensor: Any) -> tuple[Matrix, Values]:
+        """The native matrix with these values. It shares them, or is brought up to date on use."""
+        with unobserved():
+            pattern = pattern_of(self.indptr, self.indices, self.shape[1])
+            given = TORCH.lend(tensor.detach(), "the matrix's values")
+            items = dense.packed(given, value_dtype(given.dtype))
+            is_shared = items.span[0] == tensor.data_ptr()
+            owner = Tensor(tensor) if is_shared else Converted(tensor)
+        return Matrix.of_pattern(pattern, items), Values(items, owner)
 
     def rows(self) -> Any:
         """The row of each entry."""
