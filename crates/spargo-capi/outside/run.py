@@ -28,6 +28,8 @@ UNCOVERED = re.compile(
     r"|bsrxmv|bsrpad|gebsc|prune_dense|^rot|^coomv|extract|sparse_to_sparse|inverse_perm"
     r"|copy_info|spmat_descr"
 )
+# One family, sddmm, has cases of such formats among its own.
+UNCOVERED_CASE = re.compile(r"_(ell|coo_aos)_")
 
 T = TypeVar("T")
 # A family's name, the arguments that its cases need, their names, and how many it has in all.
@@ -76,6 +78,7 @@ def of_rocsparse(release: Release, command: list[str], most: int, only: str) -> 
         arguments = ["--data", str(path), "--matrices-dir", f"{folder}/"]
         # The program ignores records whose types it has no code for.
         names, records = listed(command + arguments), len(bad[family] + quick[family])
+        names = [name for name in names if not UNCOVERED_CASE.search(name)]
         yield family, arguments, names, records * len(names) // len(chosen)
 
 
