@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::network::{Network, Processes, stretches_of};
+use super::network::{Network, Processes};
 use super::side::Side;
 use super::{NAME, Partition};
 use crate::base::{Error, Indices, Result, Scalar};
@@ -67,9 +67,7 @@ impl Halo {
             return Ok(Self::without_ghosts(processes, partition));
         }
         let (own, sources) = (partition.range(processes.rank()), partition.stretches(&ghosts));
-        let mut counts = vec![0; processes.size()];
-        sources.iter().for_each(|(rank, at)| counts[*rank] = at.len() as u64);
-        let targets = stretches_of(processes.all_to_all(counts)?);
+        let targets = processes.announce(&sources)?;
         let asked: Vec<_> = ghosts.iter().map(|&ghost| ghost as u64).collect();
         let wanted = processes.send(&asked, &sources, &targets)?;
         let wanted = wanted.into_iter().map(|column| column as usize - own.start).collect();

@@ -32,9 +32,9 @@ pub trait Network: Send + Sync {
 /// The items of a list that go to one process, or come from it.
 pub type Stretch = (usize, std::ops::Range<usize>);
 
-/// Those of a list that has so many items for each process in turn. None is empty.
-pub fn stretches_of(counts: Vec<u64>) -> Vec<Stretch> {
-    let stretches = counts.into_iter().enumerate().scan(0, |end, (rank, count)| {
+/// Those of a list that has so many items for each of these processes in turn. None is empty.
+pub fn stretches_of(counts: impl IntoIterator<Item = (usize, u64)>) -> Vec<Stretch> {
+    let stretches = counts.into_iter().scan(0, |end, (rank, count)| {
         *end += count as usize;
         Some((rank, *end - count as usize..*end))
     });
@@ -80,7 +80,7 @@ impl Processes {
         Ok(self.count(own.into())? > 0)
     }
 
-    pub fn all_to_all(&self, mut items: Vec<u64>) -> Result<Vec<u64>> {
+    fn all_to_all(&self, mut items: Vec<u64>) -> Result<Vec<u64>> {
         self.0.iter().try_for_each(|network| network.all_to_all(&mut items)).map(|()| items)
     }
 
@@ -141,11 +141,17 @@ impl Processes {
         Ok(arrived)
     }
 
+    /// Tells each process how many items will go to it, and gives the stretches that will come.
+    pub fn announce(&self, going: &[Stretch]) -> Result<Vec<Stretch>> {
+        let mut counts = vec![0; self.size()];
+        going.iter().for_each(|(rank, at)| counts[*rank] = at.len() as u64);
+        Ok(stretches_of(self.all_to_all(counts)?.into_iter().enumerate()))
+    }
+
     /// Sends each process its list, and gives those that came, joined in the order of the processes.
     pub fn deal<U: bytemuck::Pod>(&self, lists: &[Vec<U>]) -> Result<Vec<U>> {
-        let counts: Vec<_> = lists.iter().map(|list| list.len() as u64).collect();
-        let coming = stretches_of(self.all_to_all(counts.clone())?);
-        self.send(&lists.concat(), &stretches_of(counts), &coming)
+        let going = stretches_of(lists.iter().map(|list| list.len() as u64).enumerate());
+        self.send(&lists.concat(), &going, &self.announce(&going)?)
     }
 
     /// Moves a vector with `width` items to a row from the owners of one partition to those of another.

@@ -1,7 +1,7 @@
 //! One end of an exchange: which items of an array go to each process, or come from it.
 #![allow(unsafe_code)]
 
-use super::network::{Processes, Stretch};
+use super::network::{Processes, Stretch, stretches_of};
 use crate::base::{Base, Index, Result, Scalar};
 use crate::device::{Device, Slice, SliceMut, Vector};
 use crate::ops::dense::indexed::Places;
@@ -37,12 +37,9 @@ impl Side {
 
     /// The stretches of a list that has so many items for each place.
     pub fn stretches_of(&self, counts: &[u64]) -> Vec<Stretch> {
-        let stretches = self.stretches.iter().scan(0, |end, (rank, at)| {
-            let start = *end;
-            *end += counts[at.clone()].iter().sum::<u64>() as usize;
-            Some((*rank, start..*end))
-        });
-        stretches.collect()
+        stretches_of(
+            self.stretches.iter().map(|(rank, at)| (*rank, counts[at.clone()].iter().sum())),
+        )
     }
 
     /// Sends the items at these places of `source`, and gives those that came for the side `to`.

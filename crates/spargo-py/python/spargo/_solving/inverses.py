@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from .._distributed import Distributed
 from .._interop import dense
 from .._interop.numbers import Dtype, promoted
 from .._matrix import sparray
@@ -46,7 +45,7 @@ def inverse_of(m: Any, a: Any, b: Any, rows: int, device: str) -> Inverse:
         if m not in BY_NAME:
             names = ", ".join(map(repr, ["jacobi", *BY_NAME]))
             raise ValueError(f"preconditioner is {m!r}, not one of {names} or None")
-        if not isinstance(a, sparray | Distributed):
+        if not isinstance(a, sparray):
             raise TypeError(f"{m} needs the entries of a matrix, and A is an operator")
         m = BY_NAME[m](a)
     apply = product_of(m, "the preconditioner", b, rows)

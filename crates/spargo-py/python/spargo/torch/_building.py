@@ -35,10 +35,9 @@ def _of_edges(edges: Any, shape: Pair, weights: Any) -> csr_array:
     refuse_tracer(edges, "edge_index")
     with unobserved():
         sources, targets = edges
-        ones = torch.ones(edges.shape[1], device=edges.device) if weights is None else None
-    weights = (
-        ones if weights is None else weights.float() if weights.dtype is torch.bool else weights
-    )
+        if weights is None:
+            weights = torch.ones(edges.shape[1], device=edges.device)
+    weights = weights.float() if weights.dtype is torch.bool else weights
     dtype = weights.dtype if is_half(weights.dtype) else None
     matrix = csr_array((weights, (targets, sources)), shape, dtype=dtype)
     matrix._storage.origin = TORCH_ALWAYS

@@ -74,16 +74,15 @@ class _Sparse(torch.nn.Module):  # type: ignore[misc]
         found = pattern_of(saved["indptr"], saved["indices"], columns)
         if found.shape != (rows, columns) or saved["values"].shape != (found.nnz,):
             raise ValueError("the arrays of the checkpoint's sparse matrix do not fit each other")
-        own = self.state_dict()
-        if all(torch.equal(saved[it].to(own[it].device), own[it]) for it in _PATTERN):
+        device = self.values.device
+        if all(torch.equal(saved[it].to(device), self.get_buffer(it)) for it in _PATTERN):
             return
         # A matrix that was shown keeps the old pattern, and so must keep the old values.
         for storage in [it for it in _SHOWN if it.holds is self.values]:
             storage.hold(self.values.detach())
         self.shape = rows, columns
         self.indptr, self.indices = (
-            torch.empty_like(saved[name], device=self.values.device)
-            for name in ("indptr", "indices")
+            torch.empty_like(saved[name], device=device) for name in ("indptr", "indices")
         )
         # The parameter stays the one that an optimiser may hold. Only a change of its type makes
         # PyTorch forget the shape that an earlier graph expects of its gradient.
