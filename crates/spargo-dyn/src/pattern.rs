@@ -5,7 +5,7 @@ use std::any::Any;
 use std::sync::{Arc, OnceLock};
 
 use arc_swap::ArcSwap;
-use spargo::internal::{Edges, adopt, transposed_with_sources};
+use spargo::internal::{Edges, transposed_with_sources};
 use spargo::{Base, Device, Dtype, Error, I32, I64, I64I32, Indices, Op, Result, Structure};
 
 use crate::array::{Slice, Vector};
@@ -186,14 +186,12 @@ impl Pattern {
         {
             return Self::new(device, shape, offsets, columns);
         }
-        // A wrong index could pass for a right one once it is narrow, so both forms are validated.
-        let lent = |items: Slice<'_>| {
-            // SAFETY: the vector is only read, and ends with the validation.
-            items.typed("the indices").map(|it| unsafe { adopt(it, Arc::new(())) })
-        };
-        spargo::Pattern::<I64>::new(shape, Base::Zero, lent(offsets)?, lent(columns)?)?;
         let narrow = |items: Slice<'_>| items.cast(Dtype::I32)?.typed("the indices");
-        spargo::Pattern::new(shape, Base::Zero, narrow(offsets)?, narrow(columns)?).map(I32::erase)
+        match spargo::Pattern::new(shape, Base::Zero, narrow(offsets)?, narrow(columns)?) {
+            // The error should name the index as it was given.
+            Err(Error::InvalidMatrix { .. }) => Self::new(device, shape, offsets, columns),
+            narrow => narrow.map(I32::erase),
+        }
     }
 
     /// Where the arrays are.

@@ -113,6 +113,6 @@ def test_a_pattern_works_on_the_callers_stream(card):
         assert_equal(arrays[1], DENSE.T @ x)
         native.multiply_at(stream, lent[1].span[0], lent[0].span[0], 8)
         assert_equal(arrays[0], x := DENSE @ DENSE.T @ x)
-        lent[1].reshaped((32,)).copy_on(stream, lend(card.array(np.ones(32)), "ones"))
+        lend(card.array(np.ones(32)), "ones").copy_to(stream, lent[1].items)
         spargo.synchronize("cuda")
         assert arrays[1].sum().item() == 32

@@ -23,7 +23,7 @@ from ._ops.add import added, check_terms
 from ._ops.construct import Wanted, apart, build, is_sparse
 from ._ops.convert import Order
 from ._ops.matmul import operated
-from ._ops.tensor_product import plain_product
+from ._ops.tensor_product import is_plain, is_recorded, plain_matrix, times_tensor
 from ._storage import Storage
 
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]
@@ -109,8 +109,14 @@ class sparray(Indexing):
             return y
         if is_tensor(x):
             is_stored = not (self._transposed or self._conjugated)
-            if is_stored and (y := plain_product(storage, x)) is not None:
-                return y
+            if is_stored and is_plain(x) and (matrix := plain_matrix(storage)) is not None:
+                if is_recorded(x):
+                    from .torch._autograd import Eager
+
+                    return Eager.apply(x, storage, matrix)
+                y = times_tensor(matrix, storage.dtype, storage.device, storage.shape, x)
+                if y is not None:
+                    return y
             if not is_sparse(x):
                 return self.matvec(x)
         if type(x) is np.ndarray or (other := sparse_operand(x)) is None:

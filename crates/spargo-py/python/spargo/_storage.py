@@ -23,6 +23,10 @@ class Version:
     def __init__(self, items: Array) -> None:
         self.items = items
 
+    def listed(self) -> tuple[int, str, int]:
+        """Their address, the name of their type and their number."""
+        return self.items.items
+
 
 class Values:
     """The memory of a matrix's values, and who else can write it.

@@ -195,16 +195,11 @@ impl Array {
         queue::run(py, device, || unsafe { self.items_mut() }.copy_from(source.items()))
     }
 
-    /// The same from one on its own card, on the caller's current `stream`.
-    fn copy_on(&self, py: Python<'_>, stream: usize, source: &Self) -> PyResult<()> {
-        self.check_packed("the target", self.dtype())?;
-        source.check_packed("the source", self.dtype())?;
-        self.check_output("the target", &[("the source", source)])?;
-        if source.device() != self.device() {
-            return Err(PyValueError::new_err("the source is on another device"));
-        }
-        let (to, from) = (Items::of(self.items()), Items::of(source.items()));
-        // SAFETY: the target was checked against the source, and a current stream is live.
+    /// Copies a packed array to new memory on its card, by the rules of a `Pattern`'s methods.
+    fn copy_to(&self, py: Python<'_>, stream: usize, to: Items) -> PyResult<()> {
+        self.check_packed("the source", to.dtype)?;
+        let from = Items::of(self.items());
+        // SAFETY: the Python half vouches for the target and the stream.
         unsafe {
             queue::run_on_current(py, self.device(), stream, |stream| {
                 to.mutable_on(stream).copy_from(from.on(stream))

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Among, Extreme, Layout, Op, Structure};
+use spargo::{Among, Dtype, Extreme, Layout, Op, Structure};
 use spargo_dyn::{Axis, Cut, Dense, Format, Number, Width};
 
 use super::{Matrix, files};
@@ -76,13 +76,23 @@ impl Matrix {
     ) -> PyResult<Self> {
         check_arrays([rows, columns], values)?;
         queue::run(py, values.device(), || {
-            // No Python code can change these copies once they are validated.
-            let (rows, columns) = (
-                rows.items().to_device(values.device())?,
-                columns.items().to_device(values.device())?,
-            );
-            let (rows, columns) = (rows.as_slice(), columns.as_slice());
-            let a = spargo_dyn::Matrix::from_triplets(shape, rows, columns, values.items())?;
+            let assemble = |dtype| {
+                // No Python code can change these copies once they are validated.
+                let copy = |indices: &Array| match indices.items() {
+                    own if own.dtype() == dtype => own.to_device(values.device()),
+                    wide => wide.cast(dtype),
+                };
+                let (rows, columns) = (copy(rows)?, copy(columns)?);
+                let (rows, columns) = (rows.as_slice(), columns.as_slice());
+                spargo_dyn::Matrix::from_triplets(shape, rows, columns, values.items())
+            };
+            let fits = Width::fitting(shape, values.items().len()) == Width::I32
+                && [rows.device(), columns.device()] == [values.device(); 2];
+            // An error should name the index as it was given.
+            let a = match fits && rows.dtype() == Dtype::I64 {
+                true => assemble(Dtype::I32).or_else(|_| assemble(Dtype::I64))?,
+                false => assemble(rows.dtype())?,
+            };
             let is_narrow = Width::fitting(shape, a.nnz()) == Width::I32;
             if is_narrow { a.with_width(Width::I32) } else { Ok(a) }.map(Self::new)
         })

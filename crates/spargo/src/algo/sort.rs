@@ -7,7 +7,7 @@ use spargo_gpu::{Address, Define, Gpu, Grid, Program, kernel_args};
 use super::scan::scan_if;
 use crate::base::{Index, Result};
 use crate::device::{Slice, SliceMut, Vector};
-use crate::kernel::{RunIf, grid_of_tiles, integer, load_words, program};
+use crate::kernel::{RunIf, grid_of_tiles, integer, is_brief, load_words, program};
 
 const BLOCK: u32 = 512;
 const DIGIT_BITS: u32 = 8;
@@ -67,12 +67,14 @@ pub fn sort<C: Index, K: Index, L: Pod>(
         return Ok(());
     }
     let key_bits = bound.max(2).next_power_of_two().ilog2();
-    let passes = key_bits.div_ceil(DIGIT_BITS);
+    // Wider digits write shorter runs, which matters little while the records fit the cache.
+    let passes = key_bits.div_ceil(DIGIT_BITS + u32::from(is_brief(gpu, len)));
     let bits = key_bits.div_ceil(passes);
+    let digits = 1 << bits.max(DIGIT_BITS);
 
     let [word, words] = load_words::<L>(from.2.address() | to.2.address());
     // The parts of `Tile` in sort.cu.
-    let fixed_bytes = ((8 + 2 * (BLOCK / gpu.info().warp_width) as usize) << DIGIT_BITS) + 8;
+    let fixed_bytes = ((8 + 2 * (BLOCK / gpu.info().warp_width)) * digits + 8) as usize;
     let record_bytes = 2 * size_of::<K>() + size_of::<L>() + 2;
     let room = SHARED_BYTES.min(gpu.info().shared_bytes as usize - 256) - fixed_bytes;
     let items = room / record_bytes / BLOCK as usize;
@@ -84,7 +86,7 @@ pub fn sort<C: Index, K: Index, L: Pod>(
         words,
         Define::Int("BLOCK", BLOCK),
         Define::Int("ITEMS", items as u32),
-        Define::Int("DIGITS", 1 << DIGIT_BITS),
+        Define::Int("DIGITS", digits),
     ];
     let [count_digits, distribute] =
         [gpu.kernel(&SORT, &defines, "count_digits")?, gpu.kernel(&SORT, &defines, "distribute")?];

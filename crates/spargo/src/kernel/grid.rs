@@ -24,6 +24,12 @@ pub fn grid_striding(gpu: &Gpu, items: usize, block: u32) -> Grid {
     grid_of_threads(items.min(gpu.info().multiprocessors as usize * 8192), block)
 }
 
+/// Whether a pass over so many items takes the card about as long as it takes the host to launch it. The
+/// method with the fewest launches is then the fastest.
+pub fn is_brief(gpu: &Gpu, items: usize) -> bool {
+    items < gpu.info().multiprocessors as usize * 16384
+}
+
 /// The blocks that look for long rows among `rows`, as `long_rows.cuh` describes. They take rows in turn,
 /// so they are an odd number: in many graphs, the hubs' numbers are multiples of powers of two.
 pub fn helpers(gpu: &Gpu, per_multiprocessor: usize, rows: usize) -> u32 {

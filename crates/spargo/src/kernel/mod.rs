@@ -10,6 +10,6 @@ mod stored;
 pub use coefficient::CoefficientArg;
 pub use defines::{IndexTypes, ValueType, flag, integer, load_words};
 pub use flags::{RunIf, counters};
-pub use grid::{grid_of_threads, grid_of_tiles, grid_of_warps, grid_striding, helpers};
+pub use grid::{grid_of_threads, grid_of_tiles, grid_of_warps, grid_striding, helpers, is_brief};
 pub(crate) use program::program;
 pub use stored::StoredType;

@@ -11,7 +11,7 @@ from .._storage import Storage
 
 
 @functools.cache
-def _form(dtype: Dtype, device: str) -> tuple[Any, Any, int]:
+def torch_form(dtype: Dtype, device: str) -> tuple[Any, Any, int]:
     """PyTorch's names for a type and a device, and the number of the card or -1."""
     torch, (kind, _, number) = sys.modules["torch"], device.partition(":")
     named = torch.device("cpu") if kind == "cpu" else torch.device("cuda", int(number))
@@ -24,32 +24,37 @@ def _stream(card: int, handle: int) -> Any:
     return sys.modules["torch"].cuda.current_stream(card)
 
 
-def plain_product(storage: Storage, x: Any) -> Any:
-    """A·x for a tensor, or None if anything in PyTorch may be watching or x needs more care."""
+def is_plain(x: Any) -> bool:
+    """Whether this is an ordinary tensor, which nothing in PyTorch but autograd may be watching."""
     torch = sys.modules["torch"]
     native = torch._C
-    if torch.compiler.is_dynamo_compiling() or storage.holds is not None:
-        return None
-    values = storage.values
-    shared = None if values.owner is None else values.owner.tensor
-    if (
-        type(x) is not torch.Tensor
+    return not (
+        torch.compiler.is_dynamo_compiling()
+        or type(x) is not torch.Tensor
         or x.layout is not torch.strided
-        or (
-            native.is_grad_enabled()
-            and (x.requires_grad or (shared is not None and shared.requires_grad))
-        )
         or native._are_functorch_transforms_active()
         or native._len_torch_dispatch_stack()
         or native._is_torch_function_mode_enabled()
         or native._is_tracing()
         or native._is_any_autocast_enabled()
         or torch.autograd.forward_ad._current_level >= 0
-        or (values.owner is not None and values.may_be_cupys)
-    ):
+    )
+
+
+def is_recorded(tensor: Any) -> bool:
+    """Whether autograd records what is done with this tensor."""
+    return bool(tensor.requires_grad and sys.modules["torch"].is_grad_enabled())
+
+
+def plain_matrix(storage: Storage) -> Matrix | None:
+    """The native matrix, unless its values need PyTorch's or CuPy's care."""
+    if storage.holds is not None:
         return None
-    matrix = storage.unchecked if values.owner is None else storage.current()
-    return times_tensor(matrix, storage.dtype, storage.device, storage.shape, x)
+    if (owner := storage.values.owner) is None:
+        return storage.unchecked
+    if storage.values.may_be_cupys or (owner.tensor is not None and is_recorded(owner.tensor)):
+        return None
+    return storage.current()
 
 
 def times_tensor(matrix: Matrix, own: Dtype, home: str, size: Pair, x: Any) -> Any:
@@ -57,7 +62,7 @@ def times_tensor(matrix: Matrix, own: Dtype, home: str, size: Pair, x: Any) -> A
 
     It gives None unless x is packed, and of the right type, shape and device.
     """
-    (dtype, device, card), (rows, columns) = _form(own, home), size
+    (dtype, device, card), (rows, columns) = torch_form(own, home), size
     shape = x.shape
     if not (
         x.dtype is dtype

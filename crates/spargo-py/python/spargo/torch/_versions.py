@@ -6,6 +6,7 @@ copy, so that a long recurrence does not hold one a step.
 """
 
 import weakref
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ import torch
 from .._interop import dense
 from .._interop.tensors import current_stream
 from .._native import Array
+from .._ops.tensor_product import torch_form
 from .._storage import Values, Version
+from . import _patterns
 
 # A comparison on a card makes the host wait, which is worth it only once copies pile up.
 _COPIES_BEFORE_COMPARING = 4
@@ -23,11 +26,18 @@ _COPIES_BEFORE_COMPARING = 4
 class _OnCard(Version):
     """A copy in PyTorch's memory, which its allocator reuses from step to step."""
 
-    def __init__(self, items: Array) -> None:
-        dtype, (_, card) = getattr(torch, items.dtype.name), items.dlpack_device()
-        self.tensor = torch.empty(items.shape, dtype=dtype, device=f"cuda:{card}")
-        super().__init__(Array.from_dlpack(torch.to_dlpack(self.tensor), mutable=True, fresh=True))
-        self.items.copy_on(current_stream(card), items)
+    def __init__(self, source: Array) -> None:
+        dtype, device, card = torch_form(source.dtype, source.device)
+        self.tensor = torch.empty(source.shape, dtype=dtype, device=device)
+        source.copy_to(current_stream(card), self.listed())
+
+    @cached_property
+    def items(self) -> Array:  # type: ignore[override]
+        with torch._C._DisableFuncTorch():
+            return Array.from_dlpack(torch.to_dlpack(self.tensor), mutable=True)
+
+    def listed(self) -> tuple[int, str, int]:
+        return _patterns.items(self.tensor)
 
     def equals(self, other: Any) -> bool:
         return bool(torch.equal(self.tensor.view(torch.int32), other.tensor.view(torch.int32)))

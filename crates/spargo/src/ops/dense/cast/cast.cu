@@ -32,7 +32,9 @@ DEVICE Complex128 times(Complex128 a, Complex128 b) {
 }
 
 template <class A, class B> DEVICE void cast_one(A* to, const B* from, const Args& args) {
-    if constexpr (ASSIGNS) {
+    if constexpr (ASSIGNS && sizeof(A) < sizeof(B)) {
+        *to = (A)*from == *from ? (A)*from : -1;
+    } else if constexpr (ASSIGNS) {
         *to = *from;
     } else {
         Complex128 value = widen(*from);

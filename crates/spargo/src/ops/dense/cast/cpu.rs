@@ -94,7 +94,7 @@ fn integers(dtype: Dtype) -> (Move<i64>, Move<i64>) {
     macro_rules! of {
         ($($integer:ty),*) => {[$((
             (|at, step, items| each(at, step, items, |from: *mut $integer, item| *item = *from as i64)) as Move<i64>,
-            (|at, step, items| each(at, step, items, |to: *mut $integer, item| *to = *item as $integer)) as Move<i64>,
+            (|at, step, items| each(at, step, items, |to: *mut $integer, item| *to = <$integer>::try_from(*item).unwrap_or(-1))) as Move<i64>,
         )),*]};
     }
     // SAFETY: the contract of a `Move`.

@@ -52,7 +52,7 @@ enum Route {
 
 impl Cast {
     /// Queues the copy. The target is of a scalar type, unless the source has its type or both are
-    /// signed integers, and nothing is scaled. Integers that do not fit wrap.
+    /// signed integers, and nothing is scaled. An integer that does not fit becomes −1, so a wrong index stays wrong.
     ///
     /// # Safety
     ///

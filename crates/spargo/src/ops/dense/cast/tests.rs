@@ -25,6 +25,15 @@ fn every_half_and_the_ends_of_the_integers_are_read_exactly() {
 }
 
 #[test]
+fn an_index_that_does_not_fit_stays_wrong() {
+    on_devices("f64", Emulated::At(32), |device| {
+        let wide = Vector::from_slice(device, &[i32::MAX.into(), 1 << 32, i64::MIN, -7]).unwrap();
+        let narrow: Vector<i32> = super::converted(wide.as_slice()).unwrap();
+        assert_eq!(narrow.into_vec().unwrap(), [i32::MAX, -1, -1, -7]);
+    });
+}
+
+#[test]
 fn a_strided_array_is_scaled_and_conjugated() {
     on_devices("c64", Emulated::AndOlderCards, |device| {
         let items: Vec<_> = (0..2 * 3 * 700).map(|at| Complex::new(at as f32, 1.0)).collect();

@@ -11,7 +11,7 @@ use crate::base::{Indices, Result};
 use crate::device::{Slice, SliceMut, Vector};
 use crate::format::PatternView;
 use crate::format::phases::CountOutput;
-use crate::kernel::RunIf;
+use crate::kernel::{RunIf, is_brief};
 
 /// With more columns than this for each entry, the buckets' lists would outweigh the entries.
 const MAX_COLUMNS_PER_ENTRY: usize = 4;
@@ -35,7 +35,8 @@ pub fn transpose<L: Pod, X: Indices>(
             (columns.reborrow(), to_loads.reborrow()),
         )
     };
-    let failed = (a.shape.1 / MAX_COLUMNS_PER_ENTRY < a.nnz()).then(attempt).transpose()?;
+    let may_repay = a.shape.1 / MAX_COLUMNS_PER_ENTRY < a.nnz() && !is_brief(gpu, a.nnz());
+    let failed = may_repay.then(attempt).transpose()?;
     let if_failed = failed.as_ref().map_or(RunIf::ALWAYS, RunIf::set);
     let mut to_rows = Vector::unwritten(a.device(), a.nnz())?;
     sort::<X::Offset, _, _>(

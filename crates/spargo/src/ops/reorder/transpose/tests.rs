@@ -3,7 +3,7 @@ use fastrand::Rng;
 use super::{buckets, pattern_into};
 use crate::format::phases::CountOutput;
 use crate::testing::{Columns, Sample, any_base, awkward_rows, cases, filling_size};
-use crate::{Base, Csr, Indices, Pattern, Scalar, Structure, Vector};
+use crate::{Base, Csr, Device, Indices, Pattern, Scalar, Structure, Vector};
 
 fn oracle<T: Scalar>(a: &Sample<T>, change: fn(T) -> T) -> Sample<T> {
     Sample::from_entries(
@@ -12,18 +12,25 @@ fn oracle<T: Scalar>(a: &Sample<T>, change: fn(T) -> T) -> Sample<T> {
     )
 }
 
-/// The matrix is on a GPU.
-fn buckets_suit<T: Scalar, X: Indices>(a: &Csr<T, X>) -> bool {
-    let (device, pattern) = (a.device(), a.pattern().view());
-    let gpu = device.as_gpu().unwrap();
-    let rows = pattern.rows_of_entries(gpu, Base::Zero).unwrap();
-    let mut offsets = Vector::zeros(device, a.shape().1 + 1).unwrap();
+/// Checks the result of the buckets, which small matrices otherwise skip, and tells whether there is one.
+fn buckets_suit<T: Scalar, X: Indices>(sample: &Sample<T>, device: &Device, base: Base) -> bool {
+    let Some(gpu) = device.as_gpu().filter(|_| !sample.columns.is_empty()) else { return false };
+    let (a, shape) = (sample.on::<X>(device, base), (sample.shape.1, sample.shape.0));
+    let rows = a.pattern().view().rows_of_entries(gpu, Base::Zero).unwrap();
+    let mut offsets = Vector::zeros(device, shape.0 + 1).unwrap();
     let (mut columns, mut values) =
         (Vector::zeros(device, a.nnz()).unwrap(), Vector::zeros(device, a.nnz()).unwrap());
     let out = CountOutput { base: Base::Zero, offsets: offsets.as_mut_slice() };
-    let to = (columns.as_mut_slice(), values.as_mut_slice());
-    let failed = buckets::attempt(gpu, pattern, (rows.as_slice(), a.values()), out, to).unwrap();
-    failed.read::<u64, 1>().unwrap() == [0]
+    let (from, to) =
+        ((rows.as_slice(), a.values()), (columns.as_mut_slice(), values.as_mut_slice()));
+    let failed = buckets::attempt(gpu, a.pattern().view(), from, out, to).unwrap();
+    if failed.read::<u64, 1>().unwrap() != [0] {
+        return false;
+    }
+    let pattern = Pattern::<X>::new(shape, Base::Zero, offsets, columns).unwrap();
+    let found = Csr::from_pattern(pattern, values).unwrap().into_canonical().unwrap();
+    oracle(sample, |value| value).assert_is(&found, shape);
+    true
 }
 
 cases! {
@@ -37,12 +44,13 @@ cases! {
     fn any_rows_and_any_width<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(1);
         // One, two and three passes of the sort, on either side of their limits.
-        let widths = [1, 2, 256, 257, 3000, 65_536, 70_000].into_iter().cycle();
+        let widths = [1, 2, 256, 512, 513, 70_000, 262_144, 262_145].into_iter().cycle();
         for (index, ((name, lengths), cols)) in awkward_rows(rng).into_iter().zip(widths).enumerate() {
             let mut sample = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere);
             if let Some(last) = sample.columns.last_mut() {
                 *last = cols - 1;
             }
+            buckets_suit::<T, X>(&sample, device, any_base(rng));
             if index % 2 == 0 {
                 oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, any_base(rng)).transpose().unwrap(), name);
             } else {
@@ -66,6 +74,7 @@ cases! {
         let lengths: Vec<_> = (0..if device.is_gpu() { 500 } else { 50_000 }).map(|_| rng.usize(..20)).collect();
         let mut sample = Sample::<T>::random(rng, &lengths, 70_000, Columns::Near(300));
         sample.shape.1 += 9;
+        assert_eq!(buckets_suit::<T, X>(&sample, device, any_base(rng)), device.is_gpu());
         oracle(&sample, |value| value).assert_is(&sample.on::<X>(device, any_base(rng)).transpose().unwrap(), ());
     }
 
@@ -78,7 +87,7 @@ cases! {
         for (sample, suits) in [(near, true), (crowded, true), (scattered, false)] {
             let a = sample.on::<X>(device, any_base(rng));
             oracle(&sample, |value| value).assert_is(&a.transpose().unwrap(), sample.shape);
-            assert!(!device.is_gpu() || buckets_suit(&a) == suits, "{:?}", sample.shape);
+            assert_eq!(buckets_suit::<T, X>(&sample, device, any_base(rng)), suits && device.is_gpu(), "{:?}", sample.shape);
         }
     }
 
@@ -91,7 +100,7 @@ cases! {
         let mut hub = Sample::random(rng, &[100; 2700], 2700, Columns::Near(50));
         hub.columns.iter_mut().step_by(1000).for_each(|column| *column = 0);
         for sample in [narrow, hub] {
-            assert!(!buckets_suit(&sample.on::<X>(device, Base::Zero)), "{:?}", sample.shape);
+            assert!(!buckets_suit::<T, X>(&sample, device, Base::Zero), "{:?}", sample.shape);
         }
     }
 

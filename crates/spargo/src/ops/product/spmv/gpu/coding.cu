@@ -15,7 +15,8 @@ DEVICE bool add_diagonal(const Args& args, u64 key) {
 }
 
 // Collects each entry's distance from its row, plus the number of rows to keep it positive. A block
-// looks in its own copy of the set first, which it renews after ever longer rounds.
+// looks in its own copy of the set first, which it renews after ever longer rounds. With
+// `needs_order`, a column that falls within its row ends the search as too many distances would.
 KERNEL(find_diagonals, BLOCK) {
     typedef Array<u64, SET_SIZE> Set;
     SHARED(Set, known);
@@ -34,7 +35,13 @@ KERNEL(find_diagonals, BLOCK) {
         sync_block();
         if (is_over) return;
         for (i64 at = first + from * BLOCK; at < smaller(tiling.nnz, first + smaller(to, CODED) * BLOCK); at += BLOCK) {
-            const u64 key = (u64)load_streamed(tiling.columns + at) + tiling.rows - load_streamed(args.rows + at);
+            const Column column = load_cached(tiling.columns + at), row = load_cached(args.rows + at);
+            const i64 before = at - (at > 0);
+            if (args.needs_order && (load_cached(tiling.columns + before) > column) & (load_cached(args.rows + before) == row)) {
+                atomic_max(args.count, DIAGONALS + 1);
+                break;
+            }
+            const u64 key = (u64)column + tiling.rows - row;
             if (!is_known(key) && !add_diagonal(args, key)) break;
         }
     }

@@ -53,6 +53,7 @@ kernel_args! {
         /// For each column, and one more.
         places: Address as "Offset*",
         cols: usize,
+        needs_order: u64,
         codes_per_byte: usize,
     }
 }
@@ -81,6 +82,7 @@ fn run(
 }
 
 /// A byte an entry or half of one, if the entries lie on few diagonals, as those of any regular grid do.
+/// A foreign pattern's rows must also be sorted.
 pub fn diagonal<X: Indices>(
     gpu: &Gpu,
     tiling: &Tiling,
@@ -91,6 +93,7 @@ pub fn diagonal<X: Indices>(
         tiling: tiling.arg(),
         rows: rows.as_slice().address(),
         found: found.address(),
+        needs_order: pattern.is_foreign().into(),
         ..Args::default()
     };
     let grid = grid_of_tiles(pattern.nnz().div_ceil((BLOCK * CODED) as usize), BLOCK);

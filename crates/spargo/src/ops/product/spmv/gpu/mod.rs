@@ -94,14 +94,19 @@ impl Plan {
         }
         let tiling = Tiling::analyse(gpu, pattern, lengths)?;
         // A smaller matrix stays in the cache, where bytes matter little.
-        let wants_codes =
-            is_large && pattern.nnz() > 0 && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
+        let wants_codes = is_large && pattern.nnz() > 0;
+        if wants_codes
+            && !form.scatters
+            && let Some(coding) = coding::diagonal(gpu, &tiling, pattern)?
+        {
+            return Tiled::new(gpu, Parts { tiling, coding }, value, form).map(Self::Tiled);
+        }
+        // A caller may sort its rows later, which would spoil their codes.
+        let wants_codes = wants_codes && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
         let coding = if !wants_codes {
             None
         } else if form.scatters {
             shared_scatter::analyse(gpu, &tiling, pattern, value)?
-        } else if let Some(diagonal) = coding::diagonal(gpu, &tiling, pattern)? {
-            Some(diagonal)
         } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
             && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
         {
