@@ -27,6 +27,9 @@ const RUN: u32 = 48;
 const TILE_BYTES: u32 = 20480;
 /// The rows of X that a lane asks for before it waits.
 const UNROLL: u32 = 4;
+/// Both for half precision. A lane then has twice the sums, which crowd its registers and take longer to join.
+const HALF_RUN: u32 = 96;
+const HALF_UNROLL: u32 = 3;
 /// The rows of a block that share each load of X.
 const STRIP: u32 = 4;
 /// A row with more carries than this has them summed by a whole block.
@@ -173,13 +176,15 @@ fn launch(
     let strip = if blocking.area() == 1 { 1 } else { STRIP as usize };
     let item_bytes =
         (strip * value.bytes + index.column_bytes).next_multiple_of(8) + size_of::<u16>();
-    let tile = (block / lanes * RUN as usize).min(TILE_BYTES as usize / item_bytes);
+    let (run, unroll) =
+        if stored.dtype.is_scalar() { (RUN, UNROLL) } else { (HALF_RUN, HALF_UNROLL) };
+    let tile = (block / lanes * run as usize).min(TILE_BYTES as usize / item_bytes);
     let tiles = (blocks * blocking.block.1 + blocking.grid().0).div_ceil(tile);
     let strips = blocking.block.0.div_ceil(strip);
     let jobs = grid_of_tiles(tiles * strips * packs.div_ceil(lanes), BLOCK);
     let (slack, team_bytes) = (tile / 8, lanes * strip * pack * value.bytes);
     // A multiple of 8 keeps what follows in shared memory aligned.
-    let most_items = (tile + slack + UNROLL as usize).next_multiple_of(8);
+    let most_items = (tile + slack + unroll as usize).next_multiple_of(8);
     let helpers = gpu.info().multiprocessors.min(jobs.blocks);
     let shape = Shape {
         tile: tile as u32,
@@ -221,7 +226,7 @@ fn launch(
             "RESIDENT",
             if strip * value.bytes < 16 { RESIDENT } else { RESIDENT.div_ceil(2) },
         ),
-        Define::Int("UNROLL", UNROLL),
+        Define::Int("UNROLL", unroll),
         Define::Int("FEW_CARRIES", FEW_CARRIES),
     ];
     let defines = [&types[..], &own].concat();
