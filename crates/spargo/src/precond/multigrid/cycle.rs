@@ -1,6 +1,7 @@
 //! The V-cycle, in the precision that it was given.
 
 use std::f64::consts::PI;
+use std::sync::Arc;
 
 use super::coarsening::Transfers;
 use super::hierarchy;
@@ -20,6 +21,8 @@ pub struct Cycle<T: Scalar, X: Indices> {
     inverse: Option<Planned<T, X>>,
     /// For each level, the right-hand side and the solution.
     vectors: Vec<[Items<T>; 2]>,
+    /// Those of all its matrices, for a later cycle with other values.
+    plans: Vec<Arc<SpmvPlan<T, X>>>,
 }
 
 struct Level<T: Scalar, X: Indices> {
@@ -66,14 +69,9 @@ impl<T: Scalar, X: Indices> Rows<T, X> {
     }
 }
 
-struct Planned<T: Scalar, X: Indices>(SpmvPlan<T, X>, Csr<T, X>);
+struct Planned<T: Scalar, X: Indices>(Arc<SpmvPlan<T, X>>, Csr<T, X>);
 
 impl<T: Scalar, X: Indices> Planned<T, X> {
-    fn of<S: Scalar>(a: &Csr<S, X>) -> Result<Self> {
-        let a = a.cast()?;
-        Ok(Self(SpmvPlan::new(&a)?, a))
-    }
-
     /// y ← A·x + β·y
     fn run(&self, x: Slice<'_, T>, beta: T, y: SliceMut<'_, T>) -> Result<()> {
         self.0.run(T::ONE, &self.1, x, beta, y)
@@ -84,7 +82,18 @@ impl<T: Scalar, X: Indices> Cycle<T, X> {
     pub fn new<S: Scalar>(
         given: Vec<hierarchy::Level<S, X>>,
         inverse: Option<Csr<S, X>>,
+        earlier: Option<&Self>,
     ) -> Result<Self> {
+        let (known, mut plans) = (earlier.map_or(&[][..], |cycle| &cycle.plans), Vec::new());
+        let mut planned = |a: &Csr<S, X>| -> Result<Planned<T, X>> {
+            let a = a.cast()?;
+            let plan = match known.iter().find(|plan| plan.serves(a.pattern())) {
+                Some(plan) => plan.clone(),
+                None => Arc::new(SpmvPlan::new(&a)?),
+            };
+            plans.push(plan.clone());
+            Ok(Planned(plan, a))
+        };
         let (mut levels, mut vectors, is_deep) = (Vec::new(), Vec::new(), given.len() > 3);
         let like = |a: &Csr<S, X>, from_above: usize| {
             let (own, with_ghosts) = a.shape();
@@ -96,7 +105,7 @@ impl<T: Scalar, X: Indices> Cycle<T, X> {
             let transfers = match transfers {
                 Some(Transfers { p, r, halo }) => {
                     from_above = halo.len();
-                    Some(Transfers { p: Planned::of(&p)?, r: Planned::of(&r)?, halo })
+                    Some(Transfers { p: planned(&p)?, r: planned(&r)?, halo })
                 }
                 None => None,
             };
@@ -105,13 +114,15 @@ impl<T: Scalar, X: Indices> Cycle<T, X> {
             // Each level of a deep hierarchy loses a little. A second visit to the third, which is small,
             // makes up for most of that.
             let visits = if levels.len() == 1 && is_deep { 2 } else { 1 };
-            let (spare, a) = (like(&a, 0)?, Rows(a.cast()?.freeze()?, halo));
+            let (spare, Planned(plan, a)) = (like(&a, 0)?, planned(&a)?);
+            let a = Rows(Frozen::with_plan(plan, a)?, halo);
             levels.push(Level { a, smoother, transfers, spare, visits });
         }
         if let Some(inverse) = &inverse {
             vectors.push([like(inverse, from_above)?, like(inverse, from_above)?]);
         }
-        Ok(Self { levels, inverse: inverse.as_ref().map(Planned::of).transpose()?, vectors })
+        let inverse = inverse.as_ref().map(planned).transpose()?;
+        Ok(Self { levels, inverse, vectors, plans })
     }
 
     /// Where the right-hand side goes.

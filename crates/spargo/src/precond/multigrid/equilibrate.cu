@@ -29,6 +29,6 @@ KERNEL(scale_values, BLOCK) {
     visit_entries(args.a, args.teams, [&](i64 row, i64 at) {
         const i64 column = args.a.column_at(at);
         const bool is_kept = column == row || (load_cached(args.weights + row) != 0 && load_cached(args.weights + column) != 0);
-        args.scaled[at] = is_kept ? load_cached(args.left + row) * load_streamed(args.values + at) * load_cached(args.right + column) : Value{};
+        args.values[at] = is_kept ? load_cached(args.left + row) * args.values[at] * load_cached(args.right + column) : Value{};
     });
 }

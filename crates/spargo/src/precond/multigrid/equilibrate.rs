@@ -9,7 +9,7 @@ use crate::algo::row_teams::Teams;
 use crate::base::{Complex, Indices, Result, Scalar};
 use crate::cpu::split::{self, GRAIN, take};
 use crate::device::Vector;
-use crate::format::{Csr, PatternArg};
+use crate::format::{Csr, PatternArg, Rows};
 use crate::partition::Halo;
 
 /// A row is *detached* if its other entries add up to less than this share of its diagonal, as those of
@@ -26,8 +26,7 @@ static EQUILIBRATE: Program<Args> = step_program!("multigrid scales", "equilibra
 kernel_args! {
     struct Args {
         a: PatternArg,
-        values: Address as "const Value*",
-        scaled: Address as "Value*",
+        values: Address as "Value*",
         left: Address as "Value*",
         right: Address as "Value*",
         vectors: Address as "Value*",
@@ -62,16 +61,16 @@ pub struct Equilibrated<T: Scalar, X: Indices> {
 /// that the preconditioner stays regular. On the others it is dropped. The right scales, the weights and a
 /// single near-null vector gain their ghosts.
 pub fn equilibrate<T: Scalar, X: Indices>(
-    a: &Csr<T, X>,
+    mut a: Csr<T, X>,
     halo: &Halo,
     near: &mut NearNull<T>,
     is_finest: bool,
 ) -> Result<Equilibrated<T, X>> {
-    let (device, rows) = (a.device(), a.shape().0);
+    let pattern = a.pattern().clone();
+    let (device, rows) = (pattern.device(), a.shape().0);
     let noise = if is_finest { 0.0 } else { NOISE };
     let (mut left, mut right) =
         (Vector::unwritten(device, rows)?, Vector::unwritten(device, rows)?);
-    let mut scaled = Vector::unwritten(device, a.nnz())?;
     let extend = |right: &mut Vector<T>, near: &mut NearNull<T>| {
         halo.extend(right)?;
         halo.extend(&mut near.weights)?;
@@ -79,12 +78,11 @@ pub fn equilibrate<T: Scalar, X: Indices>(
     };
     if let Some(gpu) = device.as_gpu() {
         let (teams, grid) = Teams::new(gpu, rows, a.nnz());
-        let (scaled, left) = (scaled.as_mut_slice().address(), left.as_mut_slice().address());
+        let (values, left) = (a.values_mut().address(), left.as_mut_slice().address());
         let run = |entry, right: &mut Vector<T>, near: &mut NearNull<T>| {
             let args = Args {
-                a: a.pattern().view().into(),
-                values: a.values().address(),
-                scaled,
+                a: pattern.view().into(),
+                values,
                 left,
                 right: right.as_mut_slice().address(),
                 vectors: near.vectors.as_mut_slice().address(),
@@ -105,12 +103,12 @@ pub fn equilibrate<T: Scalar, X: Indices>(
         run("scale_values", &mut right, near)?;
     } else {
         let left = left.as_mut_slice().host();
-        find_scales(a, (noise, is_finest), near, [left, right.as_mut_slice().host()]);
+        find_scales(&a, (noise, is_finest), near, [left, right.as_mut_slice().host()]);
         extend(&mut right, near)?;
         let (weights, right) = (near.weights.as_slice().host(), right.as_slice().host());
-        scale_values(a, weights, [left, right], scaled.as_mut_slice().host());
+        scale_values(pattern.view().host(), weights, [left, right], a.values_mut().host());
     }
-    Ok(Equilibrated { a: Csr::from_pattern(a.pattern().clone(), scaled)?, left, right })
+    Ok(Equilibrated { a, left, right })
 }
 
 fn find_scales<T: Scalar, X: Indices>(
@@ -157,19 +155,17 @@ fn find_scales<T: Scalar, X: Indices>(
 }
 
 fn scale_values<T: Scalar, X: Indices>(
-    a: &Csr<T, X>,
+    rows: Rows<'_, X>,
     weights: &[f64],
     [left, right]: [&[T]; 2],
-    scaled: &mut [T],
+    values: &mut [T],
 ) {
-    let (rows, values) = (a.pattern().view().host(), a.values().host());
-    split::in_pieces(scaled, GRAIN, &|first, scaled| {
-        for (row, entries) in rows.covering(first..first + scaled.len()) {
+    split::in_pieces(values, GRAIN, &|first, values| {
+        for (row, entries) in rows.covering(first..first + values.len()) {
             for at in entries {
-                let column = rows.column(at);
+                let (column, value) = (rows.column(at), &mut values[at - first]);
                 let is_kept = column == row || weights[row] != 0.0 && weights[column] != 0.0;
-                scaled[at - first] =
-                    if is_kept { left[row] * values[at] * right[column] } else { T::ZERO };
+                *value = if is_kept { left[row] * *value * right[column] } else { T::ZERO };
             }
         }
     });

@@ -8,7 +8,7 @@ use super::{NAME, Size};
 use crate::algo::reduce::widened;
 use crate::base::{Error, Indices, Result, Scalar};
 use crate::device::Vector;
-use crate::format::Csr;
+use crate::format::{Csr, Pattern};
 use crate::ops::dense::vector::norm;
 use crate::partition::Halo;
 
@@ -22,7 +22,8 @@ pub struct Skeleton<T: Scalar, X: Indices> {
     /// `width` items for each row.
     vectors: Vector<T>,
     width: usize,
-    /// They are found by the first run.
+    /// Both come from the first run.
+    pattern: Option<Pattern<X>>,
     coarsenings: Option<Vec<Coarsening<T, X>>>,
 }
 
@@ -48,18 +49,20 @@ pub struct Hierarchy<T: Scalar, X: Indices> {
 
 impl<T: Scalar, X: Indices> Skeleton<T, X> {
     pub fn new(halo: Halo, block: usize, vectors: Vector<T>, width: usize) -> Self {
-        Self { halo, block, vectors, width, coarsenings: None }
+        Self { halo, block, vectors, width, pattern: None, coarsenings: None }
     }
 
-    /// The matrix is canonical, and after the first run has the same pattern. Its values were rounded to `epsilon`.
+    /// The matrix is canonical, and after the first run has an equal pattern. Its values were rounded to `epsilon`.
     pub fn run(&mut self, given: Csr<T, X>, epsilon: f64) -> Result<Hierarchy<T, X>> {
+        // Blocks or one triangle are expanded anew each time, but the plans know the first pattern.
+        let (pattern, values) = given.into_parts();
+        let given = Csr::from_pattern(self.pattern.get_or_insert(pattern).clone(), values)?;
         let (device, width) = (given.device(), self.width);
         let weights = Vector::filled(device, given.shape().0, 1.0)?;
         let mut near =
             NearNull { vectors: Vector::from_slice(device, &self.vectors)?, width, weights };
         let (mut halo, processes) = (self.halo.clone(), self.halo.processes());
-        let Equilibrated { mut a, left, right } = equilibrate(&given, &halo, &mut near, true)?;
-        drop(given);
+        let Equilibrated { mut a, left, right } = equilibrate(given, &halo, &mut near, true)?;
         let mut hierarchy = Hierarchy {
             scales: [left, right],
             levels: Vec::new(),
@@ -96,7 +99,7 @@ impl<T: Scalar, X: Indices> Skeleton<T, X> {
             let Coarse { mut transfers, a: coarse, halo: coarse_halo, near: coarse_near } =
                 coarsening.run(&a, radius, &near)?;
             near = coarse_near;
-            let mut coarse = equilibrate(&coarse, &coarse_halo, &mut near, false)?;
+            let mut coarse = equilibrate(coarse, &coarse_halo, &mut near, false)?;
             transfers.halo.extend(&mut coarse.right)?;
             transfers.halo.extend(&mut coarse.left)?;
             transfers.p.scale_columns(&coarse.right)?;

@@ -143,7 +143,7 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
             }
         }
         let mut skeleton = Skeleton::new(halo, block, vectors, width);
-        Ok(Self { ready: Ready::new(&mut skeleton, a)?, origin, skeleton })
+        Ok(Self { ready: Ready::new(&mut skeleton, a, None)?, origin, skeleton })
     }
 
     /// Takes new values, from a matrix that shares the first one's pattern. The aggregates and the plans of
@@ -151,7 +151,8 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
     pub fn update<'a>(&mut self, a: impl Into<MatrixRef<'a, T, X>>) -> Result<()> {
         let a = a.into();
         self.skeleton.halo.processes().together(NAME, self.origin.check_update(a))?;
-        Ready::new(&mut self.skeleton, a).map(|ready| self.ready = ready)
+        self.ready = Ready::new(&mut self.skeleton, a, Some(&self.ready.cycle))?;
+        Ok(())
     }
 
     /// The rows and the entries of each level's matrix, from A's down.
@@ -167,13 +168,22 @@ impl<T: Scalar, X: Indices> Multigrid<T, X> {
 }
 
 impl<T: Scalar, X: Indices> Ready<T, X> {
-    fn new(skeleton: &mut Skeleton<T::Double, X>, a: MatrixRef<'_, T, X>) -> Result<Self> {
+    fn new(
+        skeleton: &mut Skeleton<T::Double, X>,
+        a: MatrixRef<'_, T, X>,
+        earlier: Option<&Precision<T, X>>,
+    ) -> Result<Self> {
         let Hierarchy { scales, levels, inverse, sizes, gain } =
             a.as_entries(&mut |a| skeleton.run(a.cast()?, T::DTYPE.epsilon()))?;
+        let (single, double) = match earlier {
+            Some(Precision::Single(cycle)) => (Some(cycle), None),
+            Some(Precision::Double(cycle)) => (None, Some(cycle)),
+            None => (None, None),
+        };
         let cycle = if gain <= MAX_GAIN_IN_SINGLE {
-            Precision::Single(Cycle::new(levels, inverse)?)
+            Precision::Single(Cycle::new(levels, inverse, single)?)
         } else {
-            Precision::Double(Cycle::new(levels, inverse)?)
+            Precision::Double(Cycle::new(levels, inverse, double)?)
         };
         let rescaling = Rescaling::new(&scales, skeleton.halo.processes().clone())?;
         Ok(Self { sizes, rescaling, cycle })

@@ -8,11 +8,11 @@
 mod tests;
 
 use std::fmt;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use crate::base::{I32, Indices, Result, Scalar};
 use crate::device::{Coefficient, Device, Slice, SliceMut, Vector};
-use crate::format::{Csr, DenseView, DenseViewMut, Structure};
+use crate::format::{Csr, DenseView, DenseViewMut, Pattern, Structure};
 use crate::ops::product::spmm::spmm;
 use crate::ops::product::spmv::{Aim, Op, Packed, SpmvPlan, check_vectors};
 
@@ -44,21 +44,33 @@ pub struct Frozen<T: Scalar, X: Indices = I32> {
 enum Factor<T: Scalar, X: Indices> {
     Packed(Packed<T, X>, OnceLock<Csr<T, X>>),
     /// Where packing would gain nothing.
-    Planned(SpmvPlan<T, X>, Csr<T, X>),
+    Planned(Arc<SpmvPlan<T, X>>, Csr<T, X>),
 }
 
 impl<T: Scalar, X: Indices> Csr<T, X> {
     /// A copy that multiplies faster, since its values can never change. It has every entry that this
     /// matrix stands for, sorted and summed. Freezing runs on the matrix's device, and is awaited.
     pub fn freeze(&self) -> Result<Frozen<T, X>> {
-        self.as_general(|a| {
-            let (shape, nnz, device) = (a.shape(), a.nnz(), a.device().clone());
-            Ok(Frozen { shape, nnz, device, plain: Factor::of(a)?, transposes: Default::default() })
-        })
+        self.as_general(|a| Ok(Frozen::of(a.pattern(), Factor::of(a)?)))
     }
 }
 
 impl<T: Scalar, X: Indices> Frozen<T, X> {
+    fn of(pattern: &Pattern<X>, plain: Factor<T, X>) -> Self {
+        let (shape, nnz, device) = (pattern.shape(), pattern.nnz(), pattern.device().clone());
+        Self { shape, nnz, device, plain, transposes: Default::default() }
+    }
+
+    /// Freezes a general, canonical matrix whose product has been planned.
+    pub(crate) fn with_plan(plan: Arc<SpmvPlan<T, X>>, a: Csr<T, X>) -> Result<Self> {
+        let pattern = a.pattern().clone();
+        let plain = match Packed::of(&plan, a.view(), Aim::SpeedOrMemory)? {
+            Some(packed) => Factor::Packed(packed, OnceLock::new()),
+            None => Factor::Planned(plan, a),
+        };
+        Ok(Self::of(&pattern, plain))
+    }
+
     /// Computes y ← α·op(A)·x + β·y, as [`spmv`](crate::spmv) does.
     pub fn spmv<'a>(
         &self,
@@ -157,7 +169,7 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
         let plan = SpmvPlan::new(view)?;
         Ok(match Packed::of(&plan, view, Aim::SpeedOrMemory)? {
             Some(packed) => Self::Packed(packed, OnceLock::new()),
-            None => Self::Planned(plan, copy_of(a)?),
+            None => Self::Planned(plan.into(), copy_of(a)?),
         })
     }
 

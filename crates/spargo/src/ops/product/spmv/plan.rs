@@ -7,7 +7,7 @@ use super::backend::Backend;
 use super::form::{Form, NAME, Op, Operands};
 use crate::base::{I32, Indices, Result, Scalar};
 use crate::device::{Coefficient, Scratch, Slice, SliceMut};
-use crate::format::{CsrView, Identity, Structure};
+use crate::format::{CsrView, Identity, Pattern, Structure};
 
 /// The analysis of one pattern, which makes each product with it faster.
 ///
@@ -89,6 +89,11 @@ impl<T: Scalar, X: Indices> SpmvPlan<T, X> {
         a.check_planned(NAME, self.pattern, self.structure)?;
         self.scratch.admit(NAME, a.device())?;
         self.backend.run(Some(&self.scratch), operands)
+    }
+
+    /// Whether this is the pattern that was analysed.
+    pub(crate) fn serves(&self, pattern: &Pattern<X>) -> bool {
+        self.pattern == pattern.view().identity()
     }
 
     /// The analysis of A, if it multiplies by the entries just as they are stored.

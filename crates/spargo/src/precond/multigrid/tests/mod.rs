@@ -6,7 +6,7 @@ use super::Multigrid;
 use crate::testing::{Emulated, Sample, any_base, cases, inexact_values, on_devices, real};
 use crate::{
     Base, Csr, Dense, Device, I32, Indices, Layout, Op, Operator, Scalar, SolveReport, Solver,
-    SpmvPlan, Vector, dot, spmv,
+    SpmvPlan, Structure, Vector, dot, spmv,
 };
 
 /// The Laplacian of a weighted graph, with `grounded(node)` added to its diagonal.
@@ -276,6 +276,33 @@ fn rigid_motions_serve_a_truss() {
             plain.converged() && rigid.converged() && rigid.iterations < plain.iterations.min(25),
             "{plain}; {rigid}"
         );
+    });
+}
+
+#[test]
+fn blocks_and_one_triangle_are_updated_too() {
+    on_grids(|device| {
+        let sample = poisson::<f64>(side(device) & !1);
+        let lower = Sample::from_entries(sample.shape, sample.entries().filter(|it| it.0 >= it.1));
+        let mut half =
+            lower.on::<I32>(device, Base::Zero).with_structure(Structure::Symmetric).unwrap();
+        let mut blocks =
+            sample.on::<I32>(device, Base::Zero).to_bsr((2, 2), Layout::RowMajor).unwrap();
+        let mut both = [Multigrid::new(&half).unwrap(), Multigrid::new(&blocks).unwrap()];
+        let x = Vector::filled(device, sample.shape.0, 1.0).unwrap();
+        let before = both.each_mut().map(|m| applied(m, &x).into_vec().unwrap());
+
+        for mut values in [half.values_mut(), blocks.values_mut()] {
+            let larger: Vec<_> =
+                values.as_slice().to_vec().unwrap().iter().map(|it| 4.0 * it).collect();
+            values.copy_from(&larger).unwrap();
+        }
+        both[0].update(&half).unwrap();
+        both[1].update(&blocks).unwrap();
+        for (m, before) in both.iter_mut().zip(before) {
+            let quarters: Vec<_> = before.iter().map(|item| item / 4.0).collect();
+            assert_eq!(applied(m, &x).into_vec().unwrap(), quarters);
+        }
     });
 }
 
