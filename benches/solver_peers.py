@@ -118,7 +118,7 @@ def orderings(a: spargo.csr_array, label: str) -> None:
     makers = {
         "Jacobi": lambda: "jacobi",
         "IC0": lambda: spargo.ic0(a),
-        "multicolour": lambda: spargo.ic0(a, multicolour=True),
+        "multicolor": lambda: spargo.ic0(a, multicolor=True),
     }
     for name, make in makers.items():
         spargo.cg(a, b, M=make(), maxiter=2)  # The kernels are compiled on first use.

@@ -14,11 +14,18 @@ fn refuse(name: &str, said: &Once) -> Status {
     Status::NotImplemented
 }
 
-/// Names omit `rocsparse_`. Each under `X` stands for the four precisions.
+/// Names omit `rocsparse_`. Each under `X` stands for the four precisions. Those under `zero` ask
+/// whether debugging is on, or take an error object, which is never made. They quietly answer no, null or success.
 macro_rules! missing {
-    (X { $($typed:ident)* } plain { $($plain:ident)* }) => {
+    (X { $($typed:ident)* } plain { $($plain:ident)* } $(zero { $($zero:ident)* })?) => {
         $(missing!("s" $typed); missing!("d" $typed); missing!("c" $typed); missing!("z" $typed);)*
         $(missing!("" $plain);)*
+        $($(const _: () = {
+            #[unsafe(export_name = concat!("rocsparse_", stringify!($zero)))]
+            extern "C" fn exported() -> usize {
+                0
+            }
+        };)*)?
     };
     ($letter:literal $name:ident) => {
         const _: () = {
@@ -65,17 +72,31 @@ missing! {
         csritilu0_compute_ex csritsv_solve_ex
     }
     plain {
-        argdescr_create argdescr_free argdescr_get_index argdescr_get_name check_spmat
-        const_bell_get const_coo_aos_get const_ell_get create_const_bell_descr create_extract_descr
-        create_sparse_to_sparse_descr csric0_get_tolerance csric0_set_tolerance
-        csric0_singular_pivot csrilu0_get_tolerance csrilu0_set_tolerance csrilu0_singular_pivot
-        destroy_error destroy_extract_descr destroy_sparse_to_sparse_descr disable_debug
-        disable_debug_arguments disable_debug_arguments_verbose disable_debug_force_host_assert
-        disable_debug_kernel_launch disable_debug_verbose enable_debug enable_debug_arguments
+        argdescr_create argdescr_free argdescr_get_function_line argdescr_get_function_name
+        argdescr_get_index argdescr_get_msg argdescr_get_name argdescr_get_pid argdescr_get_status
+        argdescr_get_tid check_spmat const_bell_get const_coo_aos_get const_ell_get const_sell_get
+        create_const_bell_descr create_const_sell_descr create_extract_descr create_sell_descr
+        create_sparse_to_sparse_descr create_spgeam_descr create_sptrsm_descr create_sptrsv_descr
+        csric0_get_tolerance csric0_set_tolerance csric0_singular_pivot csrilu0_get_tolerance
+        csrilu0_set_tolerance csrilu0_singular_pivot destroy_extract_descr
+        destroy_sparse_to_sparse_descr destroy_spgeam_descr destroy_sptrsm_descr
+        destroy_sptrsv_descr disable_debug disable_debug_arguments disable_debug_arguments_verbose
+        disable_debug_force_host_assert disable_debug_kernel_launch disable_debug_verbose
+        disable_debug_warnings disable_roctx enable_debug enable_debug_arguments
         enable_debug_arguments_verbose enable_debug_force_host_assert enable_debug_kernel_launch
-        enable_debug_verbose error_get_message extract extract_buffer_size extract_nnz
-        inverse_permutation sparse_to_sparse sparse_to_sparse_buffer_size
-        sparse_to_sparse_permissive state_debug state_debug_arguments state_debug_arguments_verbose
-        state_debug_force_host_assert state_debug_kernel_launch state_debug_verbose
+        enable_debug_verbose enable_debug_warnings enable_roctx extract extract_buffer_size
+        extract_nnz inverse_permutation sell_get sparse_to_sparse sparse_to_sparse_buffer_size
+        sparse_to_sparse_permissive spgeam spgeam_buffer_size spgeam_get_output spgeam_set_input
+        spic0 spic0_buffer_size spic0_descr_create spic0_descr_destroy spic0_get_output
+        spic0_set_input spildlt0 spildlt0_buffer_size spildlt0_descr_create spildlt0_descr_destroy
+        spildlt0_get_output spildlt0_set_input spilu0 spilu0_buffer_size spilu0_descr_create
+        spilu0_descr_destroy spilu0_get_output spilu0_set_input spmv_clear_extra spmv_set_extra
+        sptrsm sptrsm_buffer_size sptrsm_get_output sptrsm_set_input sptrsv sptrsv_buffer_size
+        sptrsv_descr_create sptrsv_descr_destroy sptrsv_get_output sptrsv_set_input
+    }
+    zero {
+        destroy_error error_get_message state_debug state_debug_arguments
+        state_debug_arguments_verbose state_debug_force_host_assert state_debug_kernel_launch
+        state_debug_verbose state_roctx
     }
 }

@@ -21,7 +21,7 @@ pub struct Settings {
     /// Where to compute: auto, cpu, cuda[:N] or hip[:N]
     #[arg(long, global = true, env = "SPARGO_DEVICE", default_value = "auto", value_parser = device_name)]
     device: String,
-    /// The type of the values [default: the file's]
+    /// The type of the values [default: the widest of the files']
     #[arg(long, global = true, value_parser = dtype())]
     pub dtype: Option<Dtype>,
     /// How many CPU threads to use [default: one a core]

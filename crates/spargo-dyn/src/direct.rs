@@ -41,7 +41,7 @@ impl DirectFactors {
         with_scalar!(self.dtype, |T| {
             let factors: &spargo::DirectFactors<T> =
                 self.typed.downcast_ref().expect("it has its tag's type");
-            factors.solve_many(op, b.typed::<T>("b")?, x.typed::<T>("x")?)
+            factors.solve_columns(op, b.typed::<T>("b")?, x.typed::<T>("x")?)
         })
     }
 }

@@ -17,7 +17,7 @@
 //! | Matrix Market | matrices and vectors | `.mtx`, `.mtx.gz` |
 //! | scipy's sparse `.npz` | csr, csc, coo, bsr, dia | `.npz` (csr) |
 //! | numpy's `.npy` | vectors and dense matrices | `.npy` (vectors) |
-//! | edge lists | matrices | |
+//! | edge lists | matrices | `.txt`, `.csv` |
 //! | one number a line | vectors | `.txt`, `.csv` |
 //!
 //! A file is known by its content, also inside gzip, bzip2, tar or zip. [`Reader`] sets options

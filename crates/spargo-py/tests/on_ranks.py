@@ -190,7 +190,7 @@ def sparse_products():
         for width in 0, 7, S.shape[0]:
             R = drawn((S.shape[1], width), S.dtype)
             assert_is(A @ spread(R), whole @ spargo.csr_array(R))
-        assert_is(A.H @ A, whole.H @ whole)
+        assert_is(spargo.matmul(A.H, A), whole.H @ whole)
         C = A @ A.T
         assert_equal(C @ own(x, C.columns), cut(S @ (S.T @ x), C.rows))
     with refused(ValueError, "dimension mismatch: the factors are 5×0 and 5×0"):

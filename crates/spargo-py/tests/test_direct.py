@@ -130,3 +130,11 @@ def test_the_shared_matrices_are_solved_or_singular(shared):
         assert (abs(b - peer @ x) <= 1e-13 * (abs(peer) @ abs(x) + abs(b))).all(), name
         solved += 1
     assert solved
+
+
+def test_factors_are_an_operator_like_any_preconditioner():
+    A = spargo.csr_array([[0.0, 2.0], [4.0, 1.0]])
+    factors = spargo.splu(A)
+    assert (list(factors @ [4.0, 6.0]), factors.dtype, factors.device) == ([1, 2], A.dtype, "cpu")
+    assert spargo.gmres(A, [4.0, 6.0], M=factors)[1].iterations == 1
+    assert spargo.gmres(A, [4.0, 6.0], preconditioner="none")[1].preconditioner == "none"

@@ -109,7 +109,7 @@ def test_an_update_takes_any_matrix_of_the_same_pattern(place, make):
 
 def test_a_single_precision_preconditioner_serves_a_double_precision_solve(place):
     A, b = place.matrix(grid(6)), place.array(np.ones(36))
-    _, report = spargo.gmres(A, b, M=spargo.ic0(A.astype("f4"), multicolour=True), rtol=1e-12)
+    _, report = spargo.gmres(A, b, M=spargo.ic0(A.astype("f4"), multicolor=True), rtol=1e-12)
     assert (report.converged, report.iterations < 20) == (True, True)
 
 

@@ -33,6 +33,7 @@ def python(*arguments, **options):
         "docs/solvers.md",
         "docs/preconditioners.md",
         "docs/direct.md",
+        "docs/matmul.md",
         "docs/multigrid.md",
         "docs/scipy.md",
     ],

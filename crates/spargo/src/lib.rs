@@ -55,7 +55,7 @@ mod testing;
 mod tests;
 
 pub use base::{
-    Base, Complex, Dtype, Element, Error, I32, I64, I64I32, Index, Indices, Kind, Result, Scalar,
+    Base, Complex, Dtype, Element, Error, I32, I64, I64I32, Index, Indices, Result, Scalar,
 };
 pub use cpu::threads::{num_threads, set_num_threads};
 pub use device::{Allocator, Coefficient, Device, Slice, SliceMut, Vector};
@@ -69,7 +69,7 @@ pub use ops::elementwise::add::{AddPlan, add};
 pub use ops::elementwise::apply::{Binary, Unary};
 pub use ops::product::block_spmv::bsr_spmv;
 pub use ops::product::frozen::Frozen;
-pub use ops::product::graph::{Float, Reduce, aggregate, softmax};
+pub use ops::product::graph::{Float, Real, Reduce, aggregate, softmax};
 pub use ops::product::maxima::{Among, Extreme, Extremes};
 pub use ops::product::sddmm::sddmm;
 pub use ops::product::spgemm::{GalerkinPlan, MatmulPlan, matmul_add};
@@ -89,6 +89,7 @@ pub use solve::{Outcome, Preconditioner, SolveReport, Solver};
 pub mod internal {
     pub use crate::algo::gather::{fill_sequence, gather};
     pub use crate::algo::percentile::percentile_of_parts;
+    pub use crate::base::Kind;
     pub use crate::cpu::ceiling::CEILING;
     pub use crate::cpu::memory::zeroed;
     pub use crate::cpu::threads::install;

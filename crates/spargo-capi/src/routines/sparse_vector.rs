@@ -45,26 +45,41 @@ impl<'a> Pairing<'a> {
         (Places { dense: self.y, indices, lines: None, base }, values)
     }
 
+    /// Whether y starts among x's values, as when an array is permuted in place.
+    fn is_in_place(&self) -> bool {
+        self.y.addr().wrapping_sub(self.x.values.addr()) < self.x.nnz * self.call.dtype().bytes()
+    }
+
     pub unsafe fn gather(&self) -> Result {
+        let (call, SpVec { values, nnz, .. }) = (&self.call, self.x);
         // SAFETY: the caller's promise.
-        Ok(unsafe { self.parts().0.gather(self.call.values_mut(self.x.values, self.x.nnz)) }?)
+        unsafe {
+            if !self.is_in_place() {
+                return Ok(self.parts().0.gather(call.values_mut(values, nnz))?);
+            }
+            let mut met = call.room(call.dtype(), nnz)?;
+            self.parts().0.gather(met.as_mut_slice())?;
+            Ok(call.values_mut(values, nnz).copy_from(met.as_slice())?)
+        }
+    }
+
+    /// Lends `write` the places in y, and values of x that are apart from them.
+    unsafe fn writing(&self, write: impl FnOnce(Places<'_>, Slice<'_>) -> Result) -> Result {
+        // SAFETY: the caller's promise.
+        let (places, values) = unsafe { self.parts() };
+        let copy = self.is_in_place().then(|| values.to_device(values.device())).transpose()?;
+        write(places, copy.as_ref().map_or(values, Vector::as_slice))
     }
 
     pub unsafe fn scatter(&self) -> Result {
         // SAFETY: the caller's promise.
-        unsafe {
-            let (places, values) = self.parts();
-            Ok(places.scatter(values)?)
-        }
+        unsafe { self.writing(|places, values| Ok(places.scatter(values)?)) }
     }
 
     /// y ← α·x + y.
     pub unsafe fn add(&self, alpha: *const c_void) -> Result {
         // SAFETY: the caller's promise.
-        unsafe {
-            let (places, values) = self.parts();
-            Ok(places.add(self.call.scalar(alpha)?, values)?)
-        }
+        unsafe { self.writing(|places, values| Ok(places.add(self.call.scalar(alpha)?, values)?)) }
     }
 
     pub unsafe fn dot(&self, conjugates_x: bool, result: *mut c_void) -> Result {

@@ -87,6 +87,17 @@ TEST(sparse_vectors_by_their_arrays) {
     EXPECT_VALUES((Value*)copy_of(&found, sizeof found), 110);
 }
 
+TEST(an_array_is_permuted_in_place) {
+    const rocsparse_int* at = INTS(2, 0, 1);
+    Value* y = VALUES(1, 2, 3);
+    OK(X(gthr)(handle, 3, y, y, at, 0));
+    EXPECT_VALUES(y, 3, 1, 2);
+    OK(X(sctr)(handle, 3, y, at, y, 0));
+    EXPECT_VALUES(y, 1, 2, 3);
+    OK(X(axpyi)(handle, 3, scalar(10), y, at, y, 0));
+    EXPECT_VALUES(y, 21, 32, 13);
+}
+
 #if ROCM_6
 TEST(what_came_with_rocm_6) {
     OK(strcmp(rocsparse_get_status_name(rocsparse_status_continue), "rocsparse_status_continue"));

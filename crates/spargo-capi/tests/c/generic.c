@@ -181,6 +181,10 @@ TEST(one_descriptor_solves_with_each_triangle) {
                                   matrix_of(c, ROCM_6 ? 9 : 2, ROCM_6 ? 2 : 9, order), DATATYPE, 0,
                                   COMPUTE, NULL, buffer));
                 EXPECT_CLOSE(from_order(c, 9, 2, ROCM_6 ? order : rocsparse_order_row), xs);
+                OK(rocsparse_dnmat_set_strided_batch(b, 2, 18));
+                EXPECT(rocsparse_spsm(handle, op, TRANSPOSED, scalar(1), a, b, b, DATATYPE, 0,
+                                      COMPUTE, NULL, buffer),
+                       NOT_IMPLEMENTED);
             }
     }
 }
@@ -227,6 +231,20 @@ TEST(sparse_products_with_either_term_or_both) {
         }
 }
 
+TEST(a_term_that_was_not_counted_is_never_dropped) {
+    const rocsparse_spmat_descr a = described((Sparse){1, INTS(0, 1), INTS(0), VALUES(5)}, CSR, 1, 1),
+                                b = a, none = described((Sparse){0, INTS(0, 0)}, CSR, 1, 1);
+    const Sparse c = {1, INTS(0, 0), INTS(0), VALUES(0)};
+    const rocsparse_spmat_descr result = described(c, CSR, 1, 1);
+    const int terms = 3;
+    rocsparse_spmat_descr d = none;
+    OK(SPGEMM(buffer_size) || SPGEMM(nnz));
+    d = a;
+    EXPECT(SPGEMM(compute), BAD_VALUE);
+    OK(SPGEMM(nnz) || SPGEMM(compute));
+    EXPECT_VALUES(c.val, 65);
+}
+
 TEST(to_dense_matrices_and_back) {
     EACH_KIND(kind)
         for (rocsparse_order order = 0; order < 2 && kind->dim == 1; order++) {
@@ -252,6 +270,11 @@ TEST(to_dense_matrices_and_back) {
             OK(rocsparse_csr_set_pointers(b, back.ptr, back.col, back.val));
             OK(rocsparse_dense_to_sparse(handle, dense, b, 0, &bytes, room));
             EXPECT_CLOSE(from_sparse(back, *kind, 5, 7), table);
+            /* With room to spare, the descriptor learns the count. */
+            upload(items, on_host(35 * sizeof(Value)), 35 * sizeof(Value));
+            OK(rocsparse_dense_to_sparse(handle, dense, b, 0, &bytes, room));
+            OK(rocsparse_spmat_get_size(b, &size, &size, &count));
+            EXPECT(count, 0);
         }
 }
 

@@ -44,7 +44,9 @@ fn missing(rocm: u8) -> BTreeSet<String> {
     let names = tables.flat_map(|table| {
         let lists: Vec<_> = table.split(['{', '}']).collect();
         let typed = lists[1].split_whitespace().map(|stem| format!("X{stem}"));
-        typed.chain(lists[3].split_whitespace().map(String::from)).collect::<Vec<_>>()
+        let plain =
+            [3, 5].into_iter().flat_map(|at| lists.get(at)).flat_map(|it| it.split_whitespace());
+        typed.chain(plain.map(String::from)).collect::<Vec<_>>()
     });
     names.flat_map(|name| spelled_out(&name)).collect()
 }

@@ -31,7 +31,7 @@ pub struct Add {
     /// The factor of B
     #[arg(long, value_name = "b", default_value = "1", allow_hyphen_values = true, value_parser = scalars::parse)]
     beta: Number,
-    /// Where to write C: .mtx, .mtx.gz, .npz, or - for standard output
+    /// Where to write C: .mtx, .mtx.gz, .npz, an edge list as .txt or .csv, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

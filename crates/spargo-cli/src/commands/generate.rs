@@ -29,7 +29,7 @@ pub struct Generate {
     /// About how many entries [default: the suite's 40 to 65 million]
     #[arg(long, value_name = "N", value_parser = count)]
     entries: Option<usize>,
-    /// Where to write it: .mtx, .mtx.gz, .npz, or - for standard output
+    /// Where to write it: .mtx, .mtx.gz, .npz, an edge list as .txt or .csv, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

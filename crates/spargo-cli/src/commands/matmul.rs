@@ -30,7 +30,7 @@ pub struct Matmul {
     /// Compute C only at the places that this matrix stores
     #[arg(long, value_name = "M")]
     mask: Option<PathBuf>,
-    /// Where to write C: .mtx, .mtx.gz, .npz, or - for standard output
+    /// Where to write C: .mtx, .mtx.gz, .npz, an edge list as .txt or .csv, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

@@ -33,7 +33,7 @@ pub struct Prune {
     /// Judge whole blocks of this shape, by their Frobenius norms
     #[arg(long, value_name = "RxC")]
     block: Option<BlockShape>,
-    /// Where to write the rest: .mtx, .mtx.gz, .npz, or - for standard output
+    /// Where to write the rest: .mtx, .mtx.gz, .npz, an edge list as .txt or .csv, or - for standard output
     #[arg(short, long, value_name = "OUT")]
     output: PathBuf,
 }

@@ -74,7 +74,7 @@ fn every_method_takes_every_preconditioner() {
     let desk = desk();
     for method in ["cg", "bicgstab", "gmres --restart 20", "minres"] {
         let iterations =
-            ["none", "block-jacobi --block 20", "ilu0", "ic0", "ic0 --multicolour", "amg"].map(
+            ["none", "block-jacobi --block 20", "ilu0", "ic0", "ic0 --multicolor", "amg"].map(
                 |inverse| {
                     let run = desk.run(&format!(
                         "solve plate.mtx --method {method} --preconditioner {inverse}"
@@ -135,7 +135,7 @@ fn a_failure_says_why_and_writes_nothing() {
         ),
         ("saddle.mtx --preconditioner ic0", 1, "ic0: the pivot of row 1 is not positive"),
         ("hollow.mtx --preconditioner ilu0 --shift 0", 1, "ilu0: the pivot of row 0 is zero"),
-        ("plate.mtx --multicolour", 2, "need --preconditioner ilu0 or ic0"),
+        ("plate.mtx --multicolor", 2, "need --preconditioner ilu0 or ic0"),
         ("plate.mtx --preconditioner block-jacobi", 2, "--block"),
         ("plate.mtx --method gmres --restart 0", 2, "--restart"),
         ("plate.mtx --restart 10", 2, "--restart needs --method gmres"),

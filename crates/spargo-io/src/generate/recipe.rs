@@ -69,6 +69,7 @@ impl Recipe {
     ];
 
     /// The ten that a benchmark takes by default.
+    #[doc(hidden)]
     pub const SUITE: &[Self] = Self::ALL.split_at(10).0;
 
     /// The name that the recipe parses from and prints as.

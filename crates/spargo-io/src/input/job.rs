@@ -17,6 +17,7 @@ const VALUE_BYTES: u64 = 64;
 
 /// A column of an edge list, for [`Reader::columns`](crate::Reader::columns).
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Column {
     /// Its name in the header.
     Name(String),

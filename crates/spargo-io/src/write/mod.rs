@@ -125,6 +125,7 @@ impl<'w> Writer<'w> {
     }
 
     /// Whether the format can list one triangle for both, as it then does of a symmetric or Hermitian matrix.
+    #[doc(hidden)]
     pub fn keeps_symmetry(&self) -> bool {
         matches!(self.format, Format::Market { .. } | Format::Table { .. })
     }

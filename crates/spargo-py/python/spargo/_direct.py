@@ -22,7 +22,7 @@ class DirectFactors:
 
     def __init__(self, A: Any, *, refine: bool = False) -> None:
         a = _square(A)
-        self._size, self._dtype, self._device = a.shape[0], a.dtype, a.device
+        self._size, self.dtype, self.device = a.shape[0], a.dtype, a.device
         # The factors are in double precision in any case, and so serve a b of any precision.
         self._double = np.promote_types(a.dtype, np.float64)
         self._factors = _native.DirectFactors(cast(a.to("cpu")._matrix(), self._double), refine)
@@ -45,22 +45,24 @@ class DirectFactors:
         """
         if trans not in OPS:
             raise ValueError(f"trans is {trans!r}, not 'N', 'T' or 'H'")
-        given, library = _right_side(b, self._size, self._device), library_of(b)
-        dtype = promoted(self._dtype, given.dtype)
+        given, library = _right_side(b, self._size, self.device), library_of(b)
+        dtype = promoted(self.dtype, given.dtype)
         solution = self._solve_on_host(OPS[trans], dense.to_numpy(given))
         try:
             with np.errstate(over="raise", under="ignore"):
                 solution = solution.astype(dtype, copy=False)
         except FloatingPointError:
             raise ValueError(f"the solution overflows {dtype}; give b more precision") from None
-        result, x = library.allocate(b, self._device, given.shape, dtype)
+        result, x = library.allocate(b, self.device, given.shape, dtype)
         x.copy_from(lend(solution, "x"))
-        library.settle(self._device)
+        library.settle(self.device)
         return library.present(b, result)
 
     def matvec(self, b: Any) -> Any:
         """`solve`, under the name by which the factors serve as a preconditioner."""
         return self.solve(b)
+
+    __matmul__ = matvec
 
     def _solve_on_host(self, op: int, b: dense.Host) -> dense.Host:
         columns = b if b.ndim == 2 else b[:, None]
@@ -73,7 +75,7 @@ class DirectFactors:
         return x.reshape(b.shape)
 
     def __repr__(self) -> str:
-        return f"<{self.method} factors of a {self._size}×{self._size} {self._dtype} matrix>"
+        return f"<{self.method} factors of a {self._size}×{self._size} {self.dtype} matrix>"
 
 
 def splu(A: Any, *, refine: bool = False) -> DirectFactors:

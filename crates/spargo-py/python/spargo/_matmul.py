@@ -6,6 +6,7 @@ from typing import Any
 
 from . import _native
 from ._add import _general
+from ._distributed import Distributed
 from ._interop import dense
 from ._interop.numbers import Dtype, promoted
 from ._matrix import as_sparray, bsr_array, csr_array, wrap
@@ -30,6 +31,11 @@ def matmul(A: Any, B: Any, mask: Any = None) -> csr_array | bsr_array:
     >>> spargo.matmul(A, A, mask=spargo.eye_array(2)).data
     array([7., 6.])
     """
+    if isinstance(A, Distributed):
+        if mask is not None:
+            raise TypeError("a masked product takes whole matrices, not ones cut among processes")
+        product: csr_array = typing.cast(Any, A) @ B
+        return product
     a, b = as_sparray(A), as_sparray(B)
     check_factors(a, b)
     places = None

@@ -177,6 +177,7 @@ def gmres(
 
 
 def _either(preconditioner: Any, M: Any) -> Any:
+    preconditioner = None if is_named(preconditioner, "none") else preconditioner
     if M is None:
         return preconditioner
     if preconditioner is not None and not is_named(preconditioner, "jacobi"):

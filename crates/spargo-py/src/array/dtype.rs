@@ -2,7 +2,8 @@
 
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use spargo::{Dtype, Kind};
+use spargo::Dtype;
+use spargo::internal::Kind;
 
 /// Each kind with numpy's letter, DLPack's code, and the formats of the buffer protocol.
 const KINDS: [(Kind, char, u8, &[&[u8]]); 5] = [

@@ -227,8 +227,8 @@ impl Matrix {
     /// The maximum of each row, or else its minimum, and the first column that holds it. Zeros that are
     /// not stored count unless `of_entries`.
     fn extremes(&self, py: Python<'_>, largest: bool, of_entries: bool) -> PyResult<[Array; 2]> {
-        let extreme = if largest { Extreme::Largest } else { Extreme::Smallest };
-        let among = if of_entries { Among::Entries } else { Among::Items };
+        let extreme = if largest { Extreme::Max } else { Extreme::Min };
+        let among = if of_entries { Among::Stored } else { Among::All };
         self.run(py, |a| Ok(a.row_extremes(extreme, among)?.map(Array::owning)))
     }
 

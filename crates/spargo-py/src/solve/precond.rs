@@ -45,7 +45,7 @@ impl Preconditioner {
     ) -> PyResult<Self> {
         let factorisation = if is_cholesky { Factorisation::ic0() } else { Factorisation::ilu0() };
         let factorisation = shift.into_iter().fold(factorisation, Factorisation::shift);
-        Self::new(py, a, Recipe::Factors(factorisation.multicolour(is_coloured)))
+        Self::new(py, a, Recipe::Factors(factorisation.multicolor(is_coloured)))
     }
 
     #[staticmethod]

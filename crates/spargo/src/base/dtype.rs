@@ -30,7 +30,7 @@ struct Row {
 
 macro_rules! table {
     ($($tag:ident $name:literal $type:ty, $kind:ident $accumulator:ident $in_kernels:literal;)*) => {
-        /// The type of an array's items, as a run-time tag. Matrices hold the four [`SCALARS`](Self::SCALARS),
+        /// The type of an array's items, as a run-time tag. Matrices hold the four [`Scalar`](crate::Scalar) types,
         /// and the others can be [cast](crate::Vector::cast) to those.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
@@ -79,23 +79,9 @@ table! {
 }
 
 impl Dtype {
-    /// The types that implement [`Scalar`](crate::Scalar).
-    pub const SCALARS: [Self; 4] = [Self::F32, Self::F64, Self::C64, Self::C128];
-
-    /// The type of this kind and size, if there is one.
-    pub fn of(kind: Kind, bytes: usize) -> Option<Self> {
-        Self::ALL.iter().copied().find(|dtype| (dtype.kind(), dtype.bytes()) == (kind, bytes))
-    }
-
     /// Its short name, such as `f64`.
     pub const fn name(self) -> &'static str {
         self.row().name
-    }
-
-    /// The sort of number that it is.
-    #[inline]
-    pub const fn kind(self) -> Kind {
-        self.row().kind
     }
 
     /// The size of an item.
@@ -104,16 +90,34 @@ impl Dtype {
         self.row().bytes
     }
 
-    /// What an item's address is a multiple of.
-    #[inline]
-    pub const fn alignment(self) -> usize {
-        if self.is_complex() { self.bytes() / 2 } else { self.bytes() }
-    }
-
     /// Whether values have an imaginary part.
     #[inline]
     pub const fn is_complex(self) -> bool {
         matches!(self.kind(), Kind::Complex)
+    }
+}
+
+/// For spargo's other crates.
+#[doc(hidden)]
+impl Dtype {
+    /// The types that implement [`Scalar`](crate::Scalar).
+    pub const SCALARS: [Self; 4] = [Self::F32, Self::F64, Self::C64, Self::C128];
+
+    /// The type of this kind and size, if there is one.
+    pub fn of(kind: Kind, bytes: usize) -> Option<Self> {
+        Self::ALL.iter().copied().find(|dtype| (dtype.kind(), dtype.bytes()) == (kind, bytes))
+    }
+
+    /// The sort of number that it is.
+    #[inline]
+    pub const fn kind(self) -> Kind {
+        self.row().kind
+    }
+
+    /// What an item's address is a multiple of.
+    #[inline]
+    pub const fn alignment(self) -> usize {
+        if self.is_complex() { self.bytes() / 2 } else { self.bytes() }
     }
 
     /// The scalar type in which such items are summed. A scalar type is its own.

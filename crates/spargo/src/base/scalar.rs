@@ -15,9 +15,11 @@ pub trait Element: sealed::Sealed + Pod + Debug + PartialEq + Send + Sync {
     type Accumulator: Scalar;
 
     /// This type's tag.
+    #[doc(hidden)]
     const TYPE: Dtype;
 
     /// The nearest accumulator.
+    #[doc(hidden)]
     fn accumulated(self) -> Self::Accumulator;
 }
 

@@ -54,6 +54,7 @@ pub trait Operator<T: Scalar> {
 
     /// The factors, if the map multiplies each item by one. A solver then applies it as a
     /// preconditioner within its own passes over the vectors, and never calls `apply`.
+    #[doc(hidden)]
     fn as_scaling(&self) -> Option<Slice<'_, T>> {
         None
     }

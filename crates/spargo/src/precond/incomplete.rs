@@ -48,7 +48,7 @@ impl Factorisation {
 
     /// Orders the rows so that large groups are independent. A GPU then applies the factors in a few steps,
     /// where it would take hundreds or thousands, but a solver usually needs more iterations.
-    pub fn multicolour(self, is_wanted: bool) -> Self {
+    pub fn multicolor(self, is_wanted: bool) -> Self {
         Self { is_coloured: is_wanted, ..self }
     }
 

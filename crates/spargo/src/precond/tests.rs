@@ -62,7 +62,7 @@ cases! {
         }
     }
 
-    fn a_multicolour_factor_is_that_of_the_reordered_matrix<T, X>(device: &Device) {
+    fn a_multicolor_factor_is_that_of_the_reordered_matrix<T, X>(device: &Device) {
         let (rng, n) = (&mut Rng::with_seed(2), 150);
         let lengths: Vec<_> = (0..n).map(|row| if row == 140 { 300 } else { 2 }).collect();
         let sample = dominant::<T>(rng, &lengths, Columns::Anywhere, true);
@@ -77,7 +77,7 @@ cases! {
         let x = small_values::<T>(rng, n);
         let b = times_factors(&reordered, &x);
         for (factorisation, base) in [(Factorisation::ilu0(), Base::One), (Factorisation::ic0(), Base::Zero)] {
-            let m = &mut factorisation.multicolour(true).of(&sample.on::<X>(device, base)).unwrap();
+            let m = &mut factorisation.multicolor(true).of(&sample.on::<X>(device, base)).unwrap();
             let found = applied(device, m, &(0..n).map(|row| b[place(row)]).collect::<Vec<_>>());
             assert_near(&found, (0..n).map(|row| widened(x[place(row)])), base);
         }
@@ -99,7 +99,7 @@ cases! {
         // U's last pivot is fill, on a diagonal that A does not store.
         let m = &mut Factorisation::ilu0().shift(0.0).of(&on(&[2, 1, 1, 0])).unwrap();
         assert_eq!(applied(device, m, &reals(&[4, 1])), reals::<T>(&[1, 2]));
-        let error = Factorisation::ic0().multicolour(true).of(&on(&[4, 1, 0, 1, -4, 1, 0, 1, 4])).unwrap_err();
+        let error = Factorisation::ic0().multicolor(true).of(&on(&[4, 1, 0, 1, -4, 1, 0, 1, 4])).unwrap_err();
         assert!(matches!(error, Error::BadPivot { row: 1, .. }), "{error}");
     }
 
@@ -186,7 +186,7 @@ fn threads_share_a_large_triangle_and_change_no_bit() {
                 let factorisations = [
                     Factorisation::ilu0(),
                     Factorisation::ic0(),
-                    Factorisation::ilu0().multicolour(true),
+                    Factorisation::ilu0().multicolor(true),
                 ];
                 let mut results = factorisations
                     .map(|it| applied(a.device(), &mut it.of(&a).unwrap(), &b))

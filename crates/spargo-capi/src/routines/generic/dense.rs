@@ -85,6 +85,7 @@ impl ToSparse {
                 )?);
             }
             require!(nnz <= room, InvalidSize, "a has {nnz} entries, and b room for {room}");
+            b.nnz = nnz;
             write(call, &found, b.member(0)?)
         }
     }

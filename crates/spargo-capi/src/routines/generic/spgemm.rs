@@ -96,9 +96,11 @@ impl Spgemm {
         let mut scalars = Scalars { alpha, beta: beta && d.nnz > 0 };
         if let Some(noted) = c.info.scalars().filter(|_| stage != Stage::BufferSize) {
             let is_filling = matches!(stage, Stage::Compute | Stage::Numeric);
+            let is_new = scalars.beta && !noted.beta && d.arrays[0] != c.arrays[0];
+            require!(!is_new || stage == Stage::Nnz, InvalidValue, "c was counted without d");
             scalars = Scalars {
                 alpha: noted.alpha && (alpha || !is_filling),
-                beta: noted.beta && (beta || !is_filling),
+                beta: is_new || noted.beta && (beta || !is_filling),
             };
         }
         let fits = (!scalars.alpha || (a.shape.0, b.shape.1) == c.shape && a.shape.1 == b.shape.0)

@@ -106,6 +106,8 @@ impl Spsm {
             check_buffer(&self.buffer_size, self.buffer)?;
         }
         check_types(self.compute_type.known()?, &[a.dtype, b.dtype, c.dtype])?;
+        let counts = [a.batch_count, b.batch_count, c.batch_count];
+        require!(counts == [1; 3], NotImplemented, "a, b and c are batches of {counts:?}");
         let frames = |order| {
             let shape = (order, if op_b == Op::None { b.shape.1 } else { b.shape.0 });
             let op_c = if ROCM_6 && c.shape == shape { Op::None } else { op_b };

@@ -52,21 +52,21 @@ pub struct Solve {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     restart: Option<u32>,
     /// The rows of a block of block-jacobi, or of a node of amg
-    #[arg(long, value_name = "N", required_if_eq("preconditioner", "block-jacobi"), value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[arg(long, value_name = "N", required_if_eq_any([("preconditioner", "block-jacobi"), ("preconditioner", "block_jacobi")]), value_parser = clap::value_parser!(u8).range(1..=64))]
     block: Option<u8>,
     /// How far ilu0 and ic0 move the diagonal from zero, as a share [default: only if a pivot is bad]
     #[arg(long, value_name = "s", allow_hyphen_values = true, value_parser = tolerance)]
     shift: Option<f64>,
     /// Order the rows of ilu0 and ic0 by colour: quicker iterations on a GPU, but more of them
     #[arg(long)]
-    multicolour: bool,
+    multicolor: bool,
     /// The residual that is small enough, as a share of the norm of b
     #[arg(long, value_name = "r", default_value = "1e-5", allow_hyphen_values = true, value_parser = tolerance)]
     rtol: f64,
     /// A residual that is small enough whatever b is
     #[arg(long, value_name = "a", default_value = "0", allow_hyphen_values = true, value_parser = tolerance)]
     atol: f64,
-    /// The most iterations [default: ten for each row]
+    /// The most iterations [default: ten for each row; for auto, no limit]
     #[arg(long, value_name = "N", value_parser = scalars::count)]
     maxiter: Option<usize>,
     /// Where to write x: .mtx, .mtx.gz, .npy, .txt, or - for standard output [default: a summary]
@@ -101,6 +101,7 @@ enum Inverse {
     /// The inverse of the diagonal
     Jacobi,
     /// The inverses of the blocks along the diagonal
+    #[value(alias = "block_jacobi")]
     BlockJacobi,
     /// Incomplete LU factors
     Ilu0,
@@ -204,7 +205,7 @@ impl Solve {
         }
         let factors = |factorisation| {
             let shifted = self.shift.into_iter().fold(factorisation, Factorisation::shift);
-            Recipe::Factors(shifted.multicolour(self.multicolour))
+            Recipe::Factors(shifted.multicolor(self.multicolor))
         };
         let recipe = match self.inverse() {
             Inverse::Ilu0 => Some(factors(Factorisation::ilu0())),
@@ -218,8 +219,8 @@ impl Solve {
             Inverse::Jacobi | Inverse::None => None,
         };
         let is_factored = matches!(recipe, Some(Recipe::Factors(_)));
-        if !is_factored && (self.shift.is_some() || self.multicolour) {
-            misused("--shift and --multicolour need --preconditioner ilu0 or ic0");
+        if !is_factored && (self.shift.is_some() || self.multicolor) {
+            misused("--shift and --multicolor need --preconditioner ilu0 or ic0");
         }
         if self.block.is_some() && !matches!(self.inverse(), Inverse::BlockJacobi | Inverse::Amg) {
             misused("--block needs --preconditioner block-jacobi or amg");

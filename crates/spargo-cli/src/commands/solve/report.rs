@@ -25,7 +25,7 @@ impl Solve {
             "relative_residual": report.relative_residual,
             "scaled_residual": report.scaled_residual,
             "method": report.method,
-            "preconditioner": if is_chosen { report.preconditioner.into() } else { name(self.inverse()) },
+            "preconditioner": if is_chosen { report.preconditioner.into() } else { name(self.inverse()).replace('-', "_") },
             "shift": shift,
             "device": device.to_string(),
             "seconds": time.as_secs_f64(),

@@ -71,7 +71,7 @@ class Preconditioner:
         return f"<spargo.{self._name} of {facts}, on {self.device}>"
 
 
-def ilu0(A: Any, *, shift: float | None = None, multicolour: bool = False) -> Preconditioner:
+def ilu0(A: Any, *, shift: float | None = None, multicolor: bool = False) -> Preconditioner:
     """Incomplete LU factors with no fill, for any square matrix.
 
     Before factoring, each diagonal entry moves away from zero by `shift` times its row's largest
@@ -79,7 +79,7 @@ def ilu0(A: Any, *, shift: float | None = None, multicolour: bool = False) -> Pr
     result's `shift` says which. If none does, or the given one fails, a
     ``numpy.linalg.LinAlgError`` names the row.
 
-    `multicolour` orders the rows so that large groups are independent. A GPU then applies the
+    `multicolor` orders the rows so that large groups are independent. A GPU then applies the
     factors much sooner, but a solver usually needs more iterations.
 
     >>> import spargo
@@ -87,10 +87,10 @@ def ilu0(A: Any, *, shift: float | None = None, multicolour: bool = False) -> Pr
     >>> M @ [4.0, 1.0], M.shift
     (array([1., 2.]), 0.0)
     """
-    return _factors("ilu0", A, shift, multicolour)
+    return _factors("ilu0", A, shift, multicolor)
 
 
-def ic0(A: Any, *, shift: float | None = None, multicolour: bool = False) -> Preconditioner:
+def ic0(A: Any, *, shift: float | None = None, multicolor: bool = False) -> Preconditioner:
     """Incomplete Cholesky factors with no fill, for a positive definite A, symmetric or Hermitian.
 
     The options are those of `ilu0`, but `shift` is a share of each diagonal entry itself.
@@ -101,7 +101,7 @@ def ic0(A: Any, *, shift: float | None = None, multicolour: bool = False) -> Pre
     >>> x, report.iterations
     (array([1., 2.]), 1)
     """
-    return _factors("ic0", A, shift, multicolour)
+    return _factors("ic0", A, shift, multicolor)
 
 
 def block_jacobi(A: Any, block: int | None = None) -> Preconditioner:
@@ -125,11 +125,11 @@ def block_jacobi(A: Any, block: int | None = None) -> Preconditioner:
     return Preconditioner("block_jacobi", a, _native.Preconditioner.block_jacobi(matrix, block))
 
 
-def _factors(name: str, A: Any, shift: float | None, multicolour: bool) -> Preconditioner:
+def _factors(name: str, A: Any, shift: float | None, multicolor: bool) -> Preconditioner:
     if isinstance(A, Distributed):
-        return _of_own_block(A, lambda own: _factors(name, own, shift, multicolour))
+        return _of_own_block(A, lambda own: _factors(name, own, shift, multicolor))
     a, shift = as_sparray(A), None if shift is None else real(shift, "shift")
-    made = _native.Preconditioner.factors(a._matrix(), name == "ic0", shift, bool(multicolour))
+    made = _native.Preconditioner.factors(a._matrix(), name == "ic0", shift, bool(multicolor))
     return Preconditioner(name, a, made)
 
 

@@ -8,18 +8,18 @@ Once this module is imported, an exception that no code catches ends the whole j
 """
 
 try:
-    import mpi4py  # noqa: F401
+    import mpi4py as _mpi4py  # noqa: F401
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "spargo.mpi needs mpi4py; install spargo[mpi]", name=error.name
     ) from error
 
+from . import _ranks
 from ._files import read
 from ._matrix import csr_array
-from ._ranks import end_job_on_exception
 from ._vectors import norm, vdot
 
 __all__ = ["csr_array", "norm", "read", "vdot"]
 
 csr_array.__module__ = __name__
-end_job_on_exception()
+_ranks.end_job_on_exception()

@@ -104,7 +104,7 @@ impl<T: Scalar> DirectFactors<T> {
     }
 
     /// As [`Self::solve`], for each column of b.
-    pub fn solve_many<'a>(
+    pub fn solve_columns<'a>(
         &self,
         op: Op,
         b: impl Into<DenseView<'a, T>>,

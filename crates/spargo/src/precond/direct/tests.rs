@@ -119,7 +119,7 @@ cases! {
             let mut expected = vec![real::<T>(77); n * leading];
             let mut x = Vector::from_slice(device, &expected[..]).unwrap();
             let view = DenseViewMut::strided((n, count), Layout::RowMajor, leading, &mut x);
-            factors.solve_many(Op::None, b, view.unwrap()).unwrap();
+            factors.solve_columns(Op::None, b, view.unwrap()).unwrap();
             (0..n * count).for_each(|at| expected[at % n * leading + at / n] = columns[at]);
             assert_near(&x.to_vec().unwrap(), &expected, 1e-11);
         }

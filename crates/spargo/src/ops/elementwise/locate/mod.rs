@@ -156,7 +156,8 @@ impl<X: Indices> Pattern<X> {
     /// assert_eq!((rows.to_vec()?, columns.to_vec()?), (vec![0, 0, 1], vec![0, 2, 1]));
     /// # Ok::<(), spargo::Error>(())
     /// ```
-    pub fn coordinates(&self) -> Result<Places<X>> {
+    #[allow(clippy::type_complexity)]
+    pub fn coordinates(&self) -> Result<(Vector<X::Column>, Vector<X::Column>)> {
         places(self.view(), self.shape().1)
     }
 }

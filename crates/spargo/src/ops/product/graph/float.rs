@@ -10,20 +10,25 @@ use crate::base::{Element, Scalar};
 /// which are summed in `f32`.
 pub trait Float: Element<Accumulator: Real> {
     /// The nearest such number.
+    #[doc(hidden)]
     fn nearest(value: Self::Accumulator) -> Self;
 }
 
 /// `f32` or `f64`.
 pub trait Real: Scalar + PartialOrd + Div<Output = Self> {
+    #[doc(hidden)]
     const LOWEST: Self;
 
+    #[doc(hidden)]
     fn exp(self) -> Self;
 
+    #[doc(hidden)]
     fn of(value: f64) -> Self {
         Self::from_re_im(value, 0.0)
     }
 
     /// Whether it is NaN.
+    #[doc(hidden)]
     fn is_unordered(self) -> bool;
 }
 

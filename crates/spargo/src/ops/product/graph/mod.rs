@@ -17,6 +17,6 @@ mod tests;
 pub use aggregation::{Aggregation, Reduce, aggregate};
 pub use attention::{Attention, Backward, Score};
 pub use edges::Edges;
-pub use float::Float;
 pub(crate) use float::dot;
+pub use float::{Float, Real};
 pub use softmax::{softmax, softmax_of};

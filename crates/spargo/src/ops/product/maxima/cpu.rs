@@ -13,7 +13,7 @@ pub fn row_extremes<T: Scalar, X: Indices>(
     (mut extremes, mut columns): (&mut [T], &mut [X::Column]),
 ) {
     let (rows, values) = (a.pattern.host(), a.values.host());
-    let sign = if extreme == Extreme::Largest { 1.0 } else { -1.0 };
+    let sign = if extreme == Extreme::Max { 1.0 } else { -1.0 };
     let beats = |a: T, b: T| {
         let [a, b] = [a, b].map(T::to_re_im).map(|(re, im)| (sign * re, sign * im));
         let is_nan = |(re, im): (f64, f64)| re.is_nan() || im.is_nan();

@@ -50,7 +50,7 @@ pub fn row_extremes<T: Scalar, X: Indices>(
         a: a.pattern.into(),
         values: a.values.address(),
         width,
-        sign: if extreme == Extreme::Largest { 1.0 } else { -1.0 },
+        sign: if extreme == Extreme::Max { 1.0 } else { -1.0 },
         extremes: extremes.address(),
         columns: columns.address(),
         teams,

@@ -17,18 +17,18 @@ use crate::format::Csr;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extreme {
     /// The maximum.
-    Largest,
+    Max,
     /// The minimum.
-    Smallest,
+    Min,
 }
 
 /// Which of a row's items compete.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Among {
     /// All, with the zeros that are not stored.
-    Items,
+    All,
     /// Its entries. A row with none gives zero, in column 0.
-    Entries,
+    Stored,
 }
 
 /// What [`Csr::row_extremes`] finds.
@@ -54,7 +54,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
     /// # Ok::<(), spargo::Error>(())
     /// ```
     pub fn row_maxima(&self) -> Result<Vector<T>> {
-        Ok(self.row_extremes(Extreme::Largest, Among::Items)?.values)
+        Ok(self.row_extremes(Extreme::Max, Among::All)?.values)
     }
 
     /// The extreme of each row, and its column. Items are ordered as in [`row_maxima`](Self::row_maxima),
@@ -67,7 +67,7 @@ impl<T: Scalar, X: Indices> Csr<T, X> {
                 (Vector::unwritten(device, rows)?, Vector::unwritten(device, rows)?);
             let (to, width) = (
                 (values.as_mut_slice(), columns.as_mut_slice()),
-                if among == Among::Items { width } else { 0 },
+                if among == Among::All { width } else { 0 },
             );
             match device.as_gpu() {
                 Some(gpu) => gpu::row_extremes(gpu, a.view(), extreme, width, to)?,

@@ -48,10 +48,10 @@ cases! {
             let mut sample = Sample::<T>::random(rng, &lengths, width, Columns::Anywhere).canonical();
             sample.values.iter_mut().for_each(|value| *value = real(rng.i8(-1..=0)));
             let a = sample.on::<X>(device, any_base(rng));
-            for (extreme, sign) in [(Extreme::Largest, -1.0), (Extreme::Smallest, 1.0)] {
-                for among in [Among::Items, Among::Entries] {
+            for (extreme, sign) in [(Extreme::Max, -1.0), (Extreme::Min, 1.0)] {
+                for among in [Among::All, Among::Stored] {
                     let best = |row| {
-                        let mut items = vec![(among == Among::Items).then_some(T::ZERO); width];
+                        let mut items = vec![(among == Among::All).then_some(T::ZERO); width];
                         sample.row(row).for_each(|(column, value)| items[column] = Some(value));
                         let items = items.into_iter().enumerate().filter_map(|(column, item)| Some((item?, column)));
                         items.min_by_key(|item| (sign * item.0.to_re_im().0) as i8).unwrap_or((T::ZERO, 0))

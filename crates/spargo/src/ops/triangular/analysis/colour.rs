@@ -1,4 +1,4 @@
-//! A multicolour ordering, after which a triangle has about as many levels as there are colours.
+//! A multicolor ordering, after which a triangle has about as many levels as there are colours.
 //!
 //! Each row in turn takes the first of 64 colours that no row left of its diagonal has, or else the last.
 //! Where that leaves two neighbours with one colour, as an unsymmetric pattern can, it only adds a level.

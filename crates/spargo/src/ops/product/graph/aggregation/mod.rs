@@ -15,6 +15,7 @@ const NAME: &str = "aggregate";
 
 /// How [`aggregate`] joins the terms of a row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Reduce {
     /// Their sum, which is the product A·X.
     Sum,
