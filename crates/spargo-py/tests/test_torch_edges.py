@@ -88,3 +88,11 @@ def test_quotients_and_means_keep_their_range(graph):
     assert (A.mean().item(), A.mean(1).tolist()) == (15_000, [20_000, 20_000, 10_000, 10_000])
     twice = spargo.torch.from_edge_index(edges.repeat(1, 2), 4, weights.repeat(2) > 0)
     assert twice.data.tolist() == [2] * 6
+
+
+def test_a_vectorised_jacobian_and_an_empty_batch(torch_place):
+    torch = torch_place.torch
+    D = torch_place.array(np.array([[1.0, 0, 2], [0, 3, 0]]))
+    A, x = spargo.csr_array(D), D[0] + 1
+    assert torch.equal(torch.autograd.functional.jacobian(A.dot, x, vectorize=True), D)
+    assert torch.vmap(lambda values: A.with_values(values) @ x)(D[:0]).shape == (0, 2)

@@ -233,7 +233,7 @@ TEST(sparse_products_with_either_term_or_both) {
 
 TEST(a_term_that_was_not_counted_is_never_dropped) {
     const rocsparse_spmat_descr a = described((Sparse){1, INTS(0, 1), INTS(0), VALUES(5)}, CSR, 1, 1),
-                                b = a, none = described((Sparse){0, INTS(0, 0)}, CSR, 1, 1);
+                                b = a, none = described((Sparse){.ptr = INTS(0, 0)}, CSR, 1, 1);
     const Sparse c = {1, INTS(0, 0), INTS(0), VALUES(0)};
     const rocsparse_spmat_descr result = described(c, CSR, 1, 1);
     const int terms = 3;

@@ -42,7 +42,7 @@ fn missing(rocm: u8) -> BTreeSet<String> {
     let text = fs::read_to_string(source("src/missing.rs")).unwrap();
     let tables = text.split("\nmissing! {").skip(1).take(if rocm == 5 { 1 } else { 2 });
     let names = tables.flat_map(|table| {
-        let lists: Vec<_> = table.split(['{', '}']).collect();
+        let lists: Vec<_> = table.split("\n}").next().unwrap().split(['{', '}']).collect();
         let typed = lists[1].split_whitespace().map(|stem| format!("X{stem}"));
         let plain =
             [3, 5].into_iter().flat_map(|at| lists.get(at)).flat_map(|it| it.split_whitespace());

@@ -37,6 +37,8 @@ def is_traced(tensor: Any) -> bool:
     return bool(
         native._len_torch_dispatch_stack()
         or native._is_tracing()
+        # A vectorised jacobian batches its gradients in this way.
+        or native._functorch.is_legacy_batchedtensor(tensor)
         or type(tensor).__torch_dispatch__ is not torch.Tensor.__torch_dispatch__
         or (
             # torch.export records before the dispatcher, and always under such a mode.

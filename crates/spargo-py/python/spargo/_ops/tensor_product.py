@@ -33,6 +33,7 @@ def is_plain(x: Any) -> bool:
         or type(x) is not torch.Tensor
         or x.layout is not torch.strided
         or native._are_functorch_transforms_active()
+        or native._functorch.is_legacy_batchedtensor(x)
         or native._len_torch_dispatch_stack()
         or native._is_torch_function_mode_enabled()
         or native._is_tracing()

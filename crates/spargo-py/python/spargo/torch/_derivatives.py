@@ -189,14 +189,20 @@ def _register_vmap(operator: Any, folded: int | None = None) -> None:
             if isinstance(results, tuple):
                 return results, tuple(1 if it.ndim > 1 else None for it in results)
             return results, 1
-        pairs = list(zip(given, axes, strict=True))
+        pairs, count = list(zip(given, axes, strict=True)), info.batch_size
+
+        def member(batch: Any, axis: int, at: int) -> Any:
+            # An empty batch learns its shapes from a member of zeros.
+            return batch.select(axis, at) if count else batch.sum(axis)
+
         each = [
-            operator(*(it if axis is None else it.select(axis, at) for it, axis in pairs))
-            for at in range(info.batch_size)
+            operator(*(it if axis is None else member(it, axis, at) for it, axis in pairs))
+            for at in range(max(count, 1))
         ]
         if isinstance(each[0], tuple):
-            return tuple(map(torch.stack, zip(*each, strict=True))), (0,) * len(each[0])
-        return torch.stack(each), 0
+            results = tuple(torch.stack(it)[:count] for it in zip(*each, strict=True))
+            return results, (0,) * len(results)
+        return torch.stack(each)[:count], 0
 
     torch.library.register_vmap(operator, rule, lib=LIBRARY)
 
