@@ -40,8 +40,9 @@ struct Output {
     }
 };
 
-// A hash table of words in shared memory, which a team fills in any order.
-template <int THREADS, int SLOTS> struct Table {
+// A hash table of words in shared memory, which a team fills in any order. Were it not aligned, a wide
+// load of whatever follows it could take in its last word too, which racecheck reports.
+template <int THREADS, int SLOTS> struct alignas(16) Table {
     typedef Team<THREADS> Owner;
     // The words that fit. Each thread may add one more before it learns that the table is full.
     static constexpr int ROOM = SLOTS * 5 / 8, BUCKETS = SLOTS / 8 > THREADS ? SLOTS / 8 : THREADS;

@@ -93,33 +93,33 @@ impl Plan {
             return WholeRows::analyse(gpu, pattern, value).map(Self::WholeRows);
         }
         let tiling = Tiling::analyse(gpu, pattern, lengths)?;
-        // A smaller matrix stays in the cache, where bytes matter little.
-        let wants_codes = is_large && pattern.nnz() > 0;
-        if wants_codes
-            && !form.scatters
-            && let Some(coding) = coding::diagonal(gpu, &tiling, pattern)?
-        {
-            return Tiled::new(gpu, Parts { tiling, coding }, value, form).map(Self::Tiled);
-        }
         // A caller may sort its rows later, which would spoil their codes.
-        let wants_codes = wants_codes && (!pattern.is_foreign() || tiling.is_sorted(gpu)?);
-        let coding = if !wants_codes {
+        let will_stay = || if pattern.is_foreign() { tiling.is_sorted(gpu) } else { Ok(true) };
+        let or_hot = |coding: Option<Coding>| match coding {
+            None => coding::hot(gpu, &tiling, pattern, value),
+            coding => Ok(coding),
+        };
+        // A smaller matrix stays in the cache, where bytes matter little.
+        let coding = if !is_large || pattern.nnz() == 0 {
             None
         } else if form.scatters {
-            shared_scatter::analyse(gpu, &tiling, pattern, value)?
+            or_hot(shared_scatter::analyse(gpu, &tiling, pattern, value)?)?
+        } else if let Some(diagonal) = coding::diagonal(gpu, &tiling, pattern)? {
+            let parts = Parts { tiling, coding: diagonal };
+            return Tiled::new(gpu, parts, value, form).map(Self::Tiled);
         } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
             && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
+            && will_stay()?
         {
             return Ok(Self::Slabs(slabs.into()));
         } else {
-            coding::windowed(gpu, &tiling, pattern, value)?
+            or_hot(coding::windowed(gpu, &tiling, pattern, value)?)?
         };
         let coding = match coding {
-            None if wants_codes => coding::hot(gpu, &tiling, pattern, value)?,
-            coding => coding,
+            Some(coding) if will_stay()? => coding,
+            _ => Coding::Plain,
         };
-        let parts = Parts { tiling, coding: coding.unwrap_or(Coding::Plain) };
-        Tiled::new(gpu, parts, value, form).map(Self::Tiled)
+        Tiled::new(gpu, Parts { tiling, coding }, value, form).map(Self::Tiled)
     }
 
     /// The matrix of this plan, frozen. A small one stays in the cache, and gains nothing.
