@@ -8,11 +8,11 @@ import pytest
 
 from support import ROOT, Torch, host
 
-SCIPY = runpy.run_path(ROOT / "benches/scipy_jobs.py")
+SCIPY = runpy.run_path(str(ROOT / "benches/scipy_jobs.py"))
 
 
 def example(name):
-    return runpy.run_path(ROOT / f"examples/{name}.py")
+    return runpy.run_path(str(ROOT / f"examples/{name}.py"))
 
 
 def test_pagerank(place):
@@ -53,5 +53,5 @@ def test_each_runs_as_a_script(name, arguments, saying, tmp_path, monkeypatch, c
     (tmp_path / "edges.txt").write_text("# from to\n0 2\n1 2\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "argv", [name, *arguments])
-    runpy.run_path(ROOT / f"examples/{name}.py", run_name="__main__")
+    runpy.run_path(str(ROOT / f"examples/{name}.py"), run_name="__main__")
     assert saying in capsys.readouterr().out

@@ -106,7 +106,7 @@ def test_a_product_too_large_to_hold_is_refused():
 
 
 def test_the_triangles_example(place):
-    example = runpy.run_path(ROOT / "examples/triangles.py")
+    example = runpy.run_path(str(ROOT / "examples/triangles.py"))
     sources, targets, nodes = example["random_graph"](600)
     graph = np.zeros((nodes, nodes))
     graph[sources, targets] = graph[targets, sources] = 1

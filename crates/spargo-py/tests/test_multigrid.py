@@ -60,7 +60,7 @@ def test_bad_arguments_are_named(options, message):
 
 def test_the_beam_sags_as_scipy_says_in_few_iterations():
     library("skfem")
-    example = runpy.run_path(ROOT / "examples/elasticity.py")
+    example = runpy.run_path(str(ROOT / "examples/elasticity.py"))
     (stiffness, load, _), (drop, report) = example["beam"](4), example["sag"](4)
     assert report.converged
     assert report.iterations < 25

@@ -81,7 +81,7 @@ def test_an_optimiser_trains_the_weights_of_a_graph(torch_place):
 @pytest.fixture(scope="module")
 def example():
     library("torch")
-    return runpy.run_path(ROOT / "examples/graph_networks.py")
+    return runpy.run_path(str(ROOT / "examples/graph_networks.py"))
 
 
 @pytest.mark.parametrize("name", ["GCN", "SAGE", "GAT"])
