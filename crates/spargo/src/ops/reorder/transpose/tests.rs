@@ -28,8 +28,10 @@ fn buckets_suit<T: Scalar, X: Indices>(sample: &Sample<T>, device: &Device, base
         return false;
     }
     let pattern = Pattern::<X>::new(shape, Base::Zero, offsets, columns).unwrap();
-    let found = Csr::from_pattern(pattern, values).unwrap().into_canonical().unwrap();
-    oracle(sample, |value| value).assert_is(&found, shape);
+    let found = Csr::from_pattern(pattern, values).unwrap();
+    // Summing the repeats also sorts, so the order is checked first.
+    assert!(Sample::of(&found).entries().map(|entry| (entry.0, entry.1)).is_sorted(), "{shape:?}");
+    oracle(sample, |value| value).assert_is(&found.into_canonical().unwrap(), shape);
     true
 }
 
@@ -44,7 +46,7 @@ cases! {
     fn any_rows_and_any_width<T, X>(device: &Device) {
         let rng = &mut Rng::with_seed(1);
         // One, two and three passes of the sort, on either side of their limits.
-        let widths = [1, 2, 256, 512, 513, 70_000, 262_144, 262_145].into_iter().cycle();
+        let widths = [1, 2, 256, 257, 3000, 65_536, 70_000, 512, 513, 262_144, 262_145].into_iter().cycle();
         for (index, ((name, lengths), cols)) in awkward_rows(rng).into_iter().zip(widths).enumerate() {
             let mut sample = Sample::<T>::random(rng, &lengths, cols, Columns::Anywhere);
             if let Some(last) = sample.columns.last_mut() {
