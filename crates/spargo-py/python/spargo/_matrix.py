@@ -14,7 +14,7 @@ from ._interop.libraries import NUMPY, Library
 from ._interop.numbers import Pair, held_dtype, holds_bool, named_dtype, pair, scalar
 from ._interop.overrides import TorchFunction
 from ._interop.readers import reader
-from ._interop.tensors import is_tensor
+from ._interop.tensors import is_recorded, is_tensor
 from ._methods.base import KINDS, bound, kind_of, sparse_operand
 from ._methods.indexing import Indexing
 from ._native import Array, Matrix
@@ -23,7 +23,7 @@ from ._ops.add import added, check_terms
 from ._ops.construct import Wanted, apart, build, is_sparse
 from ._ops.convert import Order
 from ._ops.matmul import operated
-from ._ops.tensor_product import is_plain, is_recorded, plain_matrix, times_tensor
+from ._ops.tensor_product import is_plain, plain_matrix, times_tensor
 from ._storage import Storage
 
 Structure = Literal["general", "triangular", "symmetric", "hermitian"]

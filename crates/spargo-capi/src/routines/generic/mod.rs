@@ -25,6 +25,12 @@ fn check_buffer(buffer_size: &Arg<Out<usize>>, buffer: Arg<*mut c_void>) -> Resu
     Ok(())
 }
 
+/// For a routine that takes no batches, given the counts of A, B and C.
+fn check_unbatched(counts: [i32; 3]) -> Result {
+    require!(counts == [1; 3], NotImplemented, "a, b and c are batches of {counts:?}");
+    Ok(())
+}
+
 /// The operands all have this type, in which spargo can compute.
 fn check_types(dtype: Dtype, operands: &[Dtype]) -> Result {
     let are_alike = dtype.is_scalar() && operands.iter().all(|&operand| operand == dtype);

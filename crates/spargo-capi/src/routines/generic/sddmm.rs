@@ -5,7 +5,7 @@ use std::ffi::c_void;
 use spargo::{Dtype, Op};
 use spargo_dyn::sddmm;
 
-use super::check_types;
+use super::{check_types, check_unbatched};
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::call::Call;
 use crate::enums::{Raw, SddmmAlgorithm};
@@ -76,8 +76,7 @@ impl Sampling<'_> {
         let conjugates = ops.contains(&Op::ConjugateTranspose);
         require!(!conjugates, NotImplemented, "trans_a and trans_b are {ops:?}");
         require!(!matches!(c.form, Form::Bsr(..)), NotImplemented, "c is {:?}", c.form);
-        let counts = [a.batch_count, b.batch_count, c.batch_count];
-        require!(counts == [1; 3], NotImplemented, "a, b and c are batches of {counts:?}");
+        check_unbatched([a.batch_count, b.batch_count, c.batch_count])?;
         if c.form == Form::Coo {
             c.descr.check_sorted("c")?;
         }

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use spargo::{Dtype, Op};
 
-use super::{check_buffer, check_types};
+use super::{check_buffer, check_types, check_unbatched};
 use crate::ROCM_6;
 use crate::argument::{Arg, Object, Out, non_null};
 use crate::call::{BUFFER_SIZE, Call};
@@ -106,8 +106,7 @@ impl Spsm {
             check_buffer(&self.buffer_size, self.buffer)?;
         }
         check_types(self.compute_type.known()?, &[a.dtype, b.dtype, c.dtype])?;
-        let counts = [a.batch_count, b.batch_count, c.batch_count];
-        require!(counts == [1; 3], NotImplemented, "a, b and c are batches of {counts:?}");
+        check_unbatched([a.batch_count, b.batch_count, c.batch_count])?;
         let frames = |order| {
             let shape = (order, if op_b == Op::None { b.shape.1 } else { b.shape.0 });
             let op_c = if ROCM_6 && c.shape == shape { Op::None } else { op_b };

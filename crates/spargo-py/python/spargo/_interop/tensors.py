@@ -9,13 +9,18 @@ def is_tensor(value: object) -> bool:
     return torch is not None and isinstance(value, torch.Tensor)
 
 
+def is_recorded(tensor: Any) -> bool:
+    """Whether autograd records what is done with this tensor."""
+    return bool(tensor.requires_grad and sys.modules["torch"].is_grad_enabled())
+
+
 def is_tracked(value: Any) -> bool:
     """Whether PyTorch would differentiate through this value, backward or forward."""
     if not is_tensor(value):
         return False
-    torch = sys.modules["torch"]
-    if value.requires_grad and torch.is_grad_enabled():
+    if is_recorded(value):
         return True
+    torch = sys.modules["torch"]
     forward = torch.autograd.forward_ad
     # Unpacking is slow, and there is nothing to find outside a dual level.
     may_be_dual = forward._current_level >= 0 and value.layout == torch.strided

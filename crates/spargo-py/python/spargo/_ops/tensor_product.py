@@ -5,7 +5,7 @@ import sys
 from typing import Any
 
 from .._interop.numbers import Dtype, Pair
-from .._interop.tensors import check_storage, current_stream
+from .._interop.tensors import check_storage, current_stream, is_recorded
 from .._native import Matrix
 from .._storage import Storage
 
@@ -40,11 +40,6 @@ def is_plain(x: Any) -> bool:
         or native._is_any_autocast_enabled()
         or torch.autograd.forward_ad._current_level >= 0
     )
-
-
-def is_recorded(tensor: Any) -> bool:
-    """Whether autograd records what is done with this tensor."""
-    return bool(tensor.requires_grad and sys.modules["torch"].is_grad_enabled())
 
 
 def plain_matrix(storage: Storage) -> Matrix | None:

@@ -7,11 +7,11 @@ import torch
 
 from .._interop import dense
 from .._interop.numbers import Dtype
-from .._interop.tensors import current_stream, is_traced, is_watched
+from .._interop.tensors import current_stream, is_recorded, is_traced, is_watched
 from .._methods.base import bound, kind_of
 from .._native import Matrix
 from .._ops import multiply
-from .._ops.tensor_product import is_plain, is_recorded, times_tensor, torch_form
+from .._ops.tensor_product import is_plain, times_tensor, torch_form
 from .._storage import Storage, Version
 from ._patterns import items, packed
 from ._versions import version_of
