@@ -24,7 +24,7 @@ from debian import Release
 
 # The families that need a name or a format which the library does not implement.
 UNCOVERED = re.compile(
-    r"ell|hyb|aos|check_|itilu|itsv|gtsv|gpsv|gemmi|gemvi|color|bsrgeam|bsrgemm|spgemm_bsr"
+    r"ell|hyb|aos|check_|itilu|itsv|gtsv|gpsv|gemmi|gemvi|color|bsrgeam|bsrgemm"
     r"|bsrxmv|bsrpad|gebsc|prune_dense|^rot|^coomv|extract|sparse_to_sparse|inverse_perm"
     r"|copy_info|spmat_descr"
 )

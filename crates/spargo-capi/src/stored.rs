@@ -71,6 +71,11 @@ impl Stored {
         (rows * height, cols * width)
     }
 
+    pub fn value_count(self) -> usize {
+        let (height, width) = self.form.block();
+        self.extent.nnz.saturating_mul(height * width)
+    }
+
     /// Index types that every operation takes. There are fewer offsets to narrow than columns to widen.
     pub fn even_width(self) -> Width {
         match self.width {
@@ -161,6 +166,11 @@ impl Rows {
     fn replace(&mut self, which: usize, array: Vector) {
         self.arrays[which] = array.as_slice().as_ptr().expose_provenance();
         self.made.push(array);
+    }
+
+    /// These arrays as those of CSR or BSR. It must not outlive them.
+    pub fn stored(&self, form: Form) -> Stored {
+        Stored { form, extent: self.extent, width: self.width, arrays: self.arrays }
     }
 
     /// The offsets and the columns. They are 32-bit only if the width says so.

@@ -1,5 +1,6 @@
 //! A block matrix's triangles are those of the matrix with its blocks filled in. So the solves and the
-//! factorisations expand its pattern once, and its values on each call. Other matrices pass through.
+//! factorisations expand its pattern once, and its values on each call. `spgemm` expands both. Other matrices
+//! pass through.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -38,11 +39,10 @@ unsafe fn singles<'a>(call: &Call<'a>, entries: &Rows) -> Result<Blocks<'a>> {
 }
 
 pub unsafe fn entries(call: &Call<'_>, stored: Stored) -> Result<Rows> {
-    let ((height, width), shape, base) = (stored.form.block(), stored.shape(), stored.extent.base);
+    let (shape, nnz, base) = (stored.shape(), stored.value_count(), stored.extent.base);
     // SAFETY: the caller's promise, and the new arrays have the sizes that the blocks ask for.
     unsafe {
         let Some(a) = blocks(call, stored)? else { return stored.rows(call, stored.even_width()) };
-        let nnz = stored.extent.nnz.saturating_mul(height * width);
         require!(nnz < i32::MAX as usize, InvalidSize, "the blocks have {nnz} values");
         let arrays = [call.room(Dtype::I32, shape.0 + 1)?, call.room(Dtype::I32, nnz)?];
         let entries = Rows::owning(Extent { shape, nnz, base }, Width::I32, arrays.clone());

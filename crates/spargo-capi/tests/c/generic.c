@@ -203,14 +203,15 @@ TEST(new_pointers_void_a_triangle_s_analysis_even_if_they_are_the_same) {
 }
 
 TEST(sparse_products_with_either_term_or_both) {
-    const Table ta = any_table(5, 7, 3), tb = any_table(7, 6, 3), td = any_table(5, 6, 4);
+    const Table ta = any_table(10, 8, 6), tb = any_table(8, 6, 6), td = any_table(10, 6, 8);
     EACH_KIND(kind)
-        for (int terms = 1; terms <= 3 && kind->format == rocsparse_format_csr; terms++) {
-            const rocsparse_spmat_descr a = described(sparse(ta, *kind), *kind, 5, 7),
-                                        b = described(sparse(tb, *kind), *kind, 7, 6);
-            Sparse c = {.ptr = unwritten_indices(kind->ptr_type, 6)};
-            const rocsparse_spmat_descr d = described(sparse(td, *kind), *kind, 5, 6),
-                                        result = described(c, *kind, 5, 6);
+        for (int terms = 1; terms <= 3; terms++) {
+            if (kind->format != rocsparse_format_csr && kind->format != rocsparse_format_bsr) break;
+            const rocsparse_spmat_descr a = described(sparse(ta, *kind), *kind, 10, 8),
+                                        b = described(sparse(tb, *kind), *kind, 8, 6);
+            Sparse c = {.ptr = unwritten_indices(kind->ptr_type, 10 / kind->dim + 1)};
+            const rocsparse_spmat_descr d = described(sparse(td, *kind), *kind, 10, 6),
+                                        result = described(c, *kind, 10, 6);
 #define SPGEMM(stage)                                                          \
     rocsparse_spgemm(handle, PLAIN, PLAIN, terms & 1 ? scalar(2) : NULL, a, b, \
                      terms & 2 ? scalar(3) : NULL, d, result, DATATYPE, 0,     \
@@ -222,13 +223,28 @@ TEST(sparse_products_with_either_term_or_both) {
             OK(rocsparse_spmat_get_size(result, &size, &size, &count));
             for (int is_split = 0; is_split < 2; is_split++) {
                 c.nnz = count, c.col = unwritten_indices(kind->col_type, count),
-                c.val = unwritten(count * sizeof(Value));
-                OK(rocsparse_csr_set_pointers(result, c.ptr, c.col, c.val));
+                c.val = unwritten(count * kind->dim * kind->dim * sizeof(Value));
+                OK((kind->dim > 1 ? rocsparse_bsr_set_pointers
+                                  : rocsparse_csr_set_pointers)(result, c.ptr, c.col, c.val));
                 OK(is_split ? SPGEMM(symbolic) || SPGEMM(numeric) : (int)SPGEMM(compute));
-                EXPECT_CLOSE(from_sparse(c, *kind, 5, 6),
+                EXPECT_CLOSE(from_sparse(c, *kind, 10, 6),
                              combined(terms & 1 ? 2 : 0, times(ta, tb), terms & 2 ? 3 : 0, td));
             }
         }
+}
+
+TEST(a_product_of_blocks_may_be_added_to_its_own_result) {
+    const Kind kind = BSR(2, BY_ROWS);
+    const Sparse c = {1, INTS(0, 1), INTS(0), VALUES(1, 10, 100, 1000)};
+    const Sparse factor = {1, INTS(0, 1), INTS(0), VALUES(1, 2, 3, 4)};
+    const rocsparse_spmat_descr a = described(factor, kind, 2, 2), result = described(c, kind, 2, 2),
+                                d = result;
+    rocsparse_spmat_descr b = a;
+    const int terms = 3;
+    OK(SPGEMM(buffer_size) || SPGEMM(compute));
+    EXPECT_VALUES(c.val, 17, 50, 330, 3044);
+    b = described(factor, BSR(2, BY_COLUMNS), 2, 2);
+    EXPECT(SPGEMM(compute), NOT_IMPLEMENTED);
 }
 
 TEST(a_term_that_was_not_counted_is_never_dropped) {

@@ -1,4 +1,4 @@
-//! The generic product of two CSR matrices: C = αAB + βD.
+//! The generic product of two CSR or two BSR matrices: C = αAB + βD.
 
 use std::ffi::c_void;
 use std::ptr;
@@ -6,7 +6,7 @@ use std::ptr;
 use spargo::{Dtype, Op};
 use spargo_dyn::foreign::{self, Columns, Room};
 use spargo_dyn::phases::{Factors, Product};
-use spargo_dyn::{MatrixView, Number, PatternView, Vector, Width};
+use spargo_dyn::{MatrixView, Number, PatternView, SliceMut, Vector, Width};
 
 use super::{check_buffer, check_types};
 use crate::argument::{Object, Out};
@@ -15,6 +15,7 @@ use crate::call::{BUFFER_SIZE, Call};
 use crate::enums::{OnlyAlgorithm, Raw, SpgemmStage as Stage};
 use crate::export::routine;
 use crate::objects::{Scalars, SpMat};
+use crate::routines::expansion;
 use crate::status::{Result, require};
 use crate::stored::{Form, Rows, Stored};
 
@@ -34,6 +35,24 @@ struct Term {
     rows: Rows,
     val: *const c_void,
     _copy: Option<Vector>,
+}
+
+impl Term {
+    /// A copy of the values stands in for the caller's.
+    fn new(rows: Rows, val: *const c_void, copy: Option<Vector>) -> Self {
+        Self { rows, val: copy.as_ref().map_or(val, |it| it.as_slice().as_ptr()), _copy: copy }
+    }
+
+    /// With its blocks filled in.
+    unsafe fn expanded(&self, call: &Call<'_>, form: Form) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let blocks = self.rows.stored(form).rows(call, Width::I32)?;
+            let rows = expansion::entries(call, blocks.stored(form))?;
+            let values = expansion::values(call, blocks.stored(form), self.val, &rows)?;
+            Ok(Self::new(rows, self.val, values))
+        }
+    }
 }
 
 impl Spgemm {
@@ -77,7 +96,8 @@ impl Spgemm {
         require!(alpha || beta, InvalidPointer, "alpha and beta are both null");
         check_buffer(&self.buffer_size, self.buffer)?;
         let forms = all.map(|mat| mat.form);
-        require!(forms == [Form::Csr; 4], NotImplemented, "a product of {forms:?}");
+        let is_covered = matches!(a.form, Form::Csr | Form::Bsr(..)) && forms == [a.form; 4];
+        require!(is_covered, NotImplemented, "a product of {forms:?}");
         check_types(dtype, &all.map(|mat| mat.dtype))?;
         let are_alike = all.iter().all(|mat| mat.index_types == a.index_types);
         require!(are_alike, TypeMismatch, "the matrices have different index types");
@@ -120,7 +140,7 @@ impl Spgemm {
         let term = |mat: &SpMat, name, is_kept: bool, shape_if_dropped| {
             if !is_kept {
                 let rows = Rows::empty(call, shape_if_dropped, call.width)?;
-                return Ok(Term { rows, val: ptr::null(), _copy: None });
+                return Ok(Term::new(rows, ptr::null(), None));
             }
             mat.check_arrays(name)?;
             let (stored, val) = mat.member(0)?;
@@ -136,11 +156,10 @@ impl Spgemm {
                     ];
                     rows = Rows::owning(rows.extent, call.width, copies);
                 }
-                let values =
-                    (has_values && val == c.arrays[2]).then(|| call.values(val, rows.extent.nnz));
+                let values = (has_values && val == c.arrays[2])
+                    .then(|| call.values(val, stored.value_count()));
                 let copy = values.map(|values| values.to_device(call.device())).transpose()?;
-                let val = copy.as_ref().map_or(val.cast_const(), |copy| copy.as_slice().as_ptr());
-                Result::Ok(Term { rows, val, _copy: copy })
+                Result::Ok(Term::new(rows, val, copy))
             }
         };
         Ok([
@@ -165,48 +184,78 @@ impl Spgemm {
             !ptr.is_null() && !col.is_null() && (!val.is_null() || stage == Stage::Symbolic);
         require!(has_arrays, InvalidPointer, "c has {nnz} entries, but a null array");
         let ([offset, column], given) = (call.width.dtypes(), c.width.dtypes()[1]);
+        let is_fused = stage == Stage::Compute && c.form == Form::Csr;
         // SAFETY: the caller's promise.
         unsafe {
             let terms = self.terms(call, scalars, stage != Stage::Symbolic)?;
-            let of = factors(call, &terms)?;
-            let product = || {
-                let matrix = |pattern: PatternView<'_>, term: &Term| {
-                    call.values(term.val, pattern.columns().len())
-                };
-                let view =
-                    |pattern, at: usize| MatrixView::new(pattern, matrix(pattern, &terms[at]));
-                let alpha =
-                    if scalars.alpha { call.scalar(*self.alpha)? } else { Number::ZERO.into() };
-                let addend = of.d.map(|d| Result::Ok((call.scalar(*self.beta)?, view(d, 2))));
-                Result::Ok(Product {
-                    alpha,
-                    a: view(of.a, 0),
-                    b: view(of.b, 1),
-                    addend: addend.transpose()?,
-                })
-            };
-            if stage == Stage::Numeric {
-                let rows = c.rows(call, call.width)?;
-                let columns = Columns::Given(rows.pattern(call)?);
-                return Ok(foreign::matmul_fill(product()?, columns, call.values_mut(val, nnz))?);
+            if stage != Stage::Numeric {
+                let mut wide = (given != column).then(|| call.room(column, nnz)).transpose()?;
+                let columns = wide
+                    .as_mut()
+                    .map_or_else(|| call.array_mut(column, col, nnz), |it| it.as_mut_slice());
+                let room = Room { base, offsets: call.array(offset, ptr, shape.0 + 1), columns };
+                if is_fused {
+                    let product = self.product(call, scalars, &terms)?;
+                    foreign::matmul_fill(
+                        product,
+                        Columns::Wanted(room),
+                        call.values_mut(val, nnz),
+                    )?;
+                } else {
+                    foreign::matmul_columns(factors(call, &terms)?, room)?;
+                }
+                if let Some(wide) = wide {
+                    foreign::copy(wide.as_slice(), false, call.array_mut(given, col, nnz))?;
+                }
             }
-            let mut wide = (given != column).then(|| call.room(column, nnz)).transpose()?;
-            let columns = wide
-                .as_mut()
-                .map_or_else(|| call.array_mut(column, col, nnz), |it| it.as_mut_slice());
-            let room = Room { base, offsets: call.array(offset, ptr, shape.0 + 1), columns };
-            match stage {
-                Stage::Symbolic => foreign::matmul_columns(of, room),
-                _ => foreign::matmul_fill(
-                    product()?,
-                    Columns::Wanted(room),
-                    call.values_mut(val, nnz),
-                ),
-            }?;
-            let narrow = |wide: Vector| {
-                foreign::copy(wide.as_slice(), false, call.array_mut(given, col, nnz))
+            if is_fused || stage == Stage::Symbolic {
+                return Ok(());
+            }
+            self.fill_values(call, scalars, &terms, (c, val))
+        }
+    }
+
+    /// C has its columns. A product of blocks is that of the matrices with their blocks filled in.
+    unsafe fn fill_values(
+        &self,
+        call: &Call<'_>,
+        scalars: Scalars,
+        terms: &[Term; 3],
+        (c, val): (Stored, *mut c_void),
+    ) -> Result {
+        // SAFETY: the caller's promise, and each array has a value for each entry of its rows.
+        unsafe {
+            let sum = |terms, rows: &Rows, values: SliceMut<'_>| {
+                let product = self.product(call, scalars, terms)?;
+                Ok(foreign::matmul_fill(product, Columns::Given(rows.pattern(call)?), values)?)
             };
-            Ok(wide.map_or(Ok(()), narrow)?)
+            if c.form == Form::Csr {
+                return sum(terms, &c.rows(call, call.width)?, call.values_mut(val, c.extent.nnz));
+            }
+            let [a, b, d] = terms.each_ref().map(|term| term.expanded(call, c.form));
+            let (terms, blocks) = ([a?, b?, d?], c.rows(call, Width::I32)?);
+            let entries = expansion::entries(call, blocks.stored(c.form))?;
+            let mut values = call.room(call.dtype(), entries.extent.nnz)?;
+            sum(&terms, &entries, values.as_mut_slice())?;
+            expansion::restore(call, blocks.stored(c.form), val, &entries, values.as_slice())
+        }
+    }
+
+    unsafe fn product<'a>(
+        &self,
+        call: &Call<'a>,
+        scalars: Scalars,
+        terms: &'a [Term; 3],
+    ) -> Result<Product<'a>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let view = |pattern: PatternView<'a>, at: usize| {
+                MatrixView::new(pattern, call.values(terms[at].val, pattern.columns().len()))
+            };
+            let Factors { a, b, d } = factors(call, terms)?;
+            let alpha = if scalars.alpha { call.scalar(*self.alpha)? } else { Number::ZERO.into() };
+            let addend = d.map(|d| Result::Ok((call.scalar(*self.beta)?, view(d, 2))));
+            Ok(Product { alpha, a: view(a, 0), b: view(b, 1), addend: addend.transpose()? })
         }
     }
 }
