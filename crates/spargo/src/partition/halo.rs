@@ -149,7 +149,7 @@ impl Halo {
     /// As [`fill`](Self::fill), for any items in the host's memory.
     pub(crate) fn fill_on_host<U: bytemuck::Pod>(&self, x: &mut [U]) -> Result<()> {
         let Some([wanted, tail]) = self.sides() else { return Ok(()) };
-        let going: Vec<_> = wanted.places().iter().map(|&at| x[at]).collect();
+        let going: Vec<_> = wanted.places().map(|at| x[at]).collect();
         let arrived = self.processes().send(&going, wanted.stretches(), tail.stretches())?;
         x[self.own().len()..self.len()].copy_from_slice(&arrived);
         Ok(())

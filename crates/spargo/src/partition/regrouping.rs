@@ -63,11 +63,11 @@ impl<X: Indices> Regrouping<X> {
             (pattern.to_device(&Device::cpu())?, Side::new(device, vec![], vec![])?);
         let (rows, [from, to]) = (on_host.view().host(), sides.unwrap_or([&none; 2]));
 
-        let entries = |&row: &usize| rows.entries(row..row + 1);
-        let sent: Vec<_> = from.places().iter().map(|row| entries(row).len() as u64).collect();
+        let entries = |row: usize| rows.entries(row..row + 1);
+        let sent: Vec<_> = from.places().map(|row| entries(row).len() as u64).collect();
         let lengths = processes.send(&sent, from.stretches(), to.stretches())?;
         let (going, coming) = (from.stretches_of(&sent), to.stretches_of(&lengths));
-        let leaving: Vec<_> = from.places().iter().flat_map(entries).collect();
+        let leaving: Vec<_> = from.places().flat_map(entries).collect();
         let sent: Vec<_> =
             leaving.iter().map(|&at| numbering.global(rows.column(at)) as u64).collect();
         let arrived = processes.send(&sent, &going, &coming)?;
@@ -84,14 +84,14 @@ impl<X: Indices> Regrouping<X> {
         let mut ghosts: Vec<_> = all.filter(|column| !own.contains(column)).collect();
         ghosts.sort_unstable();
         ghosts.dedup();
+        ghosts.shrink_to_fit();
         let local = |column: usize| match own.contains(&column) {
             true => column - own.start,
             false => own.len() + ghosts.partition_point(|&ghost| ghost < column),
         };
         let renumbered: Vec<_> =
             (0..numbering.len()).map(|it| local(numbering.global(it))).collect();
-        let of_rows =
-            to.places().iter().zip(lengths).flat_map(|(&row, len)| (0..len).map(move |_| row));
+        let of_rows = to.places().zip(lengths).flat_map(|(row, len)| (0..len).map(move |_| row));
         let arrived: Vec<_> =
             of_rows.zip(arrived).map(|(row, it)| (row, local(it as usize))).collect();
 

@@ -8,9 +8,9 @@ use crate::ops::dense::indexed::Places;
 
 /// Places in an array, which are at hand on the host and on the array's device.
 pub struct Side {
-    places: Vec<usize>,
+    places: Vector<i64>,
     stretches: Vec<Stretch>,
-    on_device: Vector<i64>,
+    on_gpu: Option<Vector<i64>>,
     /// The least length of an array that has the places.
     reach: usize,
 }
@@ -18,17 +18,22 @@ pub struct Side {
 impl Side {
     /// The places within each stretch differ.
     pub fn new(device: &Device, places: Vec<usize>, stretches: Vec<Stretch>) -> Result<Self> {
-        let on_host: Vec<_> = places.iter().map(|&place| i64::from_usize(place)).collect();
         let reach = places.iter().max().map_or(0, |last| last + 1);
-        Ok(Self { on_device: Vector::from(on_host).into_device(device)?, places, stretches, reach })
+        let places = Vector::from(places.iter().map(|&at| i64::from_usize(at)).collect::<Vec<_>>());
+        let on_gpu = device.is_gpu().then(|| Vector::from_slice(device, &places)).transpose()?;
+        Ok(Self { places, stretches, on_gpu, reach })
+    }
+
+    fn on_device(&self) -> Slice<'_, i64> {
+        self.on_gpu.as_ref().unwrap_or(&self.places).as_slice()
     }
 
     pub fn device(&self) -> &Device {
-        self.on_device.device()
+        self.on_device().device()
     }
 
-    pub fn places(&self) -> &[usize] {
-        &self.places
+    pub fn places(&self) -> impl Iterator<Item = usize> {
+        self.places.as_slice().host().iter().map(|place| place.to_usize())
     }
 
     pub fn stretches(&self) -> &[Stretch] {
@@ -73,11 +78,6 @@ impl Side {
         at: std::ops::Range<usize>,
     ) -> Places<'_, T, i64> {
         assert!(self.reach <= len, "an exchange reaches past its array");
-        Places {
-            dense,
-            indices: self.on_device.as_slice().slice(at),
-            lines: None,
-            base: Base::Zero,
-        }
+        Places { dense, indices: self.on_device().slice(at), lines: None, base: Base::Zero }
     }
 }
