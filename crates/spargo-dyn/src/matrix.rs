@@ -6,7 +6,7 @@ use spargo::{Bsr, Csr, Device, Dtype, Error, Result, Scalar, Structure};
 use crate::array::{Slice, Vector};
 use crate::dense::DenseView;
 use crate::dispatch::{Width, widening, with_types};
-use crate::pattern::{Known, Pattern};
+use crate::pattern::{Known, Pattern, with_narrowed};
 use crate::view::{Format, MatrixView};
 
 /// A canonical pattern and its values, either of which other matrices may share. For each call it is
@@ -57,19 +57,25 @@ impl Matrix {
         Ok(Self { shape, format: Format::GENERAL, pattern, values })
     }
 
-    /// [`Csr::from_triplets`]. The rows and the columns are both `i32` or both `i64`.
+    /// [`Csr::from_triplets`]. The rows and the columns are both `i32` or both `i64`, on any device. The result
+    /// is on that of the values, with 32-bit indices if they are enough.
     pub fn from_triplets(
         shape: (usize, usize),
         rows: Slice<'_>,
         columns: Slice<'_>,
         values: Slice<'_>,
     ) -> Result<Self> {
-        let width = if rows.dtype() == Dtype::I32 { Width::I32 } else { Width::I64 };
-        with_types!(values.dtype(), width, |T, X| {
-            let (rows, columns) = (rows.typed("the rows")?, columns.typed("the columns")?);
-            Csr::<T, X>::from_triplets(shape, rows, columns, values.typed("the values")?)
-                .map(Self::of_csr)
-        })
+        let place = (values.device(), Width::fitting(shape, values.len()));
+        let a = with_narrowed(place, [rows, columns], &|[rows, columns]| {
+            let (rows, columns) = (rows.as_slice(), columns.as_slice());
+            let width = if rows.dtype() == Dtype::I32 { Width::I32 } else { Width::I64 };
+            with_types!(values.dtype(), width, |T, X| {
+                let (rows, columns) = (rows.typed("the rows")?, columns.typed("the columns")?);
+                Csr::<T, X>::from_triplets(shape, rows, columns, values.typed("the values")?)
+                    .map(Self::of_csr)
+            })
+        })?;
+        if Width::fitting(shape, a.nnz()) == Width::I32 { a.with_width(Width::I32) } else { Ok(a) }
     }
 
     /// [`Csr::from_dense`].

@@ -20,6 +20,25 @@ pub(crate) fn check_warm(user: &Device) -> Result<()> {
     Ok(())
 }
 
+/// Gives `work` copies of two arrays of indices, which it validates and nothing else can change. 64-bit ones
+/// on `device` are narrowed if the matrix's `width` allows it.
+pub(crate) fn with_narrowed<R>(
+    (device, width): (&Device, Width),
+    given @ [first, second]: [Slice<'_>; 2],
+    work: &dyn Fn([Vector; 2]) -> Result<R>,
+) -> Result<R> {
+    if width == Width::I32
+        && given.iter().all(|it| it.dtype() == Dtype::I64 && it.device() == device)
+    {
+        match work([first.cast(Dtype::I32)?, second.cast(Dtype::I32)?]) {
+            // The error should name the index as it was given.
+            Err(Error::InvalidMatrix { .. }) => {}
+            result => return result,
+        }
+    }
+    work([first.to_device(device)?, second.to_device(device)?])
+}
+
 /// A valid pattern that counts from 0. Clones share the arrays and the plans.
 #[derive(Clone)]
 pub struct Pattern(Arc<Shared>);
@@ -166,9 +185,12 @@ impl Pattern {
         offsets: Slice<'_>,
         columns: Slice<'_>,
     ) -> Result<Self> {
-        with_exact_indices!(width_of(offsets, columns)?, |X| {
-            let offsets = spargo::Vector::from_slice(device, offsets.typed("the offsets")?)?;
-            let columns = spargo::Vector::from_slice(device, columns.typed("the columns")?)?;
+        Self::owning(shape, [offsets.to_device(device)?, columns.to_device(device)?])
+    }
+
+    fn owning(shape: (usize, usize), [offsets, columns]: [Vector; 2]) -> Result<Self> {
+        with_exact_indices!(width_of(offsets.as_slice(), columns.as_slice())?, |X| {
+            let (offsets, columns) = (offsets.typed("the offsets")?, columns.typed("the columns")?);
             spargo::Pattern::new(shape, Base::Zero, offsets, columns).map(X::erase)
         })
     }
@@ -180,18 +202,8 @@ impl Pattern {
         offsets: Slice<'_>,
         columns: Slice<'_>,
     ) -> Result<Self> {
-        if width_of(offsets, columns)? != Width::I64
-            || Width::fitting(shape, columns.len()) != Width::I32
-            || [offsets.device(), columns.device()] != [device; 2]
-        {
-            return Self::new(device, shape, offsets, columns);
-        }
-        let narrow = |items: Slice<'_>| items.cast(Dtype::I32)?.typed("the indices");
-        match spargo::Pattern::new(shape, Base::Zero, narrow(offsets)?, narrow(columns)?) {
-            // The error should name the index as it was given.
-            Err(Error::InvalidMatrix { .. }) => Self::new(device, shape, offsets, columns),
-            narrow => narrow.map(I32::erase),
-        }
+        let width = Width::fitting(shape, columns.len());
+        with_narrowed((device, width), [offsets, columns], &|own| Self::owning(shape, own))
     }
 
     /// Where the arrays are.

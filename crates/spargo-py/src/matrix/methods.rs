@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use spargo::{Among, Dtype, Extreme, Layout, Op, Structure};
-use spargo_dyn::{Axis, Cut, Dense, Format, Number, Width};
+use spargo::{Among, Extreme, Layout, Op, Structure};
+use spargo_dyn::{Axis, Cut, Dense, Format, Number};
 
 use super::{Matrix, files};
 use crate::array::{Array, dtype};
@@ -76,25 +76,8 @@ impl Matrix {
     ) -> PyResult<Self> {
         check_arrays([rows, columns], values)?;
         queue::run(py, values.device(), || {
-            let assemble = |dtype| {
-                // No Python code can change these copies once they are validated.
-                let copy = |indices: &Array| match indices.items() {
-                    own if own.dtype() == dtype => own.to_device(values.device()),
-                    wide => wide.cast(dtype),
-                };
-                let (rows, columns) = (copy(rows)?, copy(columns)?);
-                let (rows, columns) = (rows.as_slice(), columns.as_slice());
-                spargo_dyn::Matrix::from_triplets(shape, rows, columns, values.items())
-            };
-            let fits = Width::fitting(shape, values.items().len()) == Width::I32
-                && [rows.device(), columns.device()] == [values.device(); 2];
-            // An error should name the index as it was given.
-            let a = match fits && rows.dtype() == Dtype::I64 {
-                true => assemble(Dtype::I32).or_else(|_| assemble(Dtype::I64))?,
-                false => assemble(rows.dtype())?,
-            };
-            let is_narrow = Width::fitting(shape, a.nnz()) == Width::I32;
-            if is_narrow { a.with_width(Width::I32) } else { Ok(a) }.map(Self::new)
+            spargo_dyn::Matrix::from_triplets(shape, rows.items(), columns.items(), values.items())
+                .map(Self::new)
         })
     }
 
