@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 
 use crate::base::{I32, Indices, Result, Scalar};
 use crate::device::{Coefficient, Device, Slice, SliceMut, Vector};
-use crate::format::{Csr, DenseView, DenseViewMut, Pattern, Structure};
+use crate::format::{Csr, CsrView, DenseView, DenseViewMut, Pattern, Structure};
 use crate::ops::product::spmm::spmm;
 use crate::ops::product::spmv::{Aim, Op, Packed, SpmvPlan, check_vectors};
 
@@ -64,10 +64,7 @@ impl<T: Scalar, X: Indices> Frozen<T, X> {
     /// Freezes a general, canonical matrix whose product has been planned.
     pub(crate) fn with_plan(plan: Arc<SpmvPlan<T, X>>, a: Csr<T, X>) -> Result<Self> {
         let pattern = a.pattern().clone();
-        let plain = match Packed::of(&plan, a.view(), Aim::SpeedOrMemory)? {
-            Some(packed) => Factor::Packed(packed, OnceLock::new()),
-            None => Factor::Planned(plan, a),
-        };
+        let plain = Factor::packed(&plan, a.view())?.unwrap_or(Factor::Planned(plan, a));
         Ok(Self::of(&pattern, plain))
     }
 
@@ -167,10 +164,11 @@ impl<T: Scalar, X: Indices> Factor<T, X> {
     fn of(a: &Csr<T, X>) -> Result<Self> {
         let view = a.view().assume_structure(Structure::General)?;
         let plan = SpmvPlan::new(view)?;
-        Ok(match Packed::of(&plan, view, Aim::SpeedOrMemory)? {
-            Some(packed) => Self::Packed(packed, OnceLock::new()),
-            None => Self::Planned(plan.into(), copy_of(a)?),
-        })
+        Self::packed(&plan, view)?.map_or_else(|| Ok(Self::Planned(plan.into(), copy_of(a)?)), Ok)
+    }
+
+    fn packed(plan: &SpmvPlan<T, X>, a: CsrView<'_, T, X>) -> Result<Option<Self>> {
+        Ok(Packed::of(plan, a, Aim::SpeedOrMemory)?.map(|it| Self::Packed(it, OnceLock::new())))
     }
 
     fn entries(&self) -> Result<&Csr<T, X>> {

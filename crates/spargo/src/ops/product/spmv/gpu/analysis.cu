@@ -20,12 +20,9 @@ KERNEL(measure_rows, BLOCK) {
 // start a row. The threads' counts may wrap, but their sum is exact.
 KERNEL(count_falls, BLOCK) {
     const Tiling& tiling = args.tiling;
-    // No load depends on a branch, so that many are in flight.
     const auto falls_at = [&](i64 at) { return load_cached(tiling.columns + at) < load_cached(tiling.columns + at - (at > 0)); };
     u64 falls = 0;
-#pragma unroll 8
     for (i64 at = thread_in_grid(); at < tiling.nnz; at += threads_in_grid()) falls += falls_at(at);
-#pragma unroll 2
     for (i64 row = thread_in_grid(); row < tiling.rows; row += threads_in_grid()) {
         const i64 start = tiling.start_of(row);
         falls -= falls_at(start < tiling.start_of(row + 1) ? start : 0);

@@ -109,9 +109,11 @@ impl Plan {
             return Tiled::new(gpu, parts, value, form).map(Self::Tiled);
         } else if pattern.shape.1 > gpu.info().shared_bytes as usize / value.bytes
             && let Some(slabs) = Slabs::analyse(gpu, pattern, value)?
-            && will_stay()?
         {
-            return Ok(Self::Slabs(slabs.into()));
+            if will_stay()? {
+                return Ok(Self::Slabs(slabs.into()));
+            }
+            None
         } else {
             or_hot(coding::windowed(gpu, &tiling, pattern, value)?)?
         };
