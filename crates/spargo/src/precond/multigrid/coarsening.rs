@@ -1,7 +1,7 @@
 //! From one level to the next: the patterns and plans, which are kept, and then the values.
 
 use super::adoption::Adoption;
-use super::aggregates::Aggregates;
+use super::aggregates::{Aggregates, suits_wide};
 use super::equilibrate::NearNull;
 use super::galerkin::Galerkin;
 use super::jacobi_step::jacobi_step;
@@ -51,10 +51,16 @@ pub struct Coarse<T: Scalar, X: Indices> {
 impl<T: Scalar, X: Indices> Coarsening<T, X> {
     /// For nodes of `block` rows, and `width` near-null vectors. Gives `None` if no level is found that is
     /// smaller, or on fewer processes.
-    pub fn new(a: &Csr<T, X>, halo: &Halo, block: usize, width: usize) -> Result<Option<Self>> {
+    pub fn new(
+        a: &Csr<T, X>,
+        halo: &Halo,
+        (block, width): (usize, usize),
+        is_finest: bool,
+    ) -> Result<Option<Self>> {
         let (processes, fine) = (halo.processes(), halo.partition());
         let (links, nodes) = strong_links(a, halo, block)?;
-        let aggregates = Aggregates::of(&links, &nodes)?;
+        let is_wide = is_finest && block == 1 && suits_wide(&links, a.nnz());
+        let aggregates = Aggregates::of(&links, &nodes, is_wide)?;
         let makers = processes.partition(aggregates.count * width)?;
         let owners = &gathered(&makers, width)?;
         let is_progress =

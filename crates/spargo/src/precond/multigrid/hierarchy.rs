@@ -90,7 +90,7 @@ impl<T: Scalar, X: Indices> Skeleton<T, X> {
             let radius = finite(spectral_radius(&a, &halo)?)?.max(1.0);
             if self.coarsenings.is_none() {
                 let block = if depth == 0 { self.block } else { width };
-                found.extend(Coarsening::new(&a, &halo, block, width)?);
+                found.extend(Coarsening::new(&a, &halo, (block, width), depth == 0)?);
             }
             let Some(coarsening) = self.coarsenings.as_ref().unwrap_or(&found).get(depth) else {
                 hierarchy.levels.push(Level { a, halo, radius, transfers: None });

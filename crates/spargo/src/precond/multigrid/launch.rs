@@ -10,6 +10,9 @@ use crate::kernel::{IndexTypes, ValueType};
 /// Declares the program of one step, whose kernels may reduce rows.
 macro_rules! step_program {
     ($name:literal, $file:literal) => {
+        step_program!($name, ["reals.cuh", "rows.cuh", $file])
+    };
+    ($name:literal, [$($file:literal),*]) => {
         $crate::kernel::program!(
             $name,
             [
@@ -22,7 +25,7 @@ macro_rules! step_program {
                 "long_rows.cuh",
                 "row_teams.cuh"
             ],
-            ["reals.cuh", "rows.cuh", $file]
+            [$($file),*]
         )
     };
 }

@@ -1,4 +1,4 @@
-// The twins of aggregates.rs.
+// The twins of rounds.rs.
 
 constexpr u32 OUT = 0, ROOT = ~0u;
 
