@@ -1,7 +1,7 @@
 //! From one level to the next: the patterns and plans, which are kept, and then the values.
 
 use super::adoption::Adoption;
-use super::aggregates::{Aggregates, suits_wide};
+use super::aggregates::{Aggregates, Spacing};
 use super::equilibrate::NearNull;
 use super::galerkin::Galerkin;
 use super::jacobi_step::jacobi_step;
@@ -59,8 +59,7 @@ impl<T: Scalar, X: Indices> Coarsening<T, X> {
     ) -> Result<Option<Self>> {
         let (processes, fine) = (halo.processes(), halo.partition());
         let (links, nodes) = strong_links(a, halo, block)?;
-        let is_wide = is_finest && block == 1 && suits_wide(&links, a.nnz());
-        let aggregates = Aggregates::of(&links, &nodes, is_wide)?;
+        let aggregates = Aggregates::of(&links, &nodes, Spacing::of(a, &links, is_finest))?;
         let makers = processes.partition(aggregates.count * width)?;
         let owners = &gathered(&makers, width)?;
         let is_progress =

@@ -1,8 +1,8 @@
 //! Groups nodes into aggregates, each of which becomes a node of the next level.
 //!
 //! The *roots* are a maximal set of nodes that are more than two links apart. Each has its neighbours, and any
-//! other node joins the neighbour to which it is most strongly linked. The CPU finds the roots in one `sweep`,
-//! and a GPU in `rounds`.
+//! other node joins the neighbour to which it is most strongly linked. The roots are found in `rounds`, or for
+//! a mesh on the CPU, in one `sweep`.
 //!
 //! Other processes' nodes are usually left out, so that no message is sent. Where many links cross borders that
 //! would leave the aggregates too small, and the processes take the rounds together.
@@ -10,7 +10,7 @@
 mod rounds;
 mod sweep;
 
-pub use sweep::suits_wide;
+pub use sweep::Spacing;
 
 use crate::base::{Indices, Result};
 use crate::cpu::{memory, split};
@@ -31,19 +31,24 @@ pub struct Aggregates {
 }
 
 impl Aggregates {
-    /// A process has fewer than 2³¹ nodes, which the halo numbers. Only the sweep heeds `is_wide`.
-    pub fn of<X: Indices>(links: &Csr<f32, X>, halo: &Halo, is_wide: bool) -> Result<Self> {
+    /// A process has fewer than 2³¹ nodes, which the halo numbers. With no `spacing` it takes the rounds.
+    pub fn of<X: Indices>(
+        links: &Csr<f32, X>,
+        halo: &Halo,
+        spacing: Option<Spacing>,
+    ) -> Result<Self> {
         let (processes, (nodes, with_ghosts)) = (halo.processes(), links.shape());
         if !processes.is_alone() && i32::try_from(halo.partition().total()).is_ok() {
             let crossing = links.select(.., nodes..with_ghosts)?.nnz();
             if processes.any(crossing * LINKS_TO_ONE_CROSSING > links.nnz())? {
-                let found = rounds::together(&links.to_device(&Device::cpu())?, halo)?;
+                let found = rounds::on_cpu(&links.to_device(&Device::cpu())?, halo)?;
                 return found.handed_over(halo, links.device());
             }
         }
-        match links.device().as_gpu() {
-            Some(gpu) => rounds::on_gpu(gpu, links),
-            None => sweep::in_order(links, is_wide),
+        match (links.device().as_gpu(), spacing) {
+            (Some(gpu), _) => rounds::on_gpu(gpu, links),
+            (None, Some(spacing)) => sweep::in_order(links, spacing),
+            (None, None) => rounds::on_cpu(links, &Halo::alone(nodes)),
         }
     }
 

@@ -46,8 +46,8 @@ fn priority(node: usize) -> u32 {
         + 1
 }
 
-/// On the hosts of all the halo's processes. The aggregates are numbered through them all, and only the own are counted.
-pub fn together<X: Indices>(links: &Csr<f32, X>, halo: &Halo) -> Result<Aggregates> {
+/// The aggregates are numbered through all the halo's processes, and only the own are counted.
+pub fn on_cpu<X: Indices>(links: &Csr<f32, X>, halo: &Halo) -> Result<Aggregates> {
     let (processes, first_node) = (halo.processes(), halo.own().start);
     let rows = links.pattern().view().host();
     let (nodes, with_ghosts) = links.shape();

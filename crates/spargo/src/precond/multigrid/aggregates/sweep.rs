@@ -4,18 +4,72 @@
 //! needs fewer iterations. One pass on one thread is also less work than the rounds on several.
 
 use super::{Aggregates, join};
-use crate::base::{Indices, Result};
+use crate::algo::reduce::widened;
+use crate::base::{Index, Indices, Result, Scalar};
 use crate::cpu::memory::zeroed;
 use crate::format::Csr;
 
-/// Whether the finest level's roots should be a link further apart. Small aggregates make large coarse matrices,
-/// which repay their cost only where the coefficients are rough. So it is for nodes on lines, and for
-/// nodes with few links that are all strong. Each node has a link to itself.
-pub fn suits_wide<X: Indices>(links: &Csr<f32, X>, entries: usize) -> bool {
-    links.nnz() <= links.shape().0 * if links.nnz() == entries { 8 } else { 3 }
+/// About so many rows are compared with their columns.
+const SAMPLES: usize = 1000;
+/// The most by which a row's magnitudes may differ from its column's in all, beside a diagonal of 1.
+const SKEW: f64 = 0.25;
+/// A hub has more than so many times the mean number of links.
+const HUB: usize = 4;
+/// The links of an even stencil are at least this strong.
+const EVEN: f32 = 0.25;
+
+/// How far apart a sweep's roots are.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Spacing {
+    Close,
+    /// One link further. Small aggregates make large coarse matrices, which repay their cost only where the
+    /// coefficients are rough.
+    Wide,
 }
 
-pub fn in_order<X: Indices>(links: &Csr<f32, X>, is_wide: bool) -> Result<Aggregates> {
+impl Spacing {
+    /// There is none if the rounds suit A better: a hub would take all its neighbours, and a regular pattern of
+    /// roots makes coarse levels unstable under convection.
+    pub fn of<T: Scalar, X: Indices>(
+        a: &Csr<T, X>,
+        links: &Csr<f32, X>,
+        is_finest: bool,
+    ) -> Option<Self> {
+        let (nodes, nnz) = (links.shape().0, links.nnz());
+        let has_hub = || {
+            links.pattern().view().host().each(0..nodes).any(|row| row.len() * nodes > HUB * nnz)
+        };
+        if a.device().is_gpu() || has_hub() || !is_nearly_symmetric(a) {
+            return None;
+        }
+        // Each node has a link to itself.
+        let is_even = || nnz == a.nnz() && links.values().host().iter().all(|&it| it >= EVEN);
+        let has_few_links = nnz <= 3 * nodes || nnz <= 8 * nodes && is_even();
+        Some(if is_finest && nodes == a.shape().0 && has_few_links {
+            Self::Wide
+        } else {
+            Self::Close
+        })
+    }
+}
+
+fn is_nearly_symmetric<T: Scalar, X: Indices>(a: &Csr<T, X>) -> bool {
+    let (rows, values) = (a.pattern().view().host(), a.values().host());
+    let size = |at: usize| widened(values[at]).norm();
+    let mirrored = |row: usize, column: usize| {
+        let entries = rows.entries(column..column + 1);
+        let found =
+            rows.columns[entries.clone()].binary_search(&X::Column::from_usize(row + rows.base));
+        found.map_or(0.0, |at| size(entries.start + at))
+    };
+    (0..rows.count()).step_by((rows.count() / SAMPLES) | 1).all(|row| {
+        let own = rows.entries(row..row + 1).filter(|&at| rows.column(at) < rows.count());
+        own.map(|at| (size(at) - mirrored(row, rows.column(at))).abs()).sum::<f64>() <= SKEW
+    })
+}
+
+pub fn in_order<X: Indices>(links: &Csr<f32, X>, spacing: Spacing) -> Result<Aggregates> {
+    let is_wide = spacing == Spacing::Wide;
     let (rows, (nodes, with_ghosts)) = (links.pattern().view().host(), links.shape());
     let around = |node: usize| rows.entries(node..node + 1).map(|at| rows.column(at));
     let own_around = |node: usize| around(node).filter(|&other| other < nodes);
@@ -60,19 +114,19 @@ mod tests {
         .unwrap()
     }
 
-    fn aggregates(links: &Csr<f32>, is_wide: bool) -> Vec<u32> {
-        in_order(links, is_wide).unwrap().of_nodes().to_vec().unwrap()
+    fn aggregates(links: &Csr<f32>, spacing: Spacing) -> Vec<u32> {
+        in_order(links, spacing).unwrap().of_nodes().to_vec().unwrap()
     }
 
     #[test]
     fn roots_on_a_line_are_three_or_four_apart() {
         let links = line(9, &[-1, 1]);
-        assert_eq!(aggregates(&links, false), [1, 1, 2, 2, 2, 3, 3, 3, 3]);
-        assert_eq!(aggregates(&links, true), [1, 1, 2, 2, 2, 2, 3, 3, 3]);
+        assert_eq!(aggregates(&links, Spacing::Close), [1, 1, 2, 2, 2, 3, 3, 3, 3]);
+        assert_eq!(aggregates(&links, Spacing::Wide), [1, 1, 2, 2, 2, 2, 3, 3, 3]);
     }
 
     #[test]
     fn links_that_run_one_way_leave_no_node_out() {
-        assert_eq!(aggregates(&line(9, &[1]), true), [1, 1, 2, 2, 2, 3, 3, 3, 3]);
+        assert_eq!(aggregates(&line(9, &[1]), Spacing::Wide), [1, 1, 2, 2, 2, 3, 3, 3, 3]);
     }
 }

@@ -216,17 +216,24 @@ fn a_condition_number_past_single_precision() {
 }
 
 #[test]
-fn mild_convection() {
-    let diffusion = poisson::<f64>(150);
-    let drift = (1..150 * 150).flat_map(|node| {
-        [(node, node, 0.1), (node, node - 1, -0.1)].into_iter().filter(move |_| node % 150 > 0)
-    });
-    check(
-        &Device::cpu(),
-        Solver::gmres(),
-        &Sample::from_entries(diffusion.shape, diffusion.entries().chain(drift)),
-        30,
-    );
+fn upwind_convection() {
+    let (diffusion, cpu) = (poisson::<f64>(250), Device::cpu());
+    for (speed, most) in [(0.1, 30), (10.0, 100)] {
+        let upwind =
+            grid(250, |_, _, _| speed).into_iter().flat_map(|(i, j, w)| [(j, j, w), (j, i, -w)]);
+        let a = Sample::from_entries(diffusion.shape, diffusion.entries().chain(upwind))
+            .on::<I32>(&cpu, Base::Zero);
+        let report = solve(Solver::gmres(), &a, &mut Multigrid::new(&a).unwrap());
+        assert!(report.converged() && report.iterations <= most, "{speed}: {report}");
+    }
+}
+
+#[test]
+fn a_weak_hub_in_the_first_row_does_not_take_the_mesh() {
+    let mesh = grid(100, |_, _, _| 1.0).into_iter().map(|(i, j, w)| (i + 1, j + 1, w));
+    let edges = mesh.chain((1..=10_000).map(|node| (0, node, 1e-4)));
+    let a = laplacian(10_001, edges, |node| f64::from((1..=100).contains(&node)));
+    assert!(check(&Device::cpu(), Solver::cg(), &a, 30).levels()[1].0 > 1000);
 }
 
 #[test]
