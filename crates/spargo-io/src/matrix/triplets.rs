@@ -78,18 +78,25 @@ impl Triplets {
 
     pub fn into_csr<T: Scalar, X: Indices>(self) -> Result<Csr<T, X>> {
         check_fit::<X::Offset>(self.expanded_len(), "entries")?;
-        let (shape, (rows, columns, values)) = (self.shape, self.into_entries()?);
-        Ok(assemble_owned(shape, rows, columns, values)?)
+        let (shape, symmetry) = (self.shape, self.symmetry);
+        let ((rows, columns, values), mirror) =
+            (self.into_listed()?, |value| symmetry.mirror(value));
+        Ok(assemble_owned(shape, rows, columns, values, symmetry.is_mirrored().then_some(&mirror))?)
+    }
+
+    fn into_listed<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
+        check_fit::<I>(self.shape.0.max(self.shape.1), "rows or columns")?;
+        let (rows, columns): (Vec<I>, Vec<I>) = (self.rows.into_vec()?, self.columns.into_vec()?);
+        let values = self.values.into_vec()?;
+        check_sums(&values, &|at| (rows[at].into(), columns[at].into()))?;
+        Ok((rows, columns, values))
     }
 
     /// The entries as they are listed, and then the mirror images of those off the diagonal.
     pub fn into_entries<T: Scalar, I: Index>(self) -> Result<(Vec<I>, Vec<I>, Vec<T>)> {
-        check_fit::<I>(self.shape.0.max(self.shape.1), "rows or columns")?;
-        let (len, images) = (self.values.len(), self.expanded_len() - self.values.len());
-        let (mut rows, mut columns): (Vec<I>, Vec<I>) =
-            (self.rows.into_vec()?, self.columns.into_vec()?);
-        let mut values = self.values.into_vec()?;
-        check_sums(&values, &|at| (rows[at].into(), columns[at].into()))?;
+        let (len, symmetry) = (self.values.len(), self.symmetry);
+        let images = self.expanded_len() - len;
+        let (mut rows, mut columns, mut values) = self.into_listed::<T, I>()?;
         memory::reserve(&mut rows, images)?;
         memory::reserve(&mut columns, images)?;
         memory::reserve(&mut values, images)?;
@@ -98,7 +105,7 @@ impl Triplets {
             if row != column {
                 rows.push(column);
                 columns.push(row);
-                values.push(self.symmetry.mirror(values[at]));
+                values.push(symmetry.mirror(values[at]));
             }
         }
         Ok((rows, columns, values))

@@ -18,7 +18,7 @@ const MAX_BUCKETS: usize = 128;
 
 /// Entries in any order, each with the row that it goes to.
 pub trait Entries<T, X: Indices>: Sync {
-    /// How many there are.
+    /// The positions that ranges count in. One may stand for several entries.
     fn len(&self) -> usize;
     /// Calls `visit` with the row of each entry in `range`, in order.
     fn rows(&self, range: Range<usize>, visit: impl FnMut(usize));
@@ -100,8 +100,8 @@ pub fn into_rows<T: Copy + Send, X: Indices>(
     base: usize,
     output: Output<'_, T, X>,
 ) -> Result<()> {
-    let (len, rows) = (source.len(), output.offsets.len() - 1);
-    let buckets = Buckets::new(len, rows, &|part, shift, counts| {
+    let (len, rows) = (output.values.len(), output.offsets.len() - 1);
+    let buckets = Buckets::new(source.len(), rows, &|part, shift, counts| {
         source.rows(part, |row| counts[row >> shift] += 1)
     });
     let (Buckets { shift, starts, .. }, mut local_rows) = (&buckets, memory::zeroed(len)?);

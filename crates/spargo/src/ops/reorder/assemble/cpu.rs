@@ -35,6 +35,36 @@ impl<T: Scalar, X: Indices> Entries<T, X> for Triplets<'_, T, X> {
     }
 }
 
+/// The value of an entry's image across the diagonal.
+type Mirror<'a, T> = &'a (dyn Fn(T) -> T + Sync);
+
+/// Each triplet, and its image if it is off the diagonal.
+struct Mirrored<'a, T, X: Indices>(Triplets<'a, T, X>, Mirror<'a, T>);
+
+impl<T: Scalar, X: Indices> Entries<T, X> for Mirrored<'_, T, X> {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    fn rows(&self, range: Range<usize>, mut visit: impl FnMut(usize)) {
+        self.0.entries(range, |row, column, _| {
+            visit(row);
+            if column.to_usize() != row {
+                visit(column.to_usize());
+            }
+        });
+    }
+
+    fn entries(&self, range: Range<usize>, mut visit: impl FnMut(usize, X::Column, T)) {
+        self.0.entries(range, |row, column, value| {
+            visit(row, column, value);
+            if column.to_usize() != row {
+                visit(column.to_usize(), X::Column::from_usize(row), self.1(value));
+            }
+        });
+    }
+}
+
 /// The position of the first triplet that is outside the matrix.
 pub fn first_stray<C: Index>(shape: (usize, usize), rows: &[C], columns: &[C]) -> Option<usize> {
     let outside = |&at: &usize| rows[at].to_usize() >= shape.0 || columns[at].to_usize() >= shape.1;
@@ -59,24 +89,29 @@ pub fn assemble<T: Scalar, X: Indices>(
     values: &[T],
     repeats: Repeats,
 ) -> Result<Csr<T, X>> {
-    sorted_and_summed(shape, grouped::<T, X>(shape.0, rows, columns, values)?, repeats)
+    let triplets = Triplets::<T, X> { rows, columns, values };
+    sorted_and_summed(shape, grouped(shape.0, values.len(), triplets, None)?, repeats)
 }
 
 /// As [`Csr::from_triplets`], for valid triplets on the host and a caller that gives its arrays up. If the rows ascend, as in most files, they
-/// become the matrix's own.
+/// become the matrix's own. With a `mirror`, the matrix is square, and has each triplet's image too.
 pub fn assemble_owned<T: Scalar, X: Indices>(
     shape: (usize, usize),
     rows: Vec<X::Column>,
     columns: Vec<X::Column>,
     values: Vec<T>,
+    mirror: Option<Mirror<'_, T>>,
 ) -> Result<Csr<T, X>> {
-    check_fit::<X>(shape, values.len(), Base::Zero)?;
+    let images = mirror.map_or(0, |_| rows.iter().zip(&columns).filter(|(i, j)| i != j).count());
+    check_fit::<X>(shape, values.len() + images, Base::Zero)?;
     assert!(
         [rows.len(), columns.len()] == [values.len(); 2]
             && first_stray(shape, &rows, &columns).is_none()
+            && (images == 0 || shape.0 == shape.1)
     );
-    if !rows.is_sorted() {
-        let arrays = grouped::<T, X>(shape.0, &rows, &columns, &values)?;
+    if images > 0 || !rows.is_sorted() {
+        let triplets = Triplets::<T, X> { rows: &rows, columns: &columns, values: &values };
+        let arrays = grouped(shape.0, values.len() + images, triplets, mirror)?;
         drop((rows, columns, values));
         return sorted_and_summed(shape, arrays, Repeats::Sum);
     }
@@ -97,18 +132,20 @@ type Grouped<T, X> = (Vec<<X as Indices>::Offset>, Vec<<X as Indices>::Column>, 
 
 fn grouped<T: Scalar, X: Indices>(
     count: usize,
-    rows: &[X::Column],
-    columns: &[X::Column],
-    values: &[T],
+    len: usize,
+    triplets: Triplets<'_, T, X>,
+    mirror: Option<Mirror<'_, T>>,
 ) -> Result<Grouped<T, X>> {
-    let (len, triplets) = (values.len(), Triplets::<T, X> { rows, columns, values });
     let (mut offsets, mut columns, mut values) =
         (memory::zeroed(count + 1)?, memory::zeroed(len)?, memory::zeroed(len)?);
     let output =
         Output::<T, X> { offsets: &mut offsets, columns: &mut columns, values: &mut values };
-    match Chunks::new(rows, count) {
-        Some(chunks) => chunks.into_rows(triplets.columns, triplets.values, output),
-        None => group::into_rows(&triplets, 0, output)?,
+    if let Some(mirror) = mirror {
+        group::into_rows(&Mirrored(triplets, mirror), 0, output)?;
+    } else if let Some(chunks) = Chunks::new(triplets.rows, count) {
+        chunks.into_rows(triplets.columns, triplets.values, output);
+    } else {
+        group::into_rows(&triplets, 0, output)?;
     }
     Ok((offsets, columns, values))
 }
