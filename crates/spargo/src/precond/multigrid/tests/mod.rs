@@ -232,7 +232,9 @@ fn upwind_convection() {
 fn a_weak_hub_in_the_first_row_does_not_take_the_mesh() {
     let mesh = grid(100, |_, _, _| 1.0).into_iter().map(|(i, j, w)| (i + 1, j + 1, w));
     let edges = mesh.chain((1..=10_000).map(|node| (0, node, 1e-4)));
-    let a = laplacian(10_001, edges, |node| f64::from((1..=100).contains(&node)));
+    // With walls all round, the diagonal is even, and each of the hub's links is its largest.
+    let walls = |at: usize| [at % 100, at / 100].iter().filter(|&&it| it % 99 == 0).count() as f64;
+    let a = laplacian(10_001, edges, |node| node.checked_sub(1).map_or(0.0, walls));
     assert!(check(&Device::cpu(), Solver::cg(), &a, 30).levels()[1].0 > 1000);
 }
 
